@@ -1,0 +1,83 @@
+//! Keeps each shape's fat box around it, and the trees around the fat boxes.
+
+use glam::Vec2;
+
+use crate::geometry::Convex;
+use crate::math::tuning::SPECULATIVE_DISTANCE;
+use crate::math::{Aabb, Transform, clamp, max, min};
+use crate::state::{ShapeBounds, Shapes, State};
+use crate::store::Tree;
+use crate::store::tree::Bounds;
+use crate::types::{BodySlot, ShapeSlot};
+
+/// With this much around each, shapes within the speculative distance are always paired (m).
+const SKIN: f32 = 0.5 * SPECULATIVE_DISTANCE;
+/// A margin is this share of the shape's longer side, within [`MARGIN_RANGE`] (m). A wider one
+/// means fewer tree updates, but more pairs that do not touch.
+const MARGIN_SHARE: f32 = 0.125;
+const MARGIN_RANGE: [f32; 2] = [0.02, 0.1];
+/// A fresh box also reaches this many steps ahead, by at most [`MAX_LEAD`] margins.
+const LEAD_STEPS: f32 = 4.0;
+const MAX_LEAD: f32 = 4.0;
+
+pub(crate) fn bounds_of(convex: &Convex) -> ShapeBounds {
+    let local = convex.local_box();
+    let side = 2.0 * (max(local.half.x, local.half.y) + local.radius);
+    ShapeBounds { local, margin: clamp(MARGIN_SHARE * side, MARGIN_RANGE[0], MARGIN_RANGE[1]) }
+}
+
+fn tree_for(shapes: &mut Shapes, is_static: bool) -> &mut Tree<ShapeSlot> {
+    if is_static { &mut shapes.static_tree } else { &mut shapes.movable_tree }
+}
+
+/// Gives a shape a fresh fat box, and has the next step look for its pairs. A disabled body's
+/// shape gets neither.
+pub(crate) fn place(state: &mut State, shape: ShapeSlot) {
+    withdraw(&mut state.shapes, shape);
+    let body = state.shapes.rows[shape].body;
+    let row = state.bodies.rows[body];
+    if row.enabled.get() {
+        let pad = f64::from(SKIN + if row.is_static() { 0.0 } else { state.shapes.bounds[shape].margin });
+        let tight = state.shapes.convex[shape].tight_box(state.bodies.transform(body));
+        state.shapes.fat_boxes[shape] = Aabb { min: tight.min - pad, max: tight.max + pad };
+        state.shapes.moved.insert(shape);
+        enter_tree(state, shape);
+    }
+}
+
+/// Files a shape's fat box in the tree for its body's kind.
+pub(crate) fn enter_tree(state: &mut State, shape: ShapeSlot) {
+    let is_static = state.bodies.rows[state.shapes.rows[shape].body].is_static();
+    let bounds = Bounds::around(&state.shapes.fat_boxes[shape]);
+    tree_for(&mut state.shapes, is_static).insert(shape, bounds);
+}
+
+pub(crate) fn withdraw(shapes: &mut Shapes, shape: ShapeSlot) {
+    shapes.static_tree.remove(shape);
+    shapes.movable_tree.remove(shape);
+    shapes.fat_boxes.clear(shape);
+    shapes.moved.remove(shape);
+}
+
+/// Renews the fat boxes that a body's shapes have left, after it moved by `displacement`.
+#[inline(always)]
+pub(crate) fn follow(state: &mut State, body: BodySlot, displacement: Vec2) {
+    let Transform { position, rotation } = state.bodies.transform(body);
+    state.for_each_shape(body, |state, shape| {
+        let ShapeBounds { local, margin } = state.shapes.bounds[shape];
+        let (center, half) = local.rotated(rotation);
+        let (low, high) = (center - half - SKIN, center + half + SKIN);
+        if !state.shapes.fat_boxes[shape].contains(&Aabb::about(position, low, high)) {
+            let lead = |travel: f32| min(max(LEAD_STEPS * travel, 0.0), MAX_LEAD * margin) + margin;
+            let behind = Vec2::new(lead(-displacement.x), lead(-displacement.y));
+            let ahead = Vec2::new(lead(displacement.x), lead(displacement.y));
+            renew(&mut state.shapes, shape, Aabb::about(position, low - behind, high + ahead));
+        }
+    });
+}
+
+fn renew(shapes: &mut Shapes, shape: ShapeSlot, fat_box: Aabb) {
+    shapes.fat_boxes[shape] = fat_box;
+    shapes.moved.insert(shape);
+    shapes.movable_tree.update(shape, Bounds::around(&fat_box));
+}

@@ -1,0 +1,74 @@
+//! The broad phase: pairs up the shapes whose fat boxes have moved.
+
+use super::pairs;
+use crate::error::Error;
+use crate::math::{Kernels, with_lanes};
+use crate::solver::{ScratchList, scratch};
+use crate::state::{Capacities, State};
+use crate::store::Key;
+use crate::store::tree::Bounds;
+use crate::types::ShapeSlot;
+
+scratch! {
+    struct PairFinder {
+        moved: ScratchList<ShapeSlot>,
+        candidates: ScratchList<ShapeSlot>,
+        /// By slot: the moved shape that a candidate is known to be paired with.
+        partners: ScratchList<ShapeSlot>,
+    }
+}
+
+impl PairFinder {
+    pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
+        let list = || ScratchList::new(sizes.shapes + 64);
+        Ok(Self { moved: list()?, candidates: list()?, partners: list()? })
+    }
+
+    /// Ends and makes the pairs of every moved shape, in ascending order. Returns how many new
+    /// pairs found no room; their shapes stay marked, to be tried again.
+    pub(crate) fn update(&mut self, state: &mut State, kernels: Kernels) -> u32 {
+        state.shapes.moved.members().list_into(&mut self.moved);
+        let partners = self.partners.reach(state.shapes.rows.used().len());
+        let mut dropped = 0u32;
+        for &shape in self.moved.iter() {
+            let fat_box = state.shapes.fat_boxes[shape];
+            self.candidates.clear();
+            with_lanes!(kernels, simd => {
+                let bounds = Bounds::around(&fat_box);
+                state.shapes.movable_tree.overlaps(simd, bounds, &mut self.candidates);
+                state.shapes.static_tree.overlaps(simd, bounds, &mut self.candidates);
+            });
+
+            self.candidates.iter().for_each(|other| partners[other.index()] = ShapeSlot::default());
+            state.for_each_contact(shape, |state, end| {
+                let other = state.contacts.other_shape(end);
+                if fat_box.overlaps(&state.shapes.fat_boxes[other]) {
+                    partners[other.index()] = shape;
+                } else {
+                    pairs::destroy(state, end.slot);
+                }
+            });
+            partners[shape.index()] = shape;
+            self.candidates.retain(|&other| {
+                partners[other.index()] != shape
+                    && fat_box.overlaps(&state.shapes.fat_boxes[other])
+                    && pairs::may_pair(state, shape, other)
+            });
+
+            // The tree's order is derived, so it must not decide who gets which slot.
+            self.candidates.sort_unstable();
+            let mut complete = true;
+            for &other in self.candidates.iter() {
+                if !pairs::create(state, shape, other) {
+                    complete = false;
+                    // A moved shape that is still to come will try this pair again, and count it.
+                    dropped = dropped.saturating_add((other < shape || !state.shapes.moved.contains(other)).into());
+                }
+            }
+            if complete {
+                state.shapes.moved.remove(shape);
+            }
+        }
+        dropped
+    }
+}

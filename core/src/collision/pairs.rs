@@ -1,0 +1,148 @@
+//! Which shapes may pair, and the making and ending of their contacts.
+
+use bytemuck::Zeroable;
+
+use super::touches;
+use crate::math::max;
+use crate::solver::{colours, islands};
+use crate::state::{Contact, ContactLink, PairRow, State};
+use crate::types::{BodySlot, ContactSlot, End, ShapeSlot};
+
+/// Whether two shapes of enabled bodies get a contact when their fat boxes overlap.
+#[inline]
+pub(crate) fn may_pair(state: &State, a: ShapeSlot, b: ShapeSlot) -> bool {
+    let (row_a, row_b) = (&state.shapes.rows[a], &state.shapes.rows[b]);
+    if row_a.body == row_b.body || !row_a.filter().admits(row_b.filter()) {
+        return false;
+    }
+    let (a_dynamic, b_dynamic) =
+        (state.bodies.rows[row_a.body].is_dynamic(), state.bodies.rows[row_b.body].is_dynamic());
+    let kinds_meet = match (row_a.sensor.get(), row_b.sensor.get()) {
+        (true, true) => false,
+        // Two lines have no inside to push each other out of.
+        (false, false) => {
+            (a_dynamic || b_dynamic)
+                && (state.shapes.convex[a].thickness > 0.0 || state.shapes.convex[b].thickness > 0.0)
+        }
+        _ => true,
+    };
+    // The ground may have thousands of joints, so look from the dynamic side.
+    let (from, to) = if a_dynamic { (row_a.body, row_b.body) } else { (row_b.body, row_a.body) };
+    kinds_meet && !is_kept_apart(state, from, to)
+}
+
+#[inline]
+fn is_kept_apart(state: &State, from: BodySlot, to: BodySlot) -> bool {
+    let joints = &state.joints;
+    joints.of_body.of(from).any(|end| joints.other_body(end) == to && !joints.rows[end.slot].collide_connected.get())
+}
+
+/// Makes a contact for two shapes. Returns false if the pool is full.
+#[inline]
+pub(super) fn create(state: &mut State, a: ShapeSlot, b: ShapeSlot) -> bool {
+    let Some(contact) = state.contacts.allocate(state.capacities[()].contacts) else { return false };
+    state.contacts.rows[contact] = Contact { shapes: [a.min(b), a.max(b)], outdated: true.into(), ..Contact::zeroed() };
+    attach(state, contact);
+    true
+}
+
+/// Derives a contact's link and list entries from its row.
+#[inline]
+pub(crate) fn attach(state: &mut State, contact: ContactSlot) {
+    let shapes = state.contacts.rows[contact].shapes;
+    state.contacts.links[contact] = link_for(state, shapes);
+    state.contacts.active.insert(contact);
+    for side in 0..2 {
+        state.contacts.of_shape.push(shapes[side], End { slot: contact, side });
+    }
+}
+
+#[inline]
+pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
+    let [a, b] = shapes.map(|shape| &state.shapes.rows[shape]);
+    let [convex_a, convex_b] = shapes.map(|shape| &state.shapes.convex[shape]);
+    let follower_is_b = (convex_b.count() > 1, convex_b.reach) <= (convex_a.count() > 1, convex_a.reach);
+    ContactLink {
+        material: [
+            (a.friction * b.friction).sqrt(),
+            max(a.restitution, b.restitution),
+            a.tangent_speed + b.tangent_speed,
+            0.0,
+        ],
+        bodies: [a.body, b.body],
+        reach: if follower_is_b { convex_b.reach } else { convex_a.reach },
+        dynamic: [a.body, b.body].map(|body| state.bodies.rows[body].is_dynamic().into()),
+        sensor: (a.sensor.get() || b.sensor.get()).into(),
+        follower_is_b: follower_is_b.into(),
+    }
+}
+
+/// Removes a contact. If it was touching, the next step reports its end.
+#[inline]
+pub(crate) fn destroy(state: &mut State, contact: ContactSlot) {
+    let row = state.contacts.rows[contact];
+    if row.is_touching() {
+        touches::end(state, contact);
+    }
+    for side in 0..2 {
+        state.contacts.of_shape.remove(row.shapes[side], End { slot: contact, side });
+    }
+    state.contacts.release(contact);
+}
+
+/// Destroys those of a shape's contacts that `doomed` picks.
+pub(crate) fn destroy_where(state: &mut State, shape: ShapeSlot, doomed: impl Fn(&State, ShapeSlot) -> bool) {
+    let queued = state.events.queued_ends.as_slice().len();
+    state.for_each_contact(shape, |state, end| {
+        if doomed(state, state.contacts.other_shape(end)) {
+            destroy(state, end.slot);
+        }
+    });
+    // The order of a shape's list is derived, so it must not show in the queue.
+    state.events.queued_ends.sort_from(queued, PairRow::order);
+}
+
+/// Ends the pairs that a shape may no longer have, and has the next step look for new ones.
+pub(crate) fn refilter(state: &mut State, shape: ShapeSlot) {
+    destroy_where(state, shape, |state, other| !may_pair(state, shape, other));
+    if state.bodies.rows[state.shapes.rows[shape].body].enabled.get() {
+        state.shapes.moved.insert(shape);
+    }
+}
+
+/// Takes up a change to a shape's material or geometry.
+pub(crate) fn relink(state: &mut State, shape: ShapeSlot) {
+    state.for_each_contact(shape, |state, end| {
+        let link = link_for(state, state.contacts.rows[end.slot].shapes);
+        state.contacts.links.set(end.slot, link);
+    });
+}
+
+/// Takes up a change of a body's kind, which changes where its contacts need colours.
+pub(crate) fn recolour(state: &mut State, body: BodySlot) {
+    let mut pressing: Vec<_> =
+        state.contacts_of(body).map(|end| end.slot).filter(|&slot| state.contacts.is_pressing(slot)).collect();
+    pressing.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
+    pressing.iter().for_each(|&contact| colours::release(&mut state.contacts, contact));
+    state.for_each_shape(body, relink);
+    pressing.iter().for_each(|&contact| colours::assign(&mut state.contacts, contact));
+}
+
+/// Has the next step collide a shape afresh with all its partners, asleep or not.
+pub(crate) fn outdate(state: &mut State, shape: ShapeSlot) {
+    state.for_each_contact(shape, |state, end| {
+        let row = &mut state.contacts.rows[end.slot];
+        (row.outdated, row.slack) = (true.into(), 0.0);
+        state.contacts.active.insert(end.slot);
+    });
+}
+
+/// Wakes the dynamic bodies that press on a shape, its own included.
+pub(crate) fn wake_pressing(state: &mut State, shape: ShapeSlot) {
+    state.for_each_contact(shape, |state, end| {
+        if state.contacts.is_pressing(end.slot) {
+            let link = state.contacts.links[end.slot];
+            (0..2).filter(|&side| link.dynamic[side].get()).for_each(|side| islands::wake(state, link.bodies[side]));
+        }
+    });
+}

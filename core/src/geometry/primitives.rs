@@ -1,0 +1,248 @@
+//! The geometry that a shape can have, and what makes it valid.
+
+use glam::Vec2;
+
+use crate::error::{Error, require};
+use crate::math::domain::{LOCAL, RADIUS};
+use crate::math::limits::MAX_POLYGON_VERTICES;
+use crate::math::tuning::{LINEAR_SLOP, MIN_EDGE};
+use crate::math::{Rot, with_default_float_mode};
+
+/// A disc.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Circle {
+    /// The centre, in the body's frame (m).
+    pub center: Vec2,
+    /// At least 0.005 m.
+    pub radius: f32,
+}
+
+impl Circle {
+    /// A disc about `center`.
+    pub fn new(center: impl Into<Vec2>, radius: f32) -> Self {
+        Self { center: center.into(), radius }
+    }
+}
+
+/// Everything within `radius` of a line between two points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capsule {
+    /// The centres of the two caps, in the body's frame and at least 0.01 m apart.
+    pub ends: [Vec2; 2],
+    /// At least 0.005 m.
+    pub radius: f32,
+}
+
+impl Capsule {
+    /// A capsule whose caps are centred on `a` and `b`.
+    pub fn new(a: impl Into<Vec2>, b: impl Into<Vec2>, radius: f32) -> Self {
+        Self { ends: [a.into(), b.into()], radius }
+    }
+
+    /// An upright capsule about the origin, `2 * (half_length + radius)` tall.
+    pub fn upright(half_length: f32, radius: f32) -> Self {
+        Self::new([0.0, -half_length], [0.0, half_length], radius)
+    }
+}
+
+/// A line with no thickness and no mass, solid from both sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Segment {
+    /// The two ends, in the body's frame and at least 0.01 m apart.
+    pub ends: [Vec2; 2],
+}
+
+impl Segment {
+    /// The line from `a` to `b`.
+    pub fn new(a: impl Into<Vec2>, b: impl Into<Vec2>) -> Self {
+        Self { ends: [a.into(), b.into()] }
+    }
+}
+
+/// A convex polygon, optionally grown by a radius that rounds its corners.
+///
+/// It has 3 to 8 vertices in counter-clockwise order, edges of at least 0.01 m, and an area above
+/// a thousandth of its perimeter squared, which rules out boxes thinner than about 1:248.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Polygon {
+    /// Zero beyond `count`.
+    vertices: [Vec2; MAX_POLYGON_VERTICES],
+    count: u8,
+    radius: f32,
+}
+
+impl Polygon {
+    /// The polygon with these vertices, in the body's frame (m).
+    ///
+    /// # Errors
+    /// [`Error::Limit`] for more than 8 points or a value past
+    /// [`MAX_LOCAL`](crate::limits::MAX_LOCAL); [`Error::Invalid`] if a rule above is broken.
+    #[doc(alias = "m2MakePolygon")]
+    pub fn new(points: &[impl Into<Vec2> + Copy], radius: f32) -> Result<Self, Error> {
+        if points.len() > MAX_POLYGON_VERTICES {
+            let (value, limit) = (points.len() as f32, MAX_POLYGON_VERTICES as f32);
+            return Err(Error::Limit { argument: "points.len()", value, limit });
+        }
+        let polygon = Self::unchecked(points.iter().map(|&point| point.into()), radius);
+        with_default_float_mode(|| polygon.check()).map(|()| polygon)
+    }
+
+    /// A box about the origin. It is checked when it is used.
+    #[doc(alias = "m2MakeBox")]
+    pub fn rectangle(half_width: f32, half_height: f32) -> Self {
+        let (x, y) = (half_width, half_height);
+        // Two negative extents would make a valid box, turned by half a turn.
+        let count = if x > 0.0 && y > 0.0 { 4 } else { 0 };
+        Self::unchecked([[-x, -y], [x, -y], [x, y], [-x, y]].into_iter().take(count).map(Vec2::from), 0.0)
+    }
+
+    /// This polygon turned about the origin and then moved by `offset` (m).
+    #[must_use]
+    pub fn transformed(self, offset: impl Into<Vec2>, rotation: Rot) -> Self {
+        let offset = offset.into();
+        let moved = self.vertices().iter().map(|&vertex| rotation.apply(vertex) + offset);
+        with_default_float_mode(|| Self::unchecked(moved, self.radius))
+    }
+
+    /// This polygon grown outward by `radius` (m), in place of its present radius.
+    #[must_use]
+    pub fn rounded(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// The vertices, counter-clockwise.
+    pub fn vertices(&self) -> &[Vec2] {
+        &self.vertices[..usize::from(self.count)]
+    }
+
+    /// How far the surface lies outside the vertices (m).
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// Takes the first eight points.
+    pub(crate) fn unchecked(points: impl Iterator<Item = Vec2>, radius: f32) -> Self {
+        let mut polygon = Self { vertices: [Vec2::ZERO; MAX_POLYGON_VERTICES], count: 0, radius };
+        for (vertex, point) in polygon.vertices.iter_mut().zip(points) {
+            *vertex = point;
+            polygon.count += 1;
+        }
+        polygon
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let vertices = self.vertices();
+        vertices.iter().try_for_each(|&vertex| LOCAL.check_axes("polygon vertex", vertex))?;
+        RADIUS.check("polygon radius", self.radius)?;
+        require(vertices.len() >= 3, "polygon", "needs three vertices or more, and a box positive extents")?;
+        let (mut twice_area, mut perimeter) = (0.0, 0.0);
+        for (i, &start) in vertices.iter().enumerate() {
+            let edge = vertices[(i + 1) % vertices.len()] - start;
+            require(edge.length() >= MIN_EDGE, "polygon", "has an edge shorter than 0.01 m")?;
+            // Testing every other vertex, not only the next, also rules out stars.
+            let mut others = (2..vertices.len()).map(|ahead| vertices[(i + ahead) % vertices.len()]);
+            let convex = others.all(|vertex| edge.perp_dot(vertex - start) > 0.0);
+            require(convex, "polygon", "must be strictly convex and counter-clockwise")?;
+            twice_area += (start - vertices[0]).perp_dot(edge);
+            perimeter += edge.length();
+        }
+        let thick = 0.5 * twice_area > 0.001 * perimeter * perimeter;
+        require(thick, "polygon", "is too thin: its area must exceed 0.001 times its perimeter squared")
+    }
+}
+
+/// The geometry of a shape, in its body's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A disc.
+    Circle(Circle),
+    /// A line with a radius.
+    Capsule(Capsule),
+    /// A convex polygon.
+    Polygon(Polygon),
+    /// A two-sided line.
+    Segment(Segment),
+}
+
+/// Which kind of [`Geometry`] a shape has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ShapeKind {
+    /// See [`Circle`].
+    Circle = 0,
+    /// See [`Capsule`].
+    Capsule = 1,
+    /// See [`Polygon`].
+    Polygon = 2,
+    /// See [`Segment`].
+    Segment = 3,
+}
+
+impl Geometry {
+    /// Which variant this is.
+    pub fn kind(&self) -> ShapeKind {
+        match self {
+            Self::Circle(_) => ShapeKind::Circle,
+            Self::Capsule(_) => ShapeKind::Capsule,
+            Self::Polygon(_) => ShapeKind::Polygon,
+            Self::Segment(_) => ShapeKind::Segment,
+        }
+    }
+
+    /// The points and radius that define the geometry: its stored and recorded form.
+    pub(crate) fn parts(&self) -> (&[Vec2], f32) {
+        match self {
+            Self::Circle(circle) => (std::slice::from_ref(&circle.center), circle.radius),
+            Self::Capsule(capsule) => (&capsule.ends, capsule.radius),
+            Self::Polygon(polygon) => (polygon.vertices(), polygon.radius),
+            Self::Segment(segment) => (&segment.ends, 0.0),
+        }
+    }
+
+    /// The inverse of [`Self::parts`], given the number of the [`ShapeKind`].
+    pub(crate) fn from_parts(kind: u8, points: &[Vec2], radius: f32) -> Option<Self> {
+        Some(match (kind, points) {
+            (0, &[center]) => Circle { center, radius }.into(),
+            (1, &[a, b]) => Capsule { ends: [a, b], radius }.into(),
+            (2, _) => Polygon::unchecked(points.iter().copied(), radius).into(),
+            (3, &[a, b]) => Segment { ends: [a, b] }.into(),
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let line = |name, [a, b]: [Vec2; 2]| {
+            LOCAL.check_axes(name, a)?;
+            LOCAL.check_axes(name, b)?;
+            require(a.distance(b) >= MIN_EDGE, name, "must be at least 0.01 m apart")
+        };
+        let round = |name, radius| {
+            RADIUS.check(name, radius)?;
+            require(radius >= LINEAR_SLOP, name, "must be at least 0.005 m")
+        };
+        match self {
+            Self::Circle(circle) => {
+                LOCAL.check_axes("circle center", circle.center)?;
+                round("circle radius", circle.radius)
+            }
+            Self::Capsule(capsule) => {
+                line("capsule ends", capsule.ends)?;
+                round("capsule radius", capsule.radius)
+            }
+            Self::Polygon(polygon) => polygon.check(),
+            Self::Segment(segment) => line("segment ends", segment.ends),
+        }
+    }
+}
+
+macro_rules! geometry_from {
+    ($($variant:ident),*) => {$(
+        impl From<$variant> for Geometry {
+            fn from(value: $variant) -> Self {
+                Self::$variant(value)
+            }
+        }
+    )*};
+}
+geometry_from!(Circle, Capsule, Polygon, Segment);

@@ -1,0 +1,59 @@
+//! A deterministic 2D physics world, built to be rolled back.
+//!
+//! The same calls give the same bits on every target. Saving a frame into a [`History`], restoring
+//! it and hashing the [`World`] all cost in proportion to what changed. Every call that changes a
+//! world is an [`Op`], which can be recorded and replayed.
+//!
+//! The API follows the one that Maul2D publishes, and the docs can be searched for its C names.
+//! This is an independent implementation, and its results are not bit-compatible with Maul2D's.
+//!
+//! Games usually depend on `maul-rollback`, which re-exports this crate.
+
+#[cfg(target_endian = "big")]
+compile_error!("Maul hashes and stores rows as little-endian bytes");
+
+// From the ground floor up: each module uses only those above it in this list.
+mod error;
+
+mod math;
+
+mod geometry;
+
+mod store;
+
+mod types;
+
+mod state;
+
+mod solver;
+
+mod collision;
+
+mod objects;
+
+mod step;
+
+mod op;
+
+mod world;
+
+pub use error::Error;
+pub use geometry::{Capsule, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
+pub use glam::{self, Vec2};
+pub use math::{Aabb, Backend, Position, Random, Rot, Transform, atan2, limits, with_default_float_mode};
+pub use op::{Op, OpLog};
+pub use store::{Hash, HashParts, Part};
+pub use types::{
+    BodyDef, BodyId, BodyKind, ContactBegin, ContactData, ContactEnd, ContactPoint, Filter, FrameNumber, JointDef,
+    JointId, JointKind, MotionLocks, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, WorldDef,
+};
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+pub use world::testing;
+pub use world::{
+    Body, BodyMut, ContactEvents, History, Joint, JointMut, Replayer, SensorEvents, Shape, ShapeMut, World,
+};
+
+/// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape
+/// can be verified only by a release of its own revision.
+pub const SIMULATION_REVISION: u32 = 1;

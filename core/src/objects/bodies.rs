@@ -1,0 +1,165 @@
+//! The life of a body.
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use super::{joints, shapes};
+use crate::collision::{fat_boxes, pairs};
+use crate::geometry::{MassData, MassSum};
+use crate::math::limits::MAX_SPEED;
+use crate::math::tuning::SLEEP_SPEED;
+use crate::math::{Transform, inverse_or_zero, saturate, saturate_axes};
+use crate::solver::islands;
+use crate::state::{Body, Motion, State};
+use crate::types::{BodyDef, BodyKind, BodySlot};
+
+/// There must be room.
+pub(crate) fn create(state: &mut State, def: &BodyDef) -> BodySlot {
+    let body = state.bodies.pool.allocate();
+    let mut row = Body {
+        kind: def.kind as u8,
+        enabled: def.enabled.into(),
+        sleep_enabled: def.sleep_enabled.into(),
+        dominance: def.dominance,
+        gravity_scale: def.gravity_scale,
+        linear_damping: def.linear_damping,
+        angular_damping: def.angular_damping,
+        sleep_threshold: sleep_threshold(def.sleep_threshold),
+        ..Body::zeroed()
+    };
+    row.set_locks(def.locks);
+    state.bodies.rows[body] = row;
+    // A unit rotation keeps its bits, so that a world can be rebuilt from its readers.
+    let rotation = if def.rotation.is_normalized() { def.rotation } else { def.rotation.normalize() };
+    state.bodies.motion[body] = Motion { position: def.position, rotation, ..Motion::zeroed() };
+    state.bodies.user_data.set(body, def.user_data);
+    update_mass(state, body);
+    set_velocity(state, body, def.linear_velocity, def.angular_velocity);
+    body
+}
+
+/// Zero stands for the default.
+pub(crate) fn sleep_threshold(given: f32) -> f32 {
+    if given > 0.0 { given } else { SLEEP_SPEED }
+}
+
+pub(crate) fn destroy(state: &mut State, body: BodySlot) {
+    state.for_each_shape(body, shapes::remove);
+    state.for_each_joint(body, |state, end| joints::destroy(state, end.slot));
+    let bodies = &mut state.bodies;
+    bodies.rows.clear(body);
+    bodies.motion.clear(body);
+    bodies.loads.clear(body);
+    bodies.awake.remove(body);
+    bodies.user_data.clear(body);
+    bodies.pool.release(body);
+}
+
+/// Sums the mass of a dynamic body's shapes. Any other body has none.
+pub(crate) fn update_mass(state: &mut State, body: BodySlot) {
+    let mut mass = MassData::default();
+    if state.bodies.rows[body].is_dynamic() {
+        let mut sum = MassSum::default();
+        for shape in state.shapes.of_body.of(body) {
+            sum.add(&state.shapes.convex[shape], state.shapes.rows[shape].density);
+        }
+        mass = sum.finish();
+    }
+    set_mass(state, body, mass);
+}
+
+pub(crate) fn set_mass(state: &mut State, body: BodySlot, MassData { mass, center, inertia }: MassData) {
+    let row = state.bodies.rows[body];
+    let inertia = if row.lock_rotation.get() { 0.0 } else { inertia };
+    state.bodies.rows.set(body, Body { mass, local_center: center, inertia, ..row });
+}
+
+/// Sets what the body's locks allow of a velocity, and wakes it.
+#[inline]
+pub(crate) fn set_velocity(state: &mut State, body: BodySlot, linear: Vec2, angular: f32) {
+    let locks = state.bodies.rows[body].locks();
+    let allowed = |locked: bool, value: f32| if locked { 0.0 } else { value };
+    let motion = &mut state.bodies.motion[body];
+    motion.linear_velocity =
+        saturate_axes(Vec2::new(allowed(locks.x, linear.x), allowed(locks.y, linear.y)), MAX_SPEED);
+    motion.angular_velocity = saturate(allowed(locks.rotation, angular), MAX_SPEED);
+    islands::wake(state, body);
+}
+
+/// Applies an impulse at a dynamic body's centre of mass, and an angular impulse.
+#[inline]
+pub(crate) fn apply_impulse(state: &mut State, body: BodySlot, linear: Vec2, angular: f32) {
+    let (row, motion) = (&state.bodies.rows[body], &state.bodies.motion[body]);
+    let spin = motion.angular_velocity + angular * inverse_or_zero(row.inertia);
+    set_velocity(state, body, motion.linear_velocity + linear / row.mass, spin);
+}
+
+/// Wakes a body and everything that presses on it or hangs from it.
+fn wake_with_neighbours(state: &mut State, body: BodySlot) {
+    islands::wake(state, body);
+    state.for_each_shape(body, pairs::wake_pressing);
+    state.for_each_joint(body, |state, end| islands::wake(state, state.joints.other_body(end)));
+}
+
+pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
+    wake_with_neighbours(state, body);
+    let motion = &mut state.bodies.motion[body];
+    (motion.position, motion.rotation) = (to.position, to.rotation);
+    state.for_each_shape(body, |state, shape| {
+        fat_boxes::place(state, shape);
+        pairs::outdate(state, shape);
+    });
+}
+
+pub(crate) fn set_kind(state: &mut State, body: BodySlot, kind: BodyKind) {
+    wake_with_neighbours(state, body);
+    state.bodies.rows[body].kind = kind as u8;
+    if kind == BodyKind::Static {
+        islands::put_to_sleep(&mut state.bodies, body);
+    }
+    state.bodies.loads.clear(body);
+    update_mass(state, body);
+    state.for_each_shape(body, |state, shape| {
+        pairs::refilter(state, shape);
+        fat_boxes::place(state, shape);
+        pairs::outdate(state, shape);
+    });
+    pairs::recolour(state, body);
+    islands::wake(state, body);
+}
+
+pub(crate) fn set_enabled(state: &mut State, body: BodySlot, enabled: bool) {
+    state.bodies.rows[body].enabled = enabled.into();
+    wake_with_neighbours(state, body);
+    if !enabled {
+        state.bodies.awake.remove(body);
+        islands::restart_rest_time(&mut state.bodies, body);
+    }
+    state.for_each_shape(body, |state, shape| {
+        pairs::destroy_where(state, shape, |_, _| true);
+        fat_boxes::place(state, shape);
+    });
+}
+
+/// Only an enabled dynamic body is affected.
+pub(crate) fn set_awake(state: &mut State, body: BodySlot, awake: bool) {
+    let row = state.bodies.rows[body];
+    if !row.is_dynamic() || !row.enabled.get() {
+        return;
+    }
+    if awake {
+        islands::wake(state, body);
+    } else if state.bodies.awake.contains(body) {
+        islands::put_to_sleep(&mut state.bodies, body);
+        // Its contacts date from before its last move, which may have been a long one.
+        state.for_each_shape(body, pairs::outdate);
+    }
+}
+
+pub(crate) fn wake_all(state: &mut State) {
+    for body in (1..state.bodies.rows.used().len() as u32).map(BodySlot) {
+        if state.bodies.rows[body].is_dynamic() {
+            islands::wake(state, body);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Turns a snapshot into a state: checks the primary rows, then derives everything else from them.
+
+use super::validate::{check_pairs, check_rows};
+use super::{joints, shapes};
+use crate::collision::{fat_boxes, pairs};
+use crate::error::Error;
+use crate::solver::colours;
+use crate::state::{Capacities, State};
+use crate::store::image::Image;
+
+pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
+    let image = Image::parse(snapshot)?;
+    let sizes: Capacities = image.single_row(Capacities::TABLE)?;
+    let mut state = State::new(&sizes.as_def()).map_err(|error| match error {
+        Error::OutOfMemory => error,
+        _ => Error::damaged(Capacities::TABLE, error),
+    })?;
+    image.load(&mut state)?;
+    state.events.begins.rebuild();
+    state.events.ends.rebuild();
+    state.events.queued_ends.rebuild();
+    check_rows(&state)?;
+    derive(&mut state);
+    check_pairs(&state)?;
+    Ok(state)
+}
+
+fn derive(state: &mut State) {
+    state.bodies.awake.rebuild();
+    state.shapes.moved.rebuild();
+    for shape in state.shapes.pool.iter().collect::<Vec<_>>() {
+        let body = state.shapes.rows[shape].body;
+        state.shapes.of_body.insert_sorted(body, shape);
+        shapes::derive_geometry(&mut state.shapes, shape);
+        if state.bodies.rows[body].enabled.get() {
+            fat_boxes::enter_tree(state, shape);
+        }
+    }
+    for joint in state.joints.pool.iter().collect::<Vec<_>>() {
+        joints::attach(state, joint);
+    }
+    for contact in state.contacts.iter().collect::<Vec<_>>() {
+        state.contacts.claim(contact);
+        pairs::attach(state, contact);
+        colours::toggle(&mut state.contacts, contact);
+    }
+}

@@ -1,0 +1,10 @@
+//! Creating, changing and destroying objects, and loading and checking a whole state.
+
+pub(crate) mod bodies;
+pub(crate) mod joints;
+mod load;
+pub(crate) mod shapes;
+mod validate;
+
+pub(crate) use load::load;
+pub(crate) use validate::validate;

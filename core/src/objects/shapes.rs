@@ -1,0 +1,70 @@
+//! The life of a shape.
+
+use bytemuck::Zeroable;
+
+use super::bodies;
+use crate::collision::{fat_boxes, pairs};
+use crate::geometry::{Convex, Geometry};
+use crate::solver::islands;
+use crate::state::{GeometryRow, Shape, Shapes, State};
+use crate::types::{BodySlot, ShapeDef, ShapeSlot};
+
+/// There must be room.
+pub(crate) fn create(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
+    let shapes = &mut state.shapes;
+    let shape = shapes.pool.allocate();
+    let ShapeDef { density, friction, restitution, tangent_speed, .. } = *def;
+    shapes.rows[shape] =
+        Shape { body, density, friction, restitution, tangent_speed, sensor: def.sensor.into(), ..Shape::zeroed() };
+    shapes.rows[shape].set_filter(def.filter);
+    shapes.user_data.set(shape, def.user_data);
+    shapes.geometry[shape] = GeometryRow::new(&def.geometry);
+    shapes.of_body.insert_sorted(body, shape);
+    derive_geometry(shapes, shape);
+    fat_boxes::place(state, shape);
+    mass_changed(state, body);
+    shape
+}
+
+pub(super) fn derive_geometry(shapes: &mut Shapes, shape: ShapeSlot) {
+    shapes.convex[shape] = Convex::new(&shapes.geometry_of(shape));
+    shapes.bounds[shape] = fat_boxes::bounds_of(&shapes.convex[shape]);
+}
+
+/// A body whose mass has changed may no longer be at rest.
+pub(crate) fn mass_changed(state: &mut State, body: BodySlot) {
+    if state.bodies.rows[body].is_dynamic() {
+        bodies::update_mass(state, body);
+        islands::wake(state, body);
+    }
+}
+
+pub(crate) fn destroy(state: &mut State, shape: ShapeSlot) {
+    let body = state.shapes.rows[shape].body;
+    remove(state, shape);
+    mass_changed(state, body);
+}
+
+/// Destroys a shape and leaves its body's mass as it is.
+pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
+    pairs::wake_pressing(state, shape);
+    pairs::destroy_where(state, shape, |_, _| true);
+    let shapes = &mut state.shapes;
+    fat_boxes::withdraw(shapes, shape);
+    shapes.of_body.remove(shapes.rows[shape].body, shape);
+    shapes.rows.clear(shape);
+    shapes.geometry.clear(shape);
+    shapes.user_data.clear(shape);
+    shapes.pool.release(shape);
+}
+
+pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geometry) {
+    pairs::wake_pressing(state, shape);
+    state.shapes.geometry[shape] = GeometryRow::new(geometry);
+    derive_geometry(&mut state.shapes, shape);
+    fat_boxes::place(state, shape);
+    pairs::refilter(state, shape);
+    pairs::relink(state, shape);
+    pairs::outdate(state, shape);
+    mass_changed(state, state.shapes.rows[shape].body);
+}

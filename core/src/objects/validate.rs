@@ -1,0 +1,191 @@
+//! The invariants of a state. One that passes can be stepped without a panic.
+
+use std::collections::BTreeSet;
+
+use bytemuck::Pod;
+use fearless_simd::Fallback;
+
+use super::load;
+use crate::collision::pairs;
+use crate::error::Error;
+use crate::state::{Capacities, Colour, GeometryRow, State};
+use crate::store::tree::Bounds;
+use crate::store::{Key, Pool, Table, image};
+use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
+
+/// Checks the primary rows, and that the derived ones agree with those of a fresh load.
+pub(crate) fn validate(state: &State) -> Result<(), Error> {
+    let mut snapshot = Vec::new();
+    image::write(state, &mut snapshot);
+    check_derived(state, &load(&snapshot)?)
+}
+
+/// Names the object in the error of each rule that it breaks.
+fn rules_for(kind: &'static str, slot: impl Key) -> impl Fn(bool, &str) -> Result<(), Error> {
+    move |holds, broken| {
+        if holds { Ok(()) } else { Err(Error::damaged(format_args!("{kind} {}", slot.index()), broken)) }
+    }
+}
+
+fn used<K: Key, R: Pod>(table: &Table<K, R>) -> impl Iterator<Item = K> {
+    table.occupied().map(|(slot, _)| slot)
+}
+
+/// Checks a pool, and that no slot in `in_use` is free.
+fn check_pool<K: Key>(
+    kind: &'static str,
+    pool: &Pool<K>,
+    capacity: u32,
+    mut in_use: impl Iterator<Item = K>,
+) -> Result<(), Error> {
+    pool.validate(capacity).map_err(|cause| Error::damaged(format_args!("the {kind} pool"), cause))?;
+    in_use.try_for_each(|slot| rules_for(kind, slot)(pool.is_live(slot), "its slot is free but its rows are not zero"))
+}
+
+/// The checks that need no derived data. They make every stored index safe to follow.
+pub(super) fn check_rows(state: &State) -> Result<(), Error> {
+    image::check_fields(state)?;
+    let (sizes, State { bodies, shapes, joints, contacts, .. }) = (state.capacities[()], state);
+    if sizes.contacts == 0 {
+        return Err(Error::damaged(Capacities::TABLE, "there is no room for contacts"));
+    }
+
+    let in_use =
+        used(&bodies.rows).chain(used(&bodies.motion)).chain(used(&bodies.loads)).chain(used(&bodies.user_data));
+    check_pool("body", &bodies.pool, sizes.bodies, in_use.chain(bodies.awake.raised()))?;
+    let in_use =
+        used(&shapes.rows).chain(used(&shapes.geometry)).chain(used(&shapes.fat_boxes)).chain(used(&shapes.user_data));
+    check_pool("shape", &shapes.pool, sizes.shapes, in_use.chain(shapes.moved.raised()))?;
+    let in_use =
+        used(&joints.rows).chain(used(&joints.drives)).chain(used(&joints.impulses)).chain(used(&joints.user_data));
+    check_pool("joint", &joints.pool, sizes.joints, in_use)?;
+
+    bodies.pool.iter().try_for_each(|body| check_body(state, body))?;
+    shapes.pool.iter().try_for_each(|shape| check_shape(state, shape))?;
+    joints.pool.iter().try_for_each(|joint| check_joint(state, joint))?;
+    contacts.iter().try_for_each(|contact| check_contact(state, contact))?;
+    for contact in used(&contacts.manifolds).chain(used(&contacts.impulses)) {
+        rules_for("contact", contact)(contacts.is_pressing(contact), "it has points or impulses but does not touch")?;
+    }
+    check_events(state)
+}
+
+fn check_body(state: &State, body: BodySlot) -> Result<(), Error> {
+    let (ensure, row, motion) = (rules_for("body", body), &state.bodies.rows[body], &state.bodies.motion[body]);
+    let awake = state.bodies.awake.contains(body);
+    ensure(motion.rotation.is_normalized(), "its rotation is not of unit length")?;
+    ensure(row.is_dynamic() == (row.mass > 0.0), "only a dynamic body has mass, and it always has")?;
+    ensure(!awake || (row.enabled.get() && !row.is_static()), "it is awake but static or disabled")?;
+    ensure(
+        awake || motion.is_still() || !(row.enabled.get() || row.is_static()),
+        "it has a velocity but is not awake",
+    )?;
+    ensure(motion.rest_time == 0.0 || (awake && row.is_dynamic()), "it has a rest time but cannot fall asleep")
+}
+
+fn check_shape(state: &State, shape: ShapeSlot) -> Result<(), Error> {
+    let (ensure, shapes) = (rules_for("shape", shape), &state.shapes);
+    let (body, stored, fat_box) = (shapes.rows[shape].body, shapes.geometry[shape], shapes.fat_boxes[shape]);
+    ensure(state.bodies.pool.is_live(body), "its body does not exist")?;
+    let geometry = stored.get().filter(|geometry| GeometryRow::new(geometry) == stored);
+    match geometry.map(|geometry| geometry.check()) {
+        None => ensure(false, "its geometry is of no known kind")?,
+        Some(checked) => checked.or_else(|cause| ensure(false, &cause.to_string()))?,
+    }
+    ensure(fat_box.min.cmple(fat_box.max).all(), "its fat box is inside out")?;
+    ensure(state.bodies.rows[body].enabled.get() || !shapes.moved.contains(shape), "it seeks pairs while disabled")
+}
+
+fn check_joint(state: &State, joint: JointSlot) -> Result<(), Error> {
+    let (ensure, row, drive) = (rules_for("joint", joint), &state.joints.rows[joint], &state.joints.drives[joint]);
+    ensure(JointKind::from_code(row.kind).is_some(), "it is of no known kind")?;
+    ensure(row.bodies.iter().all(|&body| state.bodies.pool.is_live(body)), "one of its bodies does not exist")?;
+    ensure(row.bodies[0] != row.bodies[1], "it joins a body to itself")?;
+    ensure(drive.lower <= drive.upper, "its limits are in the wrong order")
+}
+
+fn check_contact(state: &State, contact: ContactSlot) -> Result<(), Error> {
+    let (ensure, row) = (rules_for("contact", contact), &state.contacts.rows[contact]);
+    ensure((1..=state.capacities[()].contacts).contains(&contact.0), "its slot is outside the pool")?;
+    ensure(row.shapes.iter().all(|&shape| state.shapes.pool.is_live(shape)), "one of its shapes does not exist")?;
+    ensure(row.shapes[0] < row.shapes[1], "its shapes are in the wrong order")?;
+    let shapes = row.shapes.map(|shape| &state.shapes.rows[shape]);
+    ensure(shapes.iter().all(|shape| state.bodies.rows[shape.body].enabled.get()), "one of its bodies is disabled")?;
+    let pressing = row.is_touching() && !shapes.iter().any(|shape| shape.sensor.get());
+    ensure(pressing == (row.colour != Colour::NONE), "exactly the solid contacts that touch have a colour")?;
+    ensure(!row.outdated.get() || row.slack == 0.0, "it is outdated but has slack")?;
+    // This bounds the offsets that the next step casts to f32.
+    let [a, b] = row.shapes.map(|shape| state.bodies.motion[state.shapes.rows[shape].body].position);
+    let seeking = row.shapes.iter().any(|&shape| state.shapes.moved.contains(shape));
+    ensure(seeking || (a - b).abs().max_element() < 1e7, "its bodies are far apart")
+}
+
+fn check_events(state: &State) -> Result<(), Error> {
+    let events = &state.events;
+    let begun = events.begins.as_slice().iter().map(|begin| &begin.pair);
+    let mut pairs = begun.chain(events.ends.as_slice()).chain(events.queued_ends.as_slice());
+    if !pairs.all(|pair| 0 < pair.shapes[0].index && pair.shapes[0].index < pair.shapes[1].index) {
+        return Err(Error::damaged("the events", "one does not name two shapes in order"));
+    }
+    let touching = state.contacts.iter().filter(|&contact| state.contacts.rows[contact].is_touching()).count();
+    if touching + events.queued_ends.as_slice().len() > state.capacities[()].contacts as usize {
+        return Err(Error::damaged("the events", "more ends are queued than there can have been contacts"));
+    }
+    Ok(())
+}
+
+/// The checks on contacts that need derived data.
+pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
+    let (mut pairs, mut colours) = (BTreeSet::new(), BTreeSet::new());
+    for contact in state.contacts.iter() {
+        let (ensure, row, link) =
+            (rules_for("contact", contact), &state.contacts.rows[contact], &state.contacts.links[contact]);
+        ensure(pairs::may_pair(state, row.shapes[0], row.shapes[1]), "its shapes may not pair")?;
+        ensure(pairs.insert(row.shapes), "its shapes have another contact")?;
+        for side in (0..2).filter(|&side| link.dynamic[side].get() && row.colour.bit() != 0) {
+            ensure(colours.insert((link.bodies[side], row.colour.0)), "its body has another contact of its colour")?;
+        }
+    }
+    Ok(())
+}
+
+fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
+    let same_members = state.bodies.awake.members().iter().eq(fresh.bodies.awake.members().iter())
+        && state.shapes.moved.members().iter().eq(fresh.shapes.moved.members().iter());
+    if !same_members {
+        return Err(Error::damaged("the work lists", "they do not match their flags"));
+    }
+    for body in state.bodies.pool.iter() {
+        let ensure = rules_for("body", body);
+        let joints = |state: &State| state.joints.of_body.of(body).map(Key::index).collect::<Vec<_>>();
+        let contacts = |state: &State| state.contacts_of(body).map(Key::index).collect::<BTreeSet<_>>();
+        ensure(state.shapes.of_body.of(body).eq(fresh.shapes.of_body.of(body)), "its list of shapes is wrong")?;
+        ensure(joints(state) == joints(fresh), "its list of joints is wrong")?;
+        ensure(contacts(state) == contacts(fresh), "its list of contacts is wrong")?;
+        ensure(state.contacts.colours_of_body[body] == fresh.contacts.colours_of_body[body], "its colours are wrong")?;
+        let active = state.contacts_of(body).all(|end| state.contacts.active.contains(end.slot))
+            && state.joints.of_body.of(body).all(|end| state.joints.active.contains(end.slot));
+        ensure(active || !state.bodies.awake.contains(body), "it is awake but has an idle constraint")?;
+    }
+    for contact in state.contacts.iter() {
+        let ensure = rules_for("contact", contact);
+        ensure(state.contacts.links[contact] == fresh.contacts.links[contact], "its link is out of date")?;
+        ensure(
+            state.contacts.active.contains(contact) || !state.contacts.rows[contact].outdated.get(),
+            "it is outdated but idle",
+        )?;
+    }
+    state.shapes.pool.iter().try_for_each(|shape| check_trees(state, fresh, shape))
+}
+
+fn check_trees(state: &State, fresh: &State, shape: ShapeSlot) -> Result<(), Error> {
+    let neighbours = |state: &State| {
+        [&state.shapes.static_tree, &state.shapes.movable_tree].map(|tree| {
+            let mut found = Vec::new();
+            tree.overlaps(Fallback::new(), Bounds::around(&state.shapes.fat_boxes[shape]), &mut found);
+            found.sort_unstable();
+            found
+        })
+    };
+    rules_for("shape", shape)(neighbours(state) == neighbours(fresh), "a tree does not hold its neighbours")
+}

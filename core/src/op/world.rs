@@ -1,0 +1,53 @@
+//! The ops on the world as a whole.
+
+use super::*;
+use crate::error::require;
+use crate::objects::{self, bodies};
+use crate::store::{AnyTable, Tables};
+use crate::types::StepReport;
+
+impl Operation for Step {
+    type Plan = ();
+    type Output = StepReport;
+    fn check(&self, _: &State, (): ()) -> Result<(), Error> {
+        Ok(())
+    }
+    fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
+        simulation.stepper.step(&mut simulation.state, self.dt, self.substeps, simulation.kernels)
+    }
+}
+
+impl Operation for RestoreSnapshot {
+    type Plan = State;
+    type Output = ();
+    fn check(&self, state: &State, (): ()) -> Result<State, Error> {
+        let loaded = objects::load(&self.snapshot)?;
+        require(loaded.capacities[()] == state.capacities[()], "snapshot", "comes from a world with other capacities")?;
+        Ok(loaded)
+    }
+    /// Copies the pages that differ, so that a history sees one more change and stays valid.
+    fn apply(&self, simulation: &mut Simulation, (): (), loaded: State) {
+        let mut sources: Vec<&dyn AnyTable> = Vec::new();
+        loaded.each(&mut |table| sources.push(table));
+        let mut sources = sources.into_iter();
+        simulation.state.each_mut(&mut |table| table.assign(sources.next().map_or(&[], |source| source.trimmed())));
+    }
+}
+
+edits! {
+    // These two only mark the log: a `History` does the saving and restoring.
+    SaveFrame => |_, _, ()| {};
+    RestoreFrame => |_, _, ()| {};
+
+    SetGravity => |op, state, ()| {
+        state.settings[()].gravity = op.gravity;
+        bodies::wake_all(state);
+    };
+
+    SetWorldSleepEnabled => |op, state, ()| {
+        state.settings[()].sleep_enabled = op.enabled.into();
+        if !op.enabled {
+            bodies::wake_all(state);
+        }
+    };
+}

@@ -1,0 +1,322 @@
+//! The awake bodies as dense rows of four floats, and their integration.
+
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use glam::Vec2;
+
+use super::{ScratchList, Timing, scratch};
+use crate::error::Error;
+use crate::math::lanes::{
+    self, LANES, Lanes, Lanes2, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide, Wide2, each_lane,
+};
+use crate::math::limits::MAX_SPEED;
+use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED, SPEED_CAP, TURN_CAP};
+use crate::math::{Kernels, Rot, inverse_or_zero, min, saturate, saturate_axes, with_lanes};
+use crate::state::{Bodies, Capacities, Motion, State};
+use crate::store::Key;
+use crate::types::BodySlot;
+
+/// A row of [`SolverBodies`].
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct BodyIndex(u32);
+
+impl BodyIndex {
+    /// Stands for every body that is not awake.
+    const FIXED: Self = Self(0);
+    /// Takes the writes to bodies that constraints cannot move. Its contents mean nothing.
+    pub(super) const NOWHERE: Self = Self(1);
+    const FIRST_BODY: usize = 2;
+
+    #[inline(always)]
+    pub(super) fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Where a constraint finds one of its bodies, and where it puts the new velocity.
+#[derive(Clone, Copy)]
+pub(super) struct Seat {
+    pub read: BodyIndex,
+    pub write: BodyIndex,
+}
+
+impl Seat {
+    #[inline(always)]
+    pub(super) fn is_movable(self) -> bool {
+        self.write != BodyIndex::NOWHERE
+    }
+}
+
+/// The dominance of bodies that are not dynamic: above every `i8`.
+const IMMOVABLE: f32 = 1000.0;
+
+scratch! {
+    /// Each row is (x, y, angular, 0), and the row count is a multiple of eight.
+    struct SolverBodies {
+        /// The awake bodies, in ascending order. Their rows start at [`BodyIndex::FIRST_BODY`].
+        slots: ScratchList<BodySlot>,
+        /// By slot, for awake bodies only.
+        indices: ScratchList<BodyIndex>,
+        pub(super) velocities: ScratchList<Quad>,
+        /// How far the centre of mass has moved, and the body turned, in this step.
+        pub(super) travel: ScratchList<Quad>,
+        /// Inverse mass and inertia, zero along a locked axis; and dominance in the fourth place.
+        pub(super) inverse_masses: ScratchList<Quad>,
+        /// From the origin to the centre of mass at the start of the step, along the world's axes.
+        pub(super) center_offsets: ScratchList<Vec2>,
+        /// A substep makes each velocity `v · retention + gain`.
+        retention: ScratchList<Quad>,
+        gain: ScratchList<Quad>,
+    }
+}
+
+impl SolverBodies {
+    pub(super) fn row_capacity(sizes: Capacities) -> u32 {
+        sizes.bodies + 2 * LANES as u32
+    }
+
+    pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
+        let rows = Self::row_capacity(sizes);
+        Ok(Self {
+            slots: ScratchList::new(rows)?,
+            indices: ScratchList::new(rows)?,
+            velocities: ScratchList::new(rows)?,
+            travel: ScratchList::new(rows)?,
+            inverse_masses: ScratchList::new(rows)?,
+            center_offsets: ScratchList::new(rows)?,
+            retention: ScratchList::new(rows)?,
+            gain: ScratchList::new(rows)?,
+        })
+    }
+
+    pub(super) fn row_count(&self) -> usize {
+        self.velocities.len()
+    }
+
+    /// The bodies that this step moves, with their rows.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, BodySlot)> {
+        (BodyIndex::FIRST_BODY..).zip(self.slots.iter().copied())
+    }
+
+    /// How far a row's centre of mass has moved in this step (m).
+    #[inline]
+    pub(crate) fn displacement(&self, row: usize) -> Vec2 {
+        Vec2::from_slice(&self.travel[row])
+    }
+
+    #[inline(always)]
+    pub(super) fn seat(&self, bodies: &Bodies, body: BodySlot, dynamic: bool) -> Seat {
+        if bodies.awake.contains(body) {
+            let read = self.indices[body.index()];
+            Seat { read, write: if dynamic { read } else { BodyIndex::NOWHERE } }
+        } else {
+            Seat { read: BodyIndex::FIXED, write: BodyIndex::NOWHERE }
+        }
+    }
+
+    /// Fills the rows, and uses up the forces.
+    pub(super) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing) {
+        let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
+        bodies.awake.members().list_into(&mut self.slots);
+        self.indices.reach(self.slots.last().map_or(0, |last| last.index() + 1));
+        let rows = (BodyIndex::FIRST_BODY + self.slots.len()).next_multiple_of(LANES);
+        for column in [&mut self.velocities, &mut self.travel, &mut self.retention, &mut self.gain] {
+            column.reset(rows, [0.0; 4]);
+        }
+        self.inverse_masses.reset(rows, [0.0, 0.0, 0.0, IMMOVABLE]);
+        self.center_offsets.reset(rows, Vec2::ZERO);
+
+        for (row, &slot) in (BodyIndex::FIRST_BODY..).zip(self.slots.iter()) {
+            let (body, motion) = (&bodies.rows[slot], &bodies.motion[slot]);
+            self.indices[slot.index()] = BodyIndex(row as u32);
+            self.velocities[row] = [motion.linear_velocity.x, motion.linear_velocity.y, motion.angular_velocity, 0.0];
+            if !body.is_dynamic() {
+                self.retention[row] = [1.0, 1.0, 1.0, 0.0];
+                continue;
+            }
+            let free = |locked: bool| if locked { 0.0 } else { 1.0 };
+            let locks = body.locks();
+            let (free_axes, free_spin) = (Vec2::new(free(locks.x), free(locks.y)), free(locks.rotation));
+            let (inverse_mass, inverse_inertia) = (free_axes / body.mass, free_spin * inverse_or_zero(body.inertia));
+            self.inverse_masses[row] = [inverse_mass.x, inverse_mass.y, inverse_inertia, body.dominance.into()];
+            self.center_offsets[row] = motion.rotation.apply(body.local_center);
+
+            // Implicit damping, v' = v / (1 + h·d), is stable at any rate.
+            let kept = free_axes / (1.0 + h * body.linear_damping);
+            self.retention[row] = [kept.x, kept.y, free_spin / (1.0 + h * body.angular_damping), 0.0];
+            let load = bodies.loads[slot];
+            let gain = h * (inverse_mass * load.force + free_axes * gravity * body.gravity_scale);
+            self.gain[row] = [gain.x, gain.y, h * inverse_inertia * load.torque, 0.0];
+            bodies.loads.clear(slot);
+        }
+    }
+
+    pub(super) fn integrate_velocities(&mut self, timing: Timing, kernels: Kernels) {
+        with_lanes!(kernels, simd => {
+            let (retention, gain) = (row_pairs(&self.retention), row_pairs(&self.gain));
+            for ((velocity, &retention), &gain) in row_pairs_mut(&mut self.velocities).iter_mut().zip(retention).zip(gain) {
+                let kept = Wide::simd_from(simd, *velocity) * Wide::simd_from(simd, retention);
+                *velocity = (kept + Wide::simd_from(simd, gain)).into();
+            }
+            self.cap_speeds(simd, timing);
+        });
+    }
+
+    pub(super) fn integrate_positions(&mut self, timing: Timing, kernels: Kernels) {
+        with_lanes!(kernels, simd => {
+            self.cap_speeds(simd, timing);
+            for (travel, &velocity) in row_pairs_mut(&mut self.travel).iter_mut().zip(row_pairs(&self.velocities)) {
+                *travel = (Wide::simd_from(simd, *travel) + Wide::simd_from(simd, velocity) * timing.h).into();
+            }
+        });
+    }
+
+    /// Slows dynamic bodies to the caps, and stops one whose velocity has overflowed.
+    #[inline(always)]
+    fn cap_speeds<S: Simd>(&mut self, simd: S, timing: Timing) {
+        let max_spin = min(TURN_CAP * timing.inverse_h, MAX_SPEED);
+        // Below this on both axes, the speed is below the cap.
+        let safe = 0.7 * SPEED_CAP;
+        let safe = Wide::simd_from(simd, [safe, safe, max_spin, 1.0, safe, safe, max_spin, 1.0]);
+        self.velocities[BodyIndex::NOWHERE.get()] = [0.0; 4];
+        let mut all_safe = safe.simd_eq(safe);
+        for &velocity in row_pairs(&self.velocities) {
+            all_safe &= Wide::simd_from(simd, velocity).abs().simd_le(safe);
+        }
+        if !all_safe.all_true() {
+            self.cap_speeds_one_by_one(max_spin);
+        }
+    }
+
+    /// Leaves every bit of a body that is within the caps, so one fast body disturbs no other.
+    #[cold]
+    fn cap_speeds_one_by_one(&mut self, max_spin: f32) {
+        let dynamic =
+            self.velocities.iter_mut().zip(self.inverse_masses.iter()).filter(|(_, mass)| mass[3] != IMMOVABLE);
+        for (velocity, _) in dynamic {
+            let linear = Vec2::from_slice(velocity).as_dvec2();
+            let speed = linear.length();
+            if !speed.is_finite() {
+                velocity[..2].fill(0.0);
+            } else if speed > SPEED_CAP.into() {
+                (linear * (f64::from(SPEED_CAP) / speed)).as_vec2().write_to_slice(velocity);
+            }
+            if velocity[2].is_nan() || velocity[2].abs() > max_spin {
+                velocity[2] = saturate(velocity[2], max_spin);
+            }
+        }
+    }
+
+    /// Writes poses, velocities and rest times. Returns whether any body is ready to sleep.
+    pub(super) fn store(&mut self, state: &mut State, timing: Timing, kernels: Kernels) -> bool {
+        // The retention is spent, so its rows take the step's rotations as (cos, sin).
+        with_lanes!(kernels, simd => {
+            self.cap_speeds(simd, timing);
+            for (turns, &travel) in self.retention.as_chunks_mut().0.iter_mut().zip(self.travel.as_chunks().0) {
+                let turn = lanes::rotation(lanes::columns(simd, travel)[2]);
+                *turns = lanes::rows([turn.x, turn.y, turn.x, turn.y]);
+            }
+        });
+
+        let (world_may_sleep, bodies) = (state.settings[()].sleep_enabled.get(), &mut state.bodies);
+        let mut any_rested = false;
+        for (row, slot) in self.iter() {
+            let (body, before) = (bodies.rows[slot], bodies.motion[slot]);
+            let ([vx, vy, spin, _], [dx, dy, angle, _]) = (self.velocities[row], self.travel[row]);
+            let turn = Rot::from_direction(Vec2::from_slice(&self.retention[row]));
+            let rotation = if angle == 0.0 { before.rotation } else { before.rotation.turned_by(turn) };
+            // The body turns about its centre of mass, which swings its origin.
+            let swing = self.center_offsets[row].as_dvec2() - rotation.apply(body.local_center).as_dvec2();
+            let (velocity, travel) = (Vec2::new(vx, vy), Vec2::new(dx, dy));
+
+            // Being pushed out of an overlap leaves no velocity, so the travel counts too.
+            let (slow, near) = (body.sleep_threshold, 2.0 * timing.dt * body.sleep_threshold);
+            let resting = (world_may_sleep & body.sleep_enabled.get() & body.is_dynamic())
+                & (velocity.length_squared() < slow * slow)
+                & (spin.abs() < slow * SLEEP_SPIN_PER_SPEED)
+                & (travel.length_squared() < near * near);
+            let motion = Motion {
+                position: before.position + (travel.as_dvec2() + swing),
+                rotation,
+                linear_velocity: saturate_axes(velocity, MAX_SPEED),
+                angular_velocity: spin + 0.0,
+                rest_time: if resting { min(before.rest_time + timing.dt, SLEEP_DELAY) } else { 0.0 },
+            };
+            any_rested |= motion.rest_time >= SLEEP_DELAY;
+            bodies.motion[slot] = motion;
+            if !body.is_dynamic() && motion.is_still() {
+                bodies.awake.remove(slot);
+            }
+        }
+        any_rested
+    }
+}
+
+#[inline(always)]
+fn row_pairs(rows: &[Quad]) -> &[[f32; LANES]] {
+    cast_slice(rows)
+}
+
+#[inline(always)]
+fn row_pairs_mut(rows: &mut [Quad]) -> &mut [[f32; LANES]] {
+    cast_slice_mut(rows)
+}
+
+/// The velocities, travel or inverse masses of one side of a batch.
+#[derive(Clone, Copy)]
+pub(super) struct Spatial<S: Simd> {
+    pub linear: Wide2<S>,
+    pub angular: Wide<S>,
+}
+
+impl<S: Simd> Spatial<S> {
+    #[inline(always)]
+    pub(super) fn gather(simd: S, rows: &[Quad], indices: &[BodyIndex; LANES]) -> Self {
+        let [x, y, angular, _] = lanes::columns(simd, each_lane!(lane => rows[indices[lane].get()]));
+        Self { linear: Wide2::new(x, y), angular }
+    }
+
+    #[inline(always)]
+    pub(super) fn scatter(self, rows: &mut [Quad], indices: &[BodyIndex; LANES]) {
+        let zero = lanes::splat(self.angular.simd, 0.0);
+        let values = lanes::rows([self.linear.x, self.linear.y, self.angular, zero]);
+        each_lane!(lane => rows[indices[lane].get()] = values[lane]);
+    }
+
+    /// This velocity after an impulse at the centre of mass and an angular impulse.
+    #[inline(always)]
+    pub(super) fn plus(self, inverse_mass: &InverseMass, linear: Wide2<S>, angular: Wide<S>) -> Self {
+        let inverse = inverse_mass.load(angular.simd);
+        Self { linear: self.linear + linear.scale(inverse.linear), angular: self.angular + angular * inverse.angular }
+    }
+
+    /// This velocity after the opposite impulses.
+    #[inline(always)]
+    pub(super) fn minus(self, inverse_mass: &InverseMass, linear: Wide2<S>, angular: Wide<S>) -> Self {
+        let inverse = inverse_mass.load(angular.simd);
+        Self { linear: self.linear - linear.scale(inverse.linear), angular: self.angular - angular * inverse.angular }
+    }
+}
+
+/// The inverse masses of one side of a batch, for each axis and for turning.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct InverseMass {
+    pub linear: Lanes2,
+    pub angular: Lanes,
+}
+
+impl InverseMass {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> Spatial<S> {
+        Spatial { linear: self.linear.load(simd), angular: self.angular.load(simd) }
+    }
+}
+
+impl<S: Simd> From<Spatial<S>> for InverseMass {
+    #[inline(always)]
+    fn from(wide: Spatial<S>) -> Self {
+        Self { linear: wide.linear.into(), angular: wide.angular.into() }
+    }
+}

@@ -1,0 +1,111 @@
+//! Waking and sleeping. An island is a set of dynamic bodies joined by contacts and joints.
+//!
+//! Islands are not stored. They are found afresh, and only on steps when some body has rested long
+//! enough, so they are never out of date and no island waits on another to be split.
+
+use glam::Vec2;
+
+use super::bodies::BodyIndex;
+use super::{ScratchList, SolverBodies, scratch};
+use crate::error::Error;
+use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED};
+use crate::state::{Bodies, Capacities, State};
+use crate::types::BodySlot;
+
+/// Wakes one body and restarts its rest time. The next step wakes the rest of its island.
+/// A static or disabled body is left alone.
+#[inline]
+pub(crate) fn wake(state: &mut State, body: BodySlot) {
+    let row = &state.bodies.rows[body];
+    if row.is_static() || !row.enabled.get() {
+        return;
+    }
+    restart_rest_time(&mut state.bodies, body);
+    if !state.bodies.awake.contains(body) {
+        state.bodies.awake.insert(body);
+        activate_constraints(state, body);
+    }
+}
+
+#[inline]
+pub(crate) fn restart_rest_time(bodies: &mut Bodies, body: BodySlot) {
+    if bodies.motion[body].rest_time != 0.0 {
+        bodies.motion[body].rest_time = 0.0;
+    }
+}
+
+/// Puts an awake body's contacts and joints on the step's work lists.
+pub(crate) fn activate_constraints(state: &mut State, body: BodySlot) {
+    state.for_each_shape(body, |state, shape| {
+        state.for_each_contact(shape, |state, end| {
+            state.contacts.active.insert(end.slot);
+        });
+    });
+    state.for_each_joint(body, |state, end| {
+        state.joints.active.insert(end.slot);
+    });
+}
+
+/// Stops a body and takes it out of the step.
+pub(crate) fn put_to_sleep(bodies: &mut Bodies, body: BodySlot) {
+    let motion = &mut bodies.motion[body];
+    (motion.linear_velocity, motion.angular_velocity, motion.rest_time) = (Vec2::ZERO, 0.0, 0.0);
+    bodies.loads.clear(body);
+    bodies.awake.remove(body);
+}
+
+/// Whether a kinematic body moves fast enough to keep what it touches awake.
+#[inline]
+pub(crate) fn is_stirring(bodies: &Bodies, body: BodySlot) -> bool {
+    let (motion, slow) = (&bodies.motion[body], bodies.rows[body].sleep_threshold);
+    motion.linear_velocity.length_squared() >= slow * slow && motion.linear_velocity != Vec2::ZERO
+        || motion.angular_velocity.abs() >= slow * SLEEP_SPIN_PER_SPEED
+}
+
+scratch! {
+    /// Union-find over the solver's rows.
+    struct IslandFinder {
+        parents: ScratchList<u32>,
+    }
+}
+
+impl IslandFinder {
+    pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
+        Ok(Self { parents: ScratchList::new(SolverBodies::row_capacity(sizes))? })
+    }
+
+    /// Puts to sleep every island all of whose bodies have rested long enough.
+    pub(super) fn sleep_rested(
+        &mut self,
+        state: &mut State,
+        bodies: &SolverBodies,
+        links: impl Iterator<Item = [BodyIndex; 2]>,
+    ) {
+        // Every restless body starts in set 0, and the lower root wins each union. So an island may
+        // sleep exactly if its root is not 0.
+        self.parents.reset(bodies.row_count(), 0);
+        for (row, body) in bodies.iter() {
+            if state.bodies.motion[body].rest_time >= SLEEP_DELAY {
+                self.parents[row] = row as u32;
+            }
+        }
+        links.for_each(|[a, b]| {
+            let (a, b) = (self.root(a.get()), self.root(b.get()));
+            self.parents[a.max(b)] = a.min(b) as u32;
+        });
+        for (row, body) in bodies.iter() {
+            if self.root(row) != 0 {
+                put_to_sleep(&mut state.bodies, body);
+            }
+        }
+    }
+
+    #[inline]
+    fn root(&mut self, mut row: usize) -> usize {
+        while self.parents[row] as usize != row {
+            self.parents[row] = self.parents[self.parents[row] as usize];
+            row = self.parents[row] as usize;
+        }
+        row
+    }
+}

@@ -1,0 +1,271 @@
+//! The two constraints that every joint is built from, eight at a time: a point and a row.
+//!
+//! Unlike a contact's, their Jacobians follow the bodies through the substeps.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bodies::{InverseMass, Spatial};
+use super::schedule::Seats;
+use super::softness::Softness;
+use crate::math::lanes::{self, Lanes, Lanes2, Quad, Select, Simd, SimdBase, Wide, Wide2, splat};
+
+/// How a constraint answers a position error.
+#[derive(Clone, Copy)]
+pub(super) enum Response {
+    /// Pushes it away with this softness, and gives back the energy of the push when relaxing.
+    Holding(Softness),
+    /// As a true spring, the same in both passes.
+    Spring(Softness),
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ResponseLanes {
+    bias_rate: Lanes,
+    mass_scale: Lanes,
+    impulse_scale: Lanes,
+    /// One for a spring, else zero.
+    spring: Lanes,
+}
+
+struct WideSoftness<S: Simd> {
+    bias_rate: Wide<S>,
+    mass_scale: Wide<S>,
+    impulse_scale: Wide<S>,
+}
+
+impl ResponseLanes {
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, response: Response) {
+        let (Response::Holding(softness) | Response::Spring(softness)) = response;
+        self.bias_rate.0[lane] = softness.bias_rate;
+        self.mass_scale.0[lane] = softness.mass_scale;
+        self.impulse_scale.0[lane] = softness.impulse_scale;
+        self.spring.0[lane] = f32::from(matches!(response, Response::Spring(_)));
+    }
+
+    #[inline(always)]
+    fn load<S: Simd, const PUSH: bool>(&self, simd: S) -> WideSoftness<S> {
+        let (bias_rate, mass_scale, impulse_scale) =
+            (self.bias_rate.load(simd), self.mass_scale.load(simd), self.impulse_scale.load(simd));
+        if PUSH {
+            return WideSoftness { bias_rate, mass_scale, impulse_scale };
+        }
+        let spring = self.spring.load(simd);
+        WideSoftness {
+            bias_rate: bias_rate * spring,
+            mass_scale: spring.simd_gt(0.5).select(mass_scale, splat(simd, 1.0)),
+            impulse_scale: impulse_scale * spring,
+        }
+    }
+}
+
+/// Two anchors that follow their bodies.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct AnchorLanes {
+    /// As in [`Anchors`](super::joint_geometry::Anchors), at the start of the step.
+    pub arms: [Lanes2; 2],
+    pub gap: Lanes2,
+}
+
+impl AnchorLanes {
+    /// The arms and the gap after the bodies have travelled.
+    #[inline(always)]
+    fn after<S: Simd>(&self, [a, b]: [Spatial<S>; 2]) -> ([Wide2<S>; 2], Wide2<S>) {
+        let simd = a.angular.simd;
+        let start = [self.arms[0].load(simd), self.arms[1].load(simd)];
+        let arms = [lanes::rotation(a.angular).rotate(start[0]), lanes::rotation(b.angular).rotate(start[1])];
+        // Summing changes only, so that a long arm's rounding stays out of the gap.
+        (arms, self.gap.load(simd) + (b.linear - a.linear) + ((arms[1] - start[1]) - (arms[0] - start[0])))
+    }
+}
+
+/// Holds two anchors together.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct PointBatch {
+    pub anchors: AnchorLanes,
+    pub response: ResponseLanes,
+    pub impulse: Lanes2,
+    inverse_masses: [InverseMass; 2],
+    arms: [Lanes2; 2],
+    gap: Lanes2,
+    /// The symmetric effective mass: xx, xy and yy.
+    mass: [Lanes; 3],
+}
+
+impl PointBatch {
+    #[inline(always)]
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, seats: &Seats, inverse_masses: &[Quad], travel: &[Quad]) {
+        let [a, b] = seats.gather(simd, inverse_masses);
+        self.inverse_masses = [a.into(), b.into()];
+        self.gap = self.measure(simd, seats, travel).into();
+    }
+
+    /// Brings the arms and the mass up to date, and returns the gap.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide2<S> {
+        let ([ra, rb], gap) = self.anchors.after(seats.gather(simd, travel));
+        self.arms = [ra.into(), rb.into()];
+
+        // K = diag(m) + iₐ·rₐ⊥·rₐ⊥ᵀ + i_b·r_b⊥·r_b⊥ᵀ, with inverse masses m and inertias i.
+        let (a, b) = (self.inverse_masses[0].load(simd), self.inverse_masses[1].load(simd));
+        let linear = a.linear + b.linear;
+        let turn_xx = a.angular * ra.y * ra.y + b.angular * rb.y * rb.y;
+        let turn_yy = a.angular * ra.x * ra.x + b.angular * rb.x * rb.x;
+        // Dividing by the trace keeps the determinant in range whatever the masses.
+        let scale = lanes::inverse_or_zero(linear.x + linear.y + turn_xx + turn_yy);
+        let (mx, my, turn_xx, turn_yy) = (linear.x * scale, linear.y * scale, turn_xx * scale, turn_yy * scale);
+        let (xx, yy) = (mx + turn_xx, my + turn_yy);
+        let xy = -(a.angular * ra.x * ra.y + b.angular * rb.x * rb.y) * scale;
+        // As a sum of positive terms, since xx·yy - xy² cancels for a small body on a long arm.
+        let cross = ra.cross(rb) * scale;
+        let determinant = mx * yy + my * turn_xx + (a.angular * cross) * (b.angular * cross);
+        // Motion locks can leave one direction only. The pseudo-inverse is then K / trace².
+        let regular = determinant.simd_gt(1e-12);
+        let factor = scale / regular.select(determinant, splat(simd, 1.0));
+        self.mass = [
+            (factor * regular.select(yy, xx)).into(),
+            (factor * regular.select(-xy, xy)).into(),
+            (factor * regular.select(xx, yy)).into(),
+        ];
+        gap
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&self, seats: &Seats, velocities: &mut [Quad], [a, b]: [Spatial<S>; 2], impulse: Wide2<S>) {
+        let simd = a.angular.simd;
+        a.minus(&self.inverse_masses[0], impulse, self.arms[0].load(simd).cross(impulse))
+            .scatter(velocities, &seats.write[0]);
+        b.plus(&self.inverse_masses[1], impulse, self.arms[1].load(simd).cross(impulse))
+            .scatter(velocities, &seats.write[1]);
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+        self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
+    }
+
+    #[inline(always)]
+    pub(super) fn solve<S: Simd, const PUSH: bool>(
+        &mut self,
+        simd: S,
+        seats: &Seats,
+        velocities: &mut [Quad],
+        travel: &[Quad],
+    ) {
+        // A spring answers to the gap from before the move in both passes: that is implicit Euler.
+        let gap = self.gap.load(simd);
+        if !PUSH {
+            self.gap = self.measure(simd, seats, travel).into();
+        }
+        let [a, b] = seats.gather(simd, velocities);
+        let soft = self.response.load::<S, PUSH>(simd);
+        let rate = (b.linear + self.arms[1].load(simd).perp() * b.angular)
+            - (a.linear + self.arms[0].load(simd).perp() * a.angular);
+        let error = rate + gap * soft.bias_rate;
+        let (xx, xy, yy) = (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));
+        let rigid = Wide2::new(xx * error.x + xy * error.y, xy * error.x + yy * error.y);
+        let impulse = self.impulse.load(simd);
+        let change = -(rigid * soft.mass_scale + impulse * soft.impulse_scale);
+        self.impulse = (impulse + change).into();
+        self.apply(seats, velocities, [a, b], change);
+    }
+}
+
+/// Constrains one coordinate C, here `start + weights[0]·angle_a + weights[1]·angle_b`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct RowBatch {
+    pub start: Lanes,
+    pub weights: [Lanes; 2],
+    pub response: ResponseLanes,
+    /// The rate of C to aim for.
+    pub target_rate: Lanes,
+    /// The bound on the magnitude of the impulse.
+    pub max_impulse: Lanes,
+    /// One for a limit, which only keeps C from falling below zero; else zero.
+    pub one_sided: Lanes,
+    pub impulse: Lanes,
+    inverse_masses: [InverseMass; 2],
+    /// The Jacobian: C's rate for a unit velocity and a unit spin of each side.
+    directions: [Lanes2; 2],
+    levers: [Lanes; 2],
+    coordinate: Lanes,
+    mass: Lanes,
+}
+
+impl RowBatch {
+    #[inline(always)]
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, seats: &Seats, inverse_masses: &[Quad], travel: &[Quad]) {
+        let [a, b] = seats.gather(simd, inverse_masses);
+        self.inverse_masses = [a.into(), b.into()];
+        self.coordinate = self.measure(simd, seats, travel).into();
+    }
+
+    /// Brings the Jacobian and the mass up to date, and returns C.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide<S> {
+        let [a, b] = seats.gather(simd, travel);
+        self.levers = self.weights;
+        let coordinate =
+            self.start.load(simd) + self.weights[0].load(simd) * a.angular + self.weights[1].load(simd) * b.angular;
+
+        let mut response = splat(simd, 0.0);
+        for side in 0..2 {
+            let (inverse, direction, lever) =
+                (self.inverse_masses[side].load(simd), self.directions[side].load(simd), self.levers[side].load(simd));
+            response += direction.dot(direction.scale(inverse.linear)) + inverse.angular * lever * lever;
+        }
+        self.mass = lanes::inverse_or_zero(response).into();
+        coordinate
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&self, seats: &Seats, velocities: &mut [Quad], sides: [Spatial<S>; 2], impulse: Wide<S>) {
+        for side in 0..2 {
+            let (linear, angular) =
+                (self.directions[side].load(impulse.simd) * impulse, self.levers[side].load(impulse.simd) * impulse);
+            sides[side].plus(&self.inverse_masses[side], linear, angular).scatter(velocities, &seats.write[side]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+        self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
+    }
+
+    #[inline(always)]
+    pub(super) fn solve<S: Simd, const PUSH: bool>(
+        &mut self,
+        simd: S,
+        seats: &Seats,
+        velocities: &mut [Quad],
+        travel: &[Quad],
+        inverse_h: f32,
+    ) {
+        let zero = splat(simd, 0.0);
+        let before_move = self.coordinate.load(simd);
+        if !PUSH {
+            self.coordinate = self.measure(simd, seats, travel).into();
+        }
+        let (sides, coordinate) = (seats.gather(simd, velocities), self.coordinate.load(simd));
+        let mut rate = -self.target_rate.load(simd);
+        for side in 0..2 {
+            rate += self.directions[side].load(simd).dot(sides[side].linear)
+                + self.levers[side].load(simd) * sides[side].angular;
+        }
+
+        // Short of its limit, C may fall just fast enough to reach it at the substep's end.
+        let (soft, one_sided) = (self.response.load::<S, PUSH>(simd), self.one_sided.load(simd).simd_gt(0.5));
+        let clear = one_sided & coordinate.simd_gt(0.0);
+        let bias = clear.select(coordinate * inverse_h, before_move * soft.bias_rate);
+        let (impulse, rigid) = (self.impulse.load(simd), self.mass.load(simd) * (rate + bias));
+        let wanted = impulse - clear.select(rigid, rigid * soft.mass_scale + impulse * soft.impulse_scale);
+        let most = self.max_impulse.load(simd);
+        let total = lanes::clamp(wanted, one_sided.select(zero, -most), most);
+        self.impulse = total.into();
+        self.apply(seats, velocities, sides, total - impulse);
+    }
+}

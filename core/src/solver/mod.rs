@@ -1,0 +1,105 @@
+//! The soft-step solver (Catto, "Solver2D", 2024), eight constraints at a time.
+//!
+//! Each substep integrates velocities, applies the last impulses again (warm starting), solves with
+//! a soft push against position errors, integrates positions, and solves once more without the
+//! push, which removes the energy that it added. Joints come before contacts in every pass.
+
+mod bodies;
+pub(crate) mod colours;
+mod contact_kernel;
+mod contacts;
+pub(crate) mod islands;
+pub(crate) mod joint_geometry;
+mod joint_kernels;
+mod joints;
+mod schedule;
+mod scratch;
+mod softness;
+
+pub(crate) use bodies::SolverBodies;
+pub(crate) use scratch::{ScratchList, scratch};
+
+use crate::error::Error;
+use crate::math::{Kernels, min};
+use crate::state::{Capacities, State};
+use crate::types::{ContactSlot, JointSlot};
+
+/// The lengths of a step and its substeps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    /// The step (s).
+    pub dt: f32,
+    /// A substep (s).
+    pub h: f32,
+    pub inverse_h: f32,
+    /// Fits stored impulses to a shorter substep. They are never scaled up, since that would turn
+    /// a past impact into an explosion.
+    pub warm_scale: f32,
+}
+
+impl Timing {
+    pub(crate) fn new(dt: f32, substeps: u32, last_h: f32) -> Self {
+        let h = dt / substeps as f32;
+        Self { dt, h, inverse_h: 1.0 / h, warm_scale: min(h / last_h, 1.0) }
+    }
+}
+
+/// No stored impulse is larger, so sums and products of them stay finite.
+const MAX_STORED_IMPULSE: f32 = 1e22;
+
+scratch! {
+    struct Solver {
+        pub bodies: SolverBodies,
+        contacts: contacts::ContactSolver,
+        joints: joints::JointSolver,
+        islands: islands::IslandFinder,
+    }
+}
+
+impl Solver {
+    pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
+        Ok(Self {
+            bodies: SolverBodies::new(sizes)?,
+            contacts: contacts::ContactSolver::new(sizes)?,
+            joints: joints::JointSolver::new(sizes)?,
+            islands: islands::IslandFinder::new(sizes)?,
+        })
+    }
+
+    /// Readies the awake bodies and their constraints. Contacts may come in any order; joints must
+    /// be in ascending order.
+    pub(crate) fn prepare(
+        &mut self,
+        state: &mut State,
+        contacts: &[ContactSlot],
+        joints: &[JointSlot],
+        timing: Timing,
+        kernels: Kernels,
+    ) {
+        self.bodies.load(state, timing);
+        self.joints.prepare(state, &self.bodies, joints, timing, kernels);
+        self.contacts.prepare(state, &self.bodies, contacts, timing, kernels);
+    }
+
+    pub(crate) fn substep(&mut self, timing: Timing, kernels: Kernels) {
+        let bodies = &mut self.bodies;
+        bodies.integrate_velocities(timing, kernels);
+        self.joints.warm_start(bodies, kernels);
+        self.contacts.warm_start(bodies, kernels);
+        self.joints.push(bodies, timing, kernels);
+        self.contacts.push(bodies, timing, kernels);
+        bodies.integrate_positions(timing, kernels);
+        self.joints.relax(bodies, timing, kernels);
+        self.contacts.relax(bodies, timing, kernels);
+    }
+
+    /// Bounces, writes the results to the tables, and puts islands that have rested to sleep.
+    pub(crate) fn finish(&mut self, state: &mut State, timing: Timing, kernels: Kernels) {
+        self.contacts.finish(state, &mut self.bodies, kernels);
+        self.joints.finish(state, &self.bodies);
+        if self.bodies.store(state, timing, kernels) {
+            let links = self.contacts.schedule.links().chain(self.joints.schedule.links());
+            self.islands.sleep_rested(state, &self.bodies, links);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Packs constraints into batches of eight that share no dynamic body.
+//!
+//! A constraint takes the earliest free lane after every batch that holds one of its bodies. Each
+//! body thus meets its constraints in the order in which they were offered, and the result equals
+//! that of solving them one by one, however they fall into lanes. Thin colours share batches.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bodies::{BodyIndex, Seat, Spatial};
+use super::{ScratchList, scratch};
+use crate::error::Error;
+use crate::math::lanes::{LANES, Quad, Simd};
+
+/// Older batches are left with their gaps, which keeps the search short.
+const SEARCH_WINDOW: usize = 16;
+
+/// Who sits in each lane of a batch. An empty lane reads the fixed body and writes to nowhere.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Seats {
+    /// The rows to gather from, for sides A and B.
+    pub read: [[BodyIndex; LANES]; 2],
+    /// The rows to scatter to.
+    pub write: [[BodyIndex; LANES]; 2],
+    /// The slot of each lane's contact or joint.
+    pub owners: [u32; LANES],
+    /// Constraints of different kernels cannot share a batch.
+    pub kernel: u16,
+    filled: u16,
+}
+
+impl Seats {
+    #[inline(always)]
+    pub(super) fn filled(&self) -> usize {
+        usize::from(self.filled).min(LANES)
+    }
+
+    /// The rows of both sides.
+    #[inline(always)]
+    pub(super) fn gather<S: Simd>(&self, simd: S, rows: &[Quad]) -> [Spatial<S>; 2] {
+        [Spatial::gather(simd, rows, &self.read[0]), Spatial::gather(simd, rows, &self.read[1])]
+    }
+}
+
+scratch! {
+    struct Schedule {
+        pub(super) batches: ScratchList<Seats>,
+        /// For each body, the first batch that it may join.
+        ready: ScratchList<u32>,
+    }
+}
+
+impl Schedule {
+    /// Room for well-packed batches. A body with hundreds of constraints needs more, once.
+    pub(super) fn usual_batches(constraints: u32) -> u32 {
+        constraints / LANES as u32 + 256
+    }
+
+    pub(super) fn new(constraints: u32, body_rows: u32) -> Result<Self, Error> {
+        Ok(Self { batches: ScratchList::new(Self::usual_batches(constraints))?, ready: ScratchList::new(body_rows)? })
+    }
+
+    /// Starts an empty schedule.
+    pub(super) fn packer(&mut self, body_rows: usize) -> Packer<'_> {
+        self.batches.clear();
+        self.ready.reset(body_rows, 0);
+        Packer { batches: &mut self.batches, ready: &mut self.ready, first_open: 0 }
+    }
+
+    /// The pairs of dynamic bodies that a constraint joins.
+    pub(super) fn links(&self) -> impl Iterator<Item = [BodyIndex; 2]> {
+        let pairs = self.batches.iter().flat_map(|seats| seats.write[0].into_iter().zip(seats.write[1]));
+        pairs.filter(|&(a, b)| a != BodyIndex::NOWHERE && b != BodyIndex::NOWHERE).map(|(a, b)| [a, b])
+    }
+}
+
+pub(super) struct Packer<'a> {
+    batches: &'a mut Vec<Seats>,
+    ready: &'a mut [u32],
+    /// Earlier batches are full, or out of the window.
+    first_open: usize,
+}
+
+impl Packer<'_> {
+    /// Seats a constraint, and returns its batch and lane. Lane 0 means that the batch is new.
+    #[inline(always)]
+    pub(super) fn place(&mut self, kernel: u16, owner: u32, [a, b]: [Seat; 2]) -> (usize, usize) {
+        let after_bodies = self.ready[a.write.get()].max(self.ready[b.write.get()]);
+        let mut batch = self.first_open.max(after_bodies as usize);
+        while self.batches.get(batch).is_some_and(|seats| seats.filled() == LANES || seats.kernel != kernel) {
+            batch += 1;
+        }
+        if batch == self.batches.len() {
+            self.batches.push(Seats { write: [[BodyIndex::NOWHERE; LANES]; 2], kernel, ..Seats::zeroed() });
+            self.first_open = self.first_open.max(batch.saturating_sub(SEARCH_WINDOW));
+            self.skip_full();
+        }
+
+        let seats = &mut self.batches[batch];
+        let lane = seats.filled() % LANES;
+        seats.filled += 1;
+        seats.owners[lane] = owner;
+        (seats.read[0][lane], seats.write[0][lane]) = (a.read, a.write);
+        (seats.read[1][lane], seats.write[1][lane]) = (b.read, b.write);
+        self.ready[a.write.get()] = batch as u32 + 1;
+        self.ready[b.write.get()] = batch as u32 + 1;
+        self.ready[BodyIndex::NOWHERE.get()] = 0;
+        (batch, lane)
+    }
+
+    #[inline(always)]
+    fn skip_full(&mut self) {
+        while self.batches.get(self.first_open).is_some_and(|seats| seats.filled() == LANES) {
+            self.first_open += 1;
+        }
+    }
+}

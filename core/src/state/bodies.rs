@@ -1,0 +1,133 @@
+//! The tables of bodies.
+
+use glam::Vec2;
+
+use super::Capacities;
+use crate::error::Error;
+use crate::math::domain::{
+    Domain, FORCE, GRAVITY_SCALE, INERTIA, LOCAL, MASS, NON_NEGATIVE, RATE, SPEED, Sign, VELOCITY,
+};
+use crate::math::{Position, Rot, Transform, offset_between};
+use crate::store::{Flag, FlagSet, Padding, Part, Pool, Table, row, tables};
+use crate::types::{BodyKind, BodySlot, MotionLocks};
+
+row! {
+    /// What a step only reads.
+    struct Body {
+        kind: u8 [Domain::up_to(2.0)],
+        enabled: Flag,
+        sleep_enabled: Flag,
+        dominance: i8,
+        lock_x: Flag,
+        lock_y: Flag,
+        lock_rotation: Flag,
+        padding: Padding<1>,
+        /// Mass, inertia and centre are zero unless the body is dynamic.
+        mass: f32 [Domain { sign: Sign::NonNegative, ..MASS }],
+        inertia: f32 [INERTIA],
+        local_center: Vec2 [LOCAL],
+        gravity_scale: f32 [GRAVITY_SCALE],
+        linear_damping: f32 [RATE],
+        angular_damping: f32 [RATE],
+        sleep_threshold: f32 [SPEED],
+    }
+
+    /// What a step writes.
+    struct Motion {
+        /// Of the origin.
+        position: Position,
+        rotation: Rot,
+        /// Of the centre of mass.
+        linear_velocity: Vec2 [VELOCITY],
+        angular_velocity: f32 [VELOCITY],
+        /// How long the body has been slower than its sleep threshold (s).
+        rest_time: f32 [NON_NEGATIVE],
+    }
+
+    /// What acts during the next step, at the centre of mass.
+    struct Load {
+        force: Vec2 [FORCE],
+        torque: f32 [FORCE],
+    }
+}
+
+impl Body {
+    #[inline(always)]
+    pub(crate) fn kind(&self) -> BodyKind {
+        BodyKind::from_code(self.kind).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic as u8
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_static(&self) -> bool {
+        self.kind == BodyKind::Static as u8
+    }
+
+    #[inline(always)]
+    pub(crate) fn locks(&self) -> MotionLocks {
+        MotionLocks { x: self.lock_x.get(), y: self.lock_y.get(), rotation: self.lock_rotation.get() }
+    }
+
+    pub(crate) fn set_locks(&mut self, locks: MotionLocks) {
+        (self.lock_x, self.lock_y, self.lock_rotation) = (locks.x.into(), locks.y.into(), locks.rotation.into());
+    }
+}
+
+impl Motion {
+    #[inline(always)]
+    pub(crate) fn transform(&self) -> Transform {
+        Transform { position: self.position, rotation: self.rotation }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_still(&self) -> bool {
+        self.linear_velocity == Vec2::ZERO && self.angular_velocity == 0.0
+    }
+}
+
+tables! {
+    struct Bodies {
+        pub pool: Pool<BodySlot>,
+        pub rows: Table<BodySlot, Body>,
+        pub motion: Table<BodySlot, Motion>,
+        pub loads: Table<BodySlot, Load>,
+        /// The bodies that a step moves: dynamic ones that are awake, and kinematic ones until a
+        /// step has seen them stand still.
+        pub awake: FlagSet<BodySlot>,
+        pub user_data: Table<BodySlot, u64>,
+    }
+}
+
+impl Bodies {
+    pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
+        let len = sizes.bodies as usize + 1;
+        Ok(Self {
+            pool: Pool::new(["body.pool", "body.slot"], Part::Bodies, sizes.bodies)?,
+            rows: Table::new("body", Part::Bodies, len)?,
+            motion: Table::new("body.motion", Part::Bodies, len)?,
+            loads: Table::new("body.load", Part::Bodies, len)?,
+            awake: FlagSet::new("body.awake", Part::Bodies, len)?,
+            user_data: Table::new("body.user_data", Part::UserData, len)?,
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn transform(&self, body: BodySlot) -> Transform {
+        self.motion[body].transform()
+    }
+
+    #[inline]
+    pub(crate) fn center(&self, body: BodySlot) -> Position {
+        self.transform(body).world_point(self.rows[body].local_center)
+    }
+
+    /// The velocity of the part of the body that is at `point`.
+    pub(crate) fn velocity_at(&self, body: BodySlot, point: Position) -> Vec2 {
+        let motion = &self.motion[body];
+        motion.linear_velocity + motion.angular_velocity * offset_between(self.center(body), point).perp()
+    }
+}

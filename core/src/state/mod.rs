@@ -1,0 +1,164 @@
+//! The rows and tables of a world: everything that a rollback restores.
+
+mod bodies;
+mod contacts;
+mod events;
+mod joints;
+mod shapes;
+
+pub(crate) use bodies::{Bodies, Body, Motion};
+use bytemuck::Zeroable;
+pub(crate) use contacts::{Colour, Contact, ContactImpulse, ContactLink, Contacts};
+pub(crate) use events::{BeginRow, Events, PairRow};
+use glam::Vec2;
+pub(crate) use joints::{Channel, Joint, JointDrive, Joints};
+pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, Shapes};
+
+use crate::error::Error;
+use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, FINITE, NON_NEGATIVE};
+use crate::math::limits::MAX_CONTACT_CAPACITY;
+use crate::store::{Flag, Padding, Part, Table, row, tables};
+use crate::types::{Argument, BodyId, BodySlot, ContactSlot, End, JointId, JointSlot, ShapeId, ShapeSlot, WorldDef};
+
+row! {
+    /// The sizes of the pools. A snapshot is loaded into tables made from these.
+    struct Capacities {
+        bodies: u32 [CAPACITY],
+        shapes: u32 [CAPACITY],
+        joints: u32 [CAPACITY],
+        contacts: u32 [CONTACT_CAPACITY],
+    }
+
+    struct Settings {
+        gravity: Vec2 [ACCELERATION],
+        sleep_enabled: Flag,
+        padding: Padding<3>,
+    }
+
+    struct Clock {
+        steps: u64,
+        /// The length of the last step's substeps (s), over which the stored impulses acted.
+        substep: f32 [NON_NEGATIVE],
+        padding: Padding<4>,
+    }
+}
+
+impl Capacities {
+    pub(crate) const TABLE: &str = "world.capacities";
+
+    pub(crate) fn as_def(self) -> WorldDef {
+        WorldDef::default()
+            .body_capacity(self.bodies)
+            .shape_capacity(self.shapes)
+            .joint_capacity(self.joints)
+            .contact_capacity(self.contacts)
+    }
+}
+
+tables! {
+    struct State {
+        pub capacities: Table<(), Capacities>,
+        pub settings: Table<(), Settings>,
+        pub clock: Table<(), Clock>,
+        pub bodies: Bodies,
+        pub shapes: Shapes,
+        pub contacts: Contacts,
+        pub events: Events,
+        pub joints: Joints,
+    }
+}
+
+impl State {
+    pub(crate) fn new(def: &WorldDef) -> Result<Self, Error> {
+        def.check("def", FINITE)?;
+        let sizes = Capacities {
+            bodies: def.body_capacity,
+            shapes: def.shape_capacity,
+            joints: def.joint_capacity,
+            contacts: match def.contact_capacity {
+                0 => (8 * def.shape_capacity).min(MAX_CONTACT_CAPACITY),
+                given => given,
+            },
+        };
+        let mut state = Self {
+            capacities: Table::new(Capacities::TABLE, Part::World, 1)?,
+            settings: Table::new("world.settings", Part::World, 1)?,
+            clock: Table::new("world.clock", Part::World, 1)?,
+            bodies: Bodies::new(sizes)?,
+            shapes: Shapes::new(sizes)?,
+            contacts: Contacts::new(sizes)?,
+            events: Events::new(sizes)?,
+            joints: Joints::new(sizes)?,
+        };
+        state.capacities[()] = sizes;
+        state.settings[()] =
+            Settings { gravity: def.gravity, sleep_enabled: def.sleep_enabled.into(), ..Settings::zeroed() };
+        Ok(state)
+    }
+
+    /// The contacts of a body's shapes, in no particular order.
+    #[inline]
+    pub(crate) fn contacts_of(&self, body: BodySlot) -> impl Iterator<Item = End<ContactSlot>> {
+        self.shapes.of_body.of(body).flat_map(|shape| self.contacts.of_shape.of(shape))
+    }
+
+    /// Visits a body's shapes in ascending order. `visit` may destroy the one that it is given.
+    #[inline(always)]
+    pub(crate) fn for_each_shape(&mut self, body: BodySlot, mut visit: impl FnMut(&mut Self, ShapeSlot)) {
+        let mut next = self.shapes.of_body.first(body);
+        while let Some(shape) = next {
+            next = self.shapes.of_body.next(shape);
+            visit(self, shape);
+        }
+    }
+
+    /// Visits a shape's contacts in no particular order. `visit` may destroy the one that it is given.
+    #[inline(always)]
+    pub(crate) fn for_each_contact(&mut self, shape: ShapeSlot, mut visit: impl FnMut(&mut Self, End<ContactSlot>)) {
+        let mut next = self.contacts.of_shape.first(shape);
+        while let Some(end) = next {
+            next = self.contacts.of_shape.next(end);
+            visit(self, end);
+        }
+    }
+
+    /// Visits a body's joints in ascending order. `visit` may destroy the one that it is given.
+    #[inline(always)]
+    pub(crate) fn for_each_joint(&mut self, body: BodySlot, mut visit: impl FnMut(&mut Self, End<JointSlot>)) {
+        let mut next = self.joints.of_body.first(body);
+        while let Some(end) = next {
+            next = self.joints.of_body.next(end);
+            visit(self, end);
+        }
+    }
+}
+
+/// An id that can be looked up in a world.
+pub(crate) trait Resolve: Copy {
+    type Slot: Copy;
+    fn resolve(self, state: &State) -> Result<Self::Slot, Error>;
+}
+
+/// The world itself.
+impl Resolve for () {
+    type Slot = ();
+    fn resolve(self, _: &State) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+macro_rules! resolve_in {
+    ($($id:ident => $slot:ident in $group:ident),*) => {$(
+        impl Resolve for $id {
+            type Slot = $slot;
+            #[inline]
+            fn resolve(self, state: &State) -> Result<$slot, Error> {
+                match state.$group.pool.find(self.raw()) {
+                    Some(slot) => Ok(slot),
+                    None => Err(Error::Stale { kind: Self::KIND, index: self.index(), generation: self.generation() }),
+                }
+            }
+        }
+    )*};
+}
+resolve_in!(BodyId => BodySlot in bodies, ShapeId => ShapeSlot in shapes, JointId => JointSlot in joints);

@@ -1,0 +1,116 @@
+//! The tables of shapes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::Capacities;
+use crate::error::Error;
+use crate::geometry::{Convex, Geometry, LocalBox};
+use crate::math::Aabb;
+use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, LOCAL, RADIUS, VELOCITY};
+use crate::math::limits::MAX_POLYGON_VERTICES;
+use crate::store::{Adjacency, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
+use crate::types::{BodySlot, Filter, ShapeSlot};
+
+row! {
+    struct Shape {
+        category: u64,
+        mask: u64,
+        group: i32,
+        body: BodySlot,
+        density: f32 [DENSITY],
+        friction: f32 [COEFFICIENT],
+        restitution: f32 [FRACTION],
+        tangent_speed: f32 [VELOCITY],
+        sensor: Flag,
+        padding: Padding<7>,
+    }
+
+    /// A [`Geometry`], as its parts.
+    struct GeometryRow {
+        kind: u8,
+        point_count: u8,
+        padding: Padding<2>,
+        radius: f32 [RADIUS],
+        points: [Vec2; MAX_POLYGON_VERTICES] [LOCAL],
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub(crate) fn filter(&self) -> Filter {
+        Filter { category: self.category, mask: self.mask, group: self.group }
+    }
+
+    pub(crate) fn set_filter(&mut self, filter: Filter) {
+        (self.category, self.mask, self.group) = (filter.category, filter.mask, filter.group);
+    }
+}
+
+impl GeometryRow {
+    pub(crate) fn new(geometry: &Geometry) -> Self {
+        let (points, radius) = geometry.parts();
+        let mut row = Self { kind: geometry.kind() as u8, point_count: points.len() as u8, radius, ..Self::zeroed() };
+        row.points[..points.len()].copy_from_slice(points);
+        row
+    }
+
+    /// `None` only for a row that has not passed validation.
+    pub(crate) fn get(&self) -> Option<Geometry> {
+        Geometry::from_parts(self.kind, self.points.get(..self.point_count.into())?, self.radius)
+    }
+}
+
+/// What a moving shape needs to keep its fat box up to date.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ShapeBounds {
+    pub local: LocalBox,
+    /// The room to move that a fresh fat box leaves on every side (m).
+    pub margin: f32,
+}
+
+tables! {
+    struct Shapes {
+        pub pool: Pool<ShapeSlot>,
+        pub rows: Table<ShapeSlot, Shape>,
+        pub geometry: Table<ShapeSlot, GeometryRow>,
+        /// A box around the shape with room to move. Two shapes are paired while theirs overlap.
+        pub fat_boxes: Table<ShapeSlot, Aabb>,
+        /// The shapes whose pairs the next step must look for.
+        pub moved: FlagSet<ShapeSlot>,
+        pub user_data: Table<ShapeSlot, u64>,
+
+        pub convex: Derived<ShapeSlot, Convex>,
+        pub bounds: Derived<ShapeSlot, ShapeBounds>,
+        /// In ascending order.
+        pub of_body: Adjacency<BodySlot, ShapeSlot>,
+        /// The fat boxes of enabled static bodies.
+        pub static_tree: Tree<ShapeSlot>,
+        /// The fat boxes of all other enabled bodies.
+        pub movable_tree: Tree<ShapeSlot>,
+    }
+}
+
+impl Shapes {
+    pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
+        let len = sizes.shapes as usize + 1;
+        Ok(Self {
+            pool: Pool::new(["shape.pool", "shape.slot"], Part::Bodies, sizes.shapes)?,
+            rows: Table::new("shape", Part::Bodies, len)?,
+            geometry: Table::new("shape.geometry", Part::Bodies, len)?,
+            fat_boxes: Table::new("shape.fat_box", Part::Bodies, len)?,
+            moved: FlagSet::new("shape.moved", Part::Bodies, len)?,
+            user_data: Table::new("shape.user_data", Part::UserData, len)?,
+            convex: Derived::new(len)?,
+            bounds: Derived::new(len)?,
+            of_body: Adjacency::new(sizes.bodies as usize + 1, len)?,
+            static_tree: Tree::new(len)?,
+            movable_tree: Tree::new(len)?,
+        })
+    }
+
+    pub(crate) fn geometry_of(&self, shape: ShapeSlot) -> Geometry {
+        self.geometry[shape].get().expect("a live shape has valid geometry")
+    }
+}

@@ -1,0 +1,24 @@
+//! Containers of plain rows that know what was written, and so can save, restore and hash it.
+
+mod adjacency;
+mod arena;
+pub(crate) mod bytes;
+pub(crate) mod hash;
+pub(crate) mod image;
+mod list;
+mod pool;
+pub(crate) mod schema;
+mod sets;
+mod table;
+mod timeline;
+pub(crate) mod tree;
+
+pub(crate) use adjacency::Adjacency;
+pub use hash::{Hash, HashParts, Part};
+pub(crate) use list::List;
+pub(crate) use pool::{Pool, RawId};
+pub(crate) use schema::{Flag, Padding, Schema, row};
+pub(crate) use sets::{BitSet, FlagSet};
+pub(crate) use table::{AnyTable, Derived, Key, Table, Tables, tables};
+pub(crate) use timeline::Timeline;
+pub(crate) use tree::Tree;

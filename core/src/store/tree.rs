@@ -1,0 +1,425 @@
+//! A balanced tree of boxes with eight children to a node, after Guttman's R-tree (1984).
+//!
+//! One SIMD comparison tests a whole node, and a move rewrites only a few rows, which keeps saves
+//! small. The boxes are f32, rounded outward: the tree only proposes candidates.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::sets::ones;
+use super::{Derived, Key, tables};
+use crate::error::Error;
+use crate::math::lanes::{LANES, Simd, SimdBase, SimdFrom, SimdMask, Wide};
+use crate::math::{Aabb, clamp, max, min};
+
+/// Every node but the root has at least this many children, which bounds the node count.
+const MIN_CHILDREN: u32 = 3;
+/// Enough for 2²⁰ items at three to a node, with seven siblings waiting on each level.
+const STACK_DEPTH: usize = 7 * 14 + 1;
+/// Coordinates are clamped to this, so that areas stay finite.
+const FAR: f32 = 1e18;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bounds {
+    pub min: [f32; 2],
+    pub max: [f32; 2],
+}
+
+impl Bounds {
+    /// Overlaps nothing, and adds nothing to a union.
+    const EMPTY: Self = Self { min: [2.0 * FAR; 2], max: [-2.0 * FAR; 2] };
+
+    #[inline(always)]
+    pub(crate) fn around(aabb: &Aabb) -> Self {
+        // Rounding to nearest is monotonic, so boxes that overlap in f64 still overlap. The margin
+        // is for rays, which are tested against the box itself.
+        let outward = |value: f64, sign: f32| {
+            let rounded = clamp(value as f32, -FAR, FAR);
+            rounded + sign * f32::EPSILON * rounded.abs()
+        };
+        Self {
+            min: [outward(aabb.min.x, -1.0), outward(aabb.min.y, -1.0)],
+            max: [outward(aabb.max.x, 1.0), outward(aabb.max.y, 1.0)],
+        }
+    }
+
+    #[inline(always)]
+    fn union(self, other: Self) -> Self {
+        Self {
+            min: [min(self.min[0], other.min[0]), min(self.min[1], other.min[1])],
+            max: [max(self.max[0], other.max[0]), max(self.max[1], other.max[1])],
+        }
+    }
+
+    #[inline(always)]
+    fn size(self) -> [f32; 2] {
+        [self.max[0] - self.min[0], self.max[1] - self.min[1]]
+    }
+
+    /// Proportional to the chance that a query of size `probe` meets the box.
+    #[inline(always)]
+    fn cost(self, probe: [f32; 2]) -> f32 {
+        (self.size()[0] + probe[0]) * (self.size()[1] + probe[1])
+    }
+}
+
+/// A node's number times eight, plus a lane. Zero is nowhere.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+struct Place(u32);
+
+impl Place {
+    const NOWHERE: Self = Self(0);
+
+    fn new(node: u32, lane: usize) -> Self {
+        Self(node * LANES as u32 + lane as u32)
+    }
+
+    fn split(self) -> (u32, usize) {
+        (self.0 / LANES as u32, self.0 as usize % LANES)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Node {
+    /// The children's boxes, by axis and lane. Unused lanes hold [`Bounds::EMPTY`].
+    pub min: [[f32; LANES]; 2],
+    pub max: [[f32; LANES]; 2],
+    /// Items at height 0, nodes above.
+    children: [u32; LANES],
+    /// In a free node, the number of the next free one.
+    parent: Place,
+    /// One bit for each lane in use.
+    used: u16,
+    height: u16,
+}
+
+/// Nodes are written one at a time, so each is a page.
+#[derive(Clone, Copy)]
+struct NodeKey(u32);
+
+impl Key for NodeKey {
+    const MAX_PAGE_ROWS: usize = 1;
+    fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+type Entry = (u32, Bounds);
+
+impl Node {
+    fn empty(height: u16) -> Self {
+        Self { min: [[2.0 * FAR; LANES]; 2], max: [[-2.0 * FAR; LANES]; 2], height, ..Self::zeroed() }
+    }
+
+    #[inline(always)]
+    fn bounds(&self, lane: usize) -> Bounds {
+        Bounds { min: [self.min[0][lane], self.min[1][lane]], max: [self.max[0][lane], self.max[1][lane]] }
+    }
+
+    #[inline(always)]
+    fn set_bounds(&mut self, lane: usize, bounds: Bounds) {
+        [self.min[0][lane], self.min[1][lane]] = bounds.min;
+        [self.max[0][lane], self.max[1][lane]] = bounds.max;
+    }
+
+    #[inline(always)]
+    fn union(&self) -> Bounds {
+        #[inline(always)]
+        fn reduce(v: [f32; LANES], pick: impl Fn(f32, f32) -> f32) -> f32 {
+            let half = [pick(v[0], v[4]), pick(v[1], v[5]), pick(v[2], v[6]), pick(v[3], v[7])];
+            pick(pick(half[0], half[2]), pick(half[1], half[3]))
+        }
+        Bounds {
+            min: [reduce(self.min[0], min), reduce(self.min[1], min)],
+            max: [reduce(self.max[0], max), reduce(self.max[1], max)],
+        }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        ones(self.used.into()).map(|lane| (self.children[lane], self.bounds(lane)))
+    }
+
+    /// The lane whose box grows least to take `new`; on a near tie, the smaller box.
+    #[inline(always)]
+    fn best_lane(&self, new: Bounds) -> usize {
+        let mut costs = [0.0; LANES];
+        for (lane, cost) in costs.iter_mut().enumerate() {
+            let old = self.bounds(lane);
+            let growth = old.union(new).cost(new.size()) - 0.99 * old.cost(new.size());
+            *cost = if old.min[0] <= old.max[0] { growth } else { f32::INFINITY };
+        }
+        let mut best = (self.used.trailing_zeros() as usize, f32::INFINITY);
+        for (lane, cost) in costs.into_iter().enumerate() {
+            best = std::hint::select_unpredictable(cost < best.1, (lane, cost), best);
+        }
+        best.0
+    }
+
+    /// One bit for each child that overlaps `bounds`.
+    #[inline(always)]
+    pub(crate) fn overlapping<S: Simd>(&self, simd: S, bounds: Bounds) -> u64 {
+        let below = Wide::simd_from(simd, self.min[0]).simd_le(bounds.max[0])
+            & Wide::simd_from(simd, self.min[1]).simd_le(bounds.max[1]);
+        let above = Wide::simd_from(simd, self.max[0]).simd_ge(bounds.min[0])
+            & Wide::simd_from(simd, self.max[1]).simd_ge(bounds.min[1]);
+        (below & above).to_bitmask()
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    root: u32,
+    touched: u32,
+    first_free: u32,
+}
+
+tables! {
+    struct Tree<K: Key> {
+        header: Derived<(), Header>,
+        nodes: Derived<NodeKey, Node>,
+        places: Derived<K, Place>,
+    }
+}
+
+impl<K: Key> Tree<K> {
+    pub(crate) fn new(items: usize) -> Result<Self, Error> {
+        // n/3 + n/9 + … = n/2, and a few for the root and for nodes being dissolved.
+        Ok(Self { header: Derived::new(1)?, nodes: Derived::new(items / 2 + 32)?, places: Derived::new(items)? })
+    }
+
+    pub(crate) fn contains(&self, item: K) -> bool {
+        self.places[item] != Place::NOWHERE
+    }
+
+    /// Appends the items whose boxes overlap `bounds`, in no particular order.
+    #[inline(always)]
+    pub(crate) fn overlaps<S: Simd>(&self, simd: S, bounds: Bounds, found: &mut Vec<K>) {
+        self.search(
+            #[inline(always)]
+            |node| node.overlapping(simd, bounds),
+            #[inline(always)]
+            |item| found.push(item),
+        );
+    }
+
+    /// Visits the items that `descend` leads to. It returns a bit for each lane worth entering.
+    #[inline(always)]
+    pub(crate) fn search(&self, mut descend: impl FnMut(&Node) -> u64, mut visit: impl FnMut(K)) {
+        let mut stack = [0; STACK_DEPTH];
+        stack[0] = self.header[()].root;
+        let mut depth = usize::from(stack[0] != 0);
+        while depth > 0 {
+            depth -= 1;
+            let node = &self.nodes[NodeKey(stack[depth])];
+            let lanes = ones(descend(node) & u64::from(node.used));
+            if node.height == 0 {
+                for lane in lanes {
+                    visit(K::from_index(node.children[lane % LANES] as usize));
+                }
+            } else {
+                for lane in lanes {
+                    stack[depth] = node.children[lane % LANES];
+                    depth += 1;
+                }
+            }
+        }
+    }
+
+    pub(crate) fn insert(&mut self, item: K, bounds: Bounds) {
+        if self.header[()].root == 0 {
+            self.header[()].root = self.allocate(0);
+        }
+        self.insert_at(0, (item.index() as u32, bounds));
+    }
+
+    /// Does nothing if the item is not in the tree.
+    pub(crate) fn remove(&mut self, item: K) {
+        if self.contains(item) {
+            let place = std::mem::replace(&mut self.places[item], Place::NOWHERE);
+            self.remove_at(place);
+        }
+    }
+
+    /// Gives an item in the tree a new box.
+    pub(crate) fn update(&mut self, item: K, bounds: Bounds) {
+        let (leaf, lane) = self.places[item].split();
+        let (parent, leaf_lane) = self.nodes[NodeKey(leaf)].parent.split();
+        let outer = self.nodes[NodeKey(parent)].bounds(leaf_lane);
+        if parent == 0 || outer.union(bounds) == outer {
+            self.nodes[NodeKey(leaf)].set_bounds(lane, bounds);
+        } else {
+            self.remove(item);
+            self.insert(item, bounds);
+        }
+    }
+
+    fn insert_at(&mut self, height: u16, entry: Entry) {
+        let mut node = self.header[()].root;
+        while self.nodes[NodeKey(node)].height > height {
+            let row = &self.nodes[NodeKey(node)];
+            let lane = row.best_lane(entry.1) % LANES;
+            let (child, old) = (row.children[lane], row.bounds(lane));
+            if old.union(entry.1) != old {
+                self.nodes[NodeKey(node)].set_bounds(lane, old.union(entry.1));
+            }
+            node = child;
+        }
+        self.add_child(node, entry);
+    }
+
+    /// Adds to a node whose ancestors already cover the entry, and splits it if it is full.
+    fn add_child(&mut self, node: u32, entry: Entry) {
+        let row = &mut self.nodes[NodeKey(node)];
+        let lane = row.used.trailing_ones() as usize;
+        if lane >= LANES {
+            return self.split(node, entry);
+        }
+        row.used |= 1 << lane;
+        row.children[lane] = entry.0;
+        row.set_bounds(lane, entry.1);
+        match row.height {
+            0 => self.places[K::from_index(entry.0 as usize)] = Place::new(node, lane),
+            _ => self.nodes[NodeKey(entry.0)].parent = Place::new(node, lane),
+        }
+    }
+
+    fn split(&mut self, node: u32, extra: Entry) {
+        let full = self.nodes[NodeKey(node)];
+        let mut entries = [extra; LANES + 1];
+        entries.iter_mut().zip(full.entries()).for_each(|(slot, entry)| *slot = entry);
+        let (entries, cut) = best_split(entries);
+
+        self.nodes[NodeKey(node)] = Node { parent: full.parent, ..Node::empty(full.height) };
+        let sibling = self.allocate(full.height);
+        for (index, entry) in entries.into_iter().enumerate() {
+            self.add_child(if index < cut { node } else { sibling }, entry);
+        }
+        let [kept, moved] = [node, sibling].map(|half| (half, self.nodes[NodeKey(half)].union()));
+        let (mut parent, lane) = full.parent.split();
+        if parent == 0 {
+            parent = self.allocate(full.height + 1);
+            self.header[()].root = parent;
+            self.add_child(parent, kept);
+        } else {
+            self.nodes[NodeKey(parent)].set_bounds(lane, kept.1);
+        }
+        self.add_child(parent, moved);
+    }
+
+    fn remove_at(&mut self, place: Place) {
+        let (node, lane) = place.split();
+        let row = &mut self.nodes[NodeKey(node)];
+        row.used &= !(1 << lane);
+        row.set_bounds(lane, Bounds::EMPTY);
+        let (children, parent) = (row.used.count_ones(), row.parent);
+        if parent == Place::NOWHERE {
+            if children == 1 && row.height > 0 {
+                let heir = row.children[row.used.trailing_zeros() as usize];
+                self.nodes[NodeKey(heir)].parent = Place::NOWHERE;
+                self.header[()].root = heir;
+                self.release(node);
+            }
+        } else if children < MIN_CHILDREN {
+            // Each orphan looks for its best home, which also mends what motion has spoilt.
+            let dissolved = *row;
+            self.release(node);
+            self.remove_at(parent);
+            dissolved.entries().for_each(|entry| self.insert_at(dissolved.height, entry));
+        } else {
+            self.tighten(node);
+        }
+    }
+
+    /// Shrinks the boxes above `node` to fit.
+    fn tighten(&mut self, mut node: u32) {
+        loop {
+            let row = &self.nodes[NodeKey(node)];
+            let ((parent, lane), bounds) = (row.parent.split(), row.union());
+            if parent == 0 || self.nodes[NodeKey(parent)].bounds(lane) == bounds {
+                return;
+            }
+            self.nodes[NodeKey(parent)].set_bounds(lane, bounds);
+            node = parent;
+        }
+    }
+
+    fn allocate(&mut self, height: u16) -> u32 {
+        let header = &mut self.header[()];
+        let mut node = header.first_free;
+        if node == 0 {
+            header.touched += 1;
+            node = header.touched;
+        } else {
+            header.first_free = self.nodes[NodeKey(node)].parent.0;
+        }
+        self.nodes[NodeKey(node)] = Node::empty(height);
+        node
+    }
+
+    fn release(&mut self, node: u32) {
+        self.nodes[NodeKey(node)].parent = Place(std::mem::replace(&mut self.header[()].first_free, node));
+    }
+}
+
+/// Sorts the entries along the axis that parts them best, and says where to cut.
+fn best_split(mut entries: [Entry; LANES + 1]) -> ([Entry; LANES + 1], usize) {
+    let union = |part: &[Entry]| part.iter().fold(Bounds::EMPTY, |union, entry| union.union(entry.1));
+    let probe = entries[LANES].1.size();
+    let mut best = (f32::INFINITY, entries, LANES / 2);
+    for axis in 0..2 {
+        let middle = |entry: &Entry| entry.1.min[axis] + entry.1.max[axis];
+        entries.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)));
+        for cut in MIN_CHILDREN as usize..=entries.len() - MIN_CHILDREN as usize {
+            let cost = union(&entries[..cut]).cost(probe) + union(&entries[cut..]).cost(probe);
+            if cost < best.0 {
+                best = (cost, entries, cut);
+            }
+        }
+    }
+    (best.1, best.2)
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::Fallback;
+    use glam::DVec2;
+
+    use super::*;
+    use crate::math::Random;
+
+    #[test]
+    fn overlaps_match_brute_force_as_boxes_come_move_and_go() {
+        const ITEMS: u32 = 600;
+        let mut random = Random::new(7);
+        let random_box = |random: &mut Random| {
+            let mut whole = |count| f64::from(random.below(count));
+            let corner = DVec2::new(whole(100), whole(100));
+            Aabb::new(corner, corner + DVec2::new(whole(12), whole(12)))
+        };
+        let mut tree = Tree::<u32>::new(ITEMS as usize).unwrap();
+        let mut model = vec![None; ITEMS as usize];
+        for round in 0..20_000 {
+            let (item, aabb) = (random.below(ITEMS), random_box(&mut random));
+            // The tree fills and drains by turns, so that the root both splits and collapses.
+            let keep = round / 5000 % 2 == 0 && random.chance(0.9);
+            match (keep, tree.contains(item)) {
+                (true, true) => tree.update(item, Bounds::around(&aabb)),
+                (true, false) => tree.insert(item, Bounds::around(&aabb)),
+                (false, _) => tree.remove(item),
+            }
+            model[item as usize] = keep.then_some(aabb);
+
+            let (query, mut found) = (random_box(&mut random), Vec::new());
+            tree.overlaps(Fallback::new(), Bounds::around(&query), &mut found);
+            found.sort_unstable();
+            let expected = (0..ITEMS).filter(|&item| model[item as usize].is_some_and(|aabb| aabb.overlaps(&query)));
+            assert!(found.into_iter().eq(expected), "round {round}");
+        }
+    }
+}

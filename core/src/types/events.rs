@@ -1,0 +1,103 @@
+//! What a step reports.
+
+use glam::Vec2;
+
+use super::ShapeId;
+use crate::math::Position;
+
+/// How a step went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// New pairs of shapes that found no room, and so passed through each other in this step.
+    /// They are tried again in the next. Raise
+    /// [`WorldDef::contact_capacity`](crate::WorldDef::contact_capacity) if this is not zero.
+    pub contacts_dropped: u32,
+}
+
+/// Two solid shapes came within 0.02 m of each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactBegin {
+    /// The shape with the lower index.
+    pub shape_a: ShapeId,
+    /// The other shape.
+    pub shape_b: ShapeId,
+    /// The step that found it, counted from 0.
+    pub step: u64,
+    /// The unit normal from A to B.
+    pub normal: Vec2,
+    /// How fast the shapes were closing at the first point (m/s); never negative.
+    pub approach_speed: f32,
+    pub(crate) points: [Position; 2],
+    pub(crate) point_count: u8,
+}
+
+impl ContactBegin {
+    /// The one or two places where they touch.
+    pub fn points(&self) -> &[Position] {
+        &self.points[..self.point_count.into()]
+    }
+}
+
+/// Two solid shapes stopped touching, for whatever reason. Their ids may be stale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ContactEnd {
+    /// The shape with the lower index.
+    pub shape_a: ShapeId,
+    /// The other shape.
+    pub shape_b: ShapeId,
+    /// The step that reported it, counted from 0.
+    pub step: u64,
+}
+
+/// A shape entered or left a sensor. When it has left, the ids may be stale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SensorEvent {
+    /// The sensor.
+    pub sensor: ShapeId,
+    /// The shape that entered or left it.
+    pub visitor: ShapeId,
+    /// The step that reported it, counted from 0.
+    pub step: u64,
+}
+
+/// Two solid shapes that touch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactData {
+    /// The shape with the lower index.
+    pub shape_a: ShapeId,
+    /// The other shape.
+    pub shape_b: ShapeId,
+    /// The unit normal from A to B.
+    pub normal: Vec2,
+    /// The push along the normal over the whole of the last step, bounce included (N·s): the
+    /// measure of how hard a hit was.
+    pub total_normal_impulse: f32,
+    pub(crate) points: [ContactPoint; 2],
+    pub(crate) point_count: u8,
+}
+
+impl ContactData {
+    /// The one or two places where they touch.
+    pub fn points(&self) -> &[ContactPoint] {
+        &self.points[..self.point_count.into()]
+    }
+}
+
+/// One point of a [`ContactData`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// Midway between the two surfaces.
+    pub position: Position,
+    /// The gap between the surfaces; negative in overlap (m).
+    pub separation: f32,
+    /// The push on B along the normal in the last substep (N·s).
+    pub normal_impulse: f32,
+    /// The friction on B in the last substep (N·s), along the normal turned clockwise.
+    pub tangent_impulse: f32,
+}

@@ -1,0 +1,124 @@
+//! Ids, which callers hold, and slots, which index the tables.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use crate::store::schema::Layout;
+use crate::store::{Key, RawId, Schema};
+
+macro_rules! slots {
+    ($($name:ident),*) => {$(
+        /// A row of a table, counted from 1. Zero means none, and its row is all zeros.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+        #[repr(transparent)]
+        pub(crate) struct $name(pub u32);
+
+        impl Key for $name {
+            #[inline(always)]
+            fn from_index(index: usize) -> Self {
+                Self(index as u32)
+            }
+            #[inline(always)]
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Schema for $name {
+            const LAYOUT: &'static Layout = u32::LAYOUT;
+        }
+    )*};
+}
+slots!(BodySlot, ShapeSlot, JointSlot, ContactSlot);
+
+/// One of the two ends of a contact or a joint.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct End<K> {
+    pub slot: K,
+    /// 0 for A, 1 for B.
+    pub side: usize,
+}
+
+impl<K: Key> Key for End<K> {
+    #[inline(always)]
+    fn from_index(index: usize) -> Self {
+        Self { slot: K::from_index(index / 2), side: index % 2 }
+    }
+    #[inline(always)]
+    fn index(self) -> usize {
+        2 * self.slot.index() + self.side
+    }
+}
+
+macro_rules! ids {
+    ($($name:ident $kind:literal),*) => {$(
+        #[doc = concat!("Names a ", $kind, " of the world that issued it. The default id names nothing.")]
+        ///
+        /// An id goes stale when its object is destroyed. A rollback also takes ids back and may
+        /// issue them again for other objects, so keep ids in state that rolls back too.
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name {
+            index: u32,
+            generation: u32,
+        }
+
+        impl $name {
+            pub(crate) const KIND: &str = $kind;
+
+            /// The slot, counted from 1. Reports name objects by it.
+            pub fn index(self) -> u32 {
+                self.index
+            }
+
+            /// How many objects have had the slot, this one included.
+            pub fn generation(self) -> u32 {
+                self.generation
+            }
+
+            #[inline]
+            pub(crate) fn raw(self) -> RawId {
+                RawId { index: self.index, generation: self.generation }
+            }
+        }
+
+        impl From<RawId> for $name {
+            #[inline]
+            fn from(RawId { index, generation }: RawId) -> Self {
+                Self { index, generation }
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{} {}v{}", $kind, self.index, self.generation)
+            }
+        }
+    )*};
+}
+ids!(BodyId "body", ShapeId "shape", JointId "joint");
+
+/// A frame of a game, counted from 0. The state of frame `n` is the one before its input applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FrameNumber(pub u32);
+
+impl FrameNumber {
+    /// The frame after this one. The last, after two years at 60 Hz, is followed by itself.
+    #[must_use]
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+impl From<u32> for FrameNumber {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
+
+impl fmt::Display for FrameNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,27 @@
+//! What a new world is made from.
+
+use glam::Vec2;
+
+use super::def::def;
+use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY};
+
+def! {
+    /// The settings of a new [`World`](crate::World). Pools never grow, and slots that are never
+    /// used cost address space but no time.
+    #[doc(alias("m2DefaultWorldDef", "m2DefaultWorldDefValues"))]
+    pub struct WorldDef {
+        /// Gravity (m/s²). Default (0, -10).
+        gravity: Vec2 [ACCELERATION] = Vec2::new(0.0, -10.0),
+        /// Whether resting bodies may sleep. Default true.
+        sleep_enabled: bool = true,
+        /// The most bodies. Default 1,024.
+        body_capacity: u32 [CAPACITY] = 1024,
+        /// The most shapes. Default 2,048.
+        shape_capacity: u32 [CAPACITY] = 2048,
+        /// The most joints. Default 256.
+        joint_capacity: u32 [CAPACITY] = 256,
+        /// The most pairs of shapes that are near each other, touching or not, sensors included.
+        /// The default, 0, means eight for each shape slot.
+        contact_capacity: u32 [CONTACT_CAPACITY] = 0,
+    }
+}

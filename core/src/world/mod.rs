@@ -1,0 +1,236 @@
+//! The public face: [`World`] and its views.
+
+mod body;
+mod body_mut;
+mod events;
+mod history;
+mod joint;
+mod objects;
+mod recording;
+mod shape;
+mod snapshot;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+use std::fmt;
+use std::sync::Mutex;
+
+pub use body::{Body, BodyMut};
+pub use events::{ContactEvents, SensorEvents};
+use glam::Vec2;
+pub use history::History;
+use history::Token;
+pub use joint::{Joint, JointMut};
+pub use recording::Replayer;
+pub use shape::{Shape, ShapeMut};
+
+use crate::error::Error;
+use crate::math::{Backend, Kernels, with_default_float_mode};
+use crate::op::{self, Operation, Simulation};
+use crate::state::State;
+use crate::store::Tables;
+use crate::types::{StepReport, WorldDef};
+
+/// A 2D physics world in metres, kilograms, seconds and radians, with y up.
+///
+/// The same calls give the same bits on every target and [`Backend`]. A call that is refused
+/// changes nothing. A clone is independent of its original, and does not record.
+///
+/// ```
+/// use maul_core::{BodyDef, ShapeDef, World, WorldDef};
+///
+/// let mut world = World::new(WorldDef::default())?;
+/// let ground = world.create_body(BodyDef::fixed())?;
+/// world.create_shape(ground, ShapeDef::segment([-5.0, 0.0], [5.0, 0.0]))?;
+/// let ball = world.create_body(BodyDef::dynamic().position([0.0, 2.0]))?;
+/// world.create_shape(ball, ShapeDef::circle(0.5))?;
+///
+/// for _ in 0..120 {
+///     world.step(1.0 / 60.0, 4)?;
+/// }
+/// assert!((world.body(ball)?.position().y - 0.5).abs() < 0.01);
+/// # Ok::<(), maul_core::Error>(())
+/// ```
+pub struct World {
+    simulation: Simulation,
+    /// Hashing refreshes a cache, so readers take turns at it.
+    hashing: Mutex<()>,
+    /// The last save or restore, which the tables' undo logs lead back to.
+    last_save: Option<Token>,
+    /// The recording in progress.
+    recording: Option<Token>,
+}
+
+impl World {
+    /// Makes an empty world, and reserves its pools.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] or [`Error::Limit`] for a bad field; [`Error::OutOfMemory`].
+    #[doc(alias = "m2CreateWorld")]
+    pub fn new(def: WorldDef) -> Result<Self, Error> {
+        with_default_float_mode(|| State::new(&def)).and_then(Self::from_state)
+    }
+
+    fn from_state(state: State) -> Result<Self, Error> {
+        Ok(Self { simulation: Simulation::new(state)?, hashing: Mutex::new(()), last_save: None, recording: None })
+    }
+
+    #[inline]
+    fn state(&self) -> &State {
+        &self.simulation.state
+    }
+
+    #[track_caller]
+    #[inline]
+    fn submit<O: Operation>(&mut self, target: O::Target, op: O) -> Result<O::Output, Error> {
+        self.simulation.submit(target, &op)
+    }
+
+    /// Advances the world by `dt` seconds. Keep both arguments the same from step to step: 1/60 s
+    /// with 4 substeps is the tuned default, and more substeps make stacks and chains stiffer.
+    ///
+    /// Contacts and their events come from the poses at the start of the step.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless both are positive; [`Error::Limit`] past the [`limits`](crate::limits).
+    #[doc(alias = "m2World_Step")]
+    #[track_caller]
+    pub fn step(&mut self, dt: f32, substeps: u32) -> Result<StepReport, Error> {
+        self.submit((), op::Step { dt, substeps })
+    }
+
+    /// The number of steps taken. A restore brings back the earlier count.
+    #[doc(alias = "m2World_GetStepCount")]
+    pub fn step_count(&self) -> u64 {
+        self.state().clock[()].steps
+    }
+
+    /// Gravity (m/s²).
+    #[doc(alias = "m2World_GetGravity")]
+    pub fn gravity(&self) -> Vec2 {
+        self.state().settings[()].gravity
+    }
+
+    /// Sets gravity (m/s²), and wakes every body.
+    ///
+    /// # Errors
+    /// For a NaN, or past [`MAX_ACCELERATION`](crate::limits::MAX_ACCELERATION).
+    #[doc(alias = "m2World_SetGravity")]
+    #[track_caller]
+    pub fn set_gravity(&mut self, gravity: impl Into<Vec2>) -> Result<(), Error> {
+        self.submit((), op::SetGravity { gravity: gravity.into() })
+    }
+
+    /// Whether resting bodies may sleep.
+    #[doc(alias = "m2World_IsSleepEnabled")]
+    pub fn is_sleep_enabled(&self) -> bool {
+        self.state().settings[()].sleep_enabled.get()
+    }
+
+    /// Allows sleep, or forbids it and wakes every body.
+    #[doc(alias = "m2World_EnableSleep")]
+    #[track_caller]
+    pub fn set_sleep_enabled(&mut self, enabled: bool) -> Result<(), Error> {
+        self.submit((), op::SetWorldSleepEnabled { enabled })
+    }
+
+    /// The instruction set that the kernels use. It is not state, and changes no result.
+    #[doc(alias = "m2GetSimdBackend")]
+    pub fn backend(&self) -> Backend {
+        self.simulation.kernels.backend
+    }
+
+    /// Chooses the instruction set for the kernels.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if this machine cannot run it.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        Kernels::new(backend).map(|kernels| self.simulation.kernels = kernels)
+    }
+
+    /// The bytes that the world has reserved. The system maps only those that have been used.
+    #[doc(alias = "m2World_GetMemoryUsage")]
+    pub fn memory_bytes(&self) -> usize {
+        let mut total = self.simulation.stepper.memory_bytes();
+        self.state().each(&mut |table| total += table.memory_bytes());
+        total
+    }
+}
+
+impl Clone for World {
+    fn clone(&self) -> Self {
+        Self {
+            simulation: self.simulation.clone(),
+            hashing: Mutex::new(()),
+            last_save: self.last_save,
+            recording: None,
+        }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = self.state();
+        f.debug_struct("World")
+            .field("steps", &self.step_count())
+            .field("bodies", &state.bodies.pool.len())
+            .field("shapes", &state.shapes.pool.len())
+            .field("joints", &state.joints.pool.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Declares a view of one live object, and its counterpart that can change the object.
+macro_rules! views {
+    ($(#[$meta:meta])* $view:ident, $(#[$mut_meta:meta])* $view_mut:ident, $id:ident, $slot:ident in $group:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy)]
+        pub struct $view<'world> {
+            pub(super) state: &'world $crate::state::State,
+            pub(super) slot: $slot,
+        }
+
+        impl $view<'_> {
+            /// Its id.
+            pub fn id(&self) -> $id {
+                self.state.$group.pool.id(self.slot)
+            }
+        }
+
+        impl std::fmt::Debug for $view<'_> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.id().fmt(f)
+            }
+        }
+
+        $(#[$mut_meta])*
+        ///
+        /// Every setter refuses a NaN with [`Error::Invalid`], and a value past its
+        /// [limit](crate::limits) with [`Error::Limit`]. A refused call changes nothing.
+        pub struct $view_mut<'world> {
+            pub(super) world: &'world mut $crate::World,
+            pub(super) id: $id,
+            pub(super) slot: $slot,
+        }
+
+        impl $view_mut<'_> {
+            /// The view for reading.
+            pub fn view(&self) -> $view<'_> {
+                $view { state: self.world.state(), slot: self.slot }
+            }
+
+            #[track_caller]
+            #[inline]
+            pub(super) fn submit<O: $crate::op::Operation<Target = $id>>(&mut self, op: O) -> Result<O::Output, Error> {
+                self.world.submit(self.id, op)
+            }
+        }
+
+        impl std::fmt::Debug for $view_mut<'_> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.id.fmt(f)
+            }
+        }
+    };
+}
+use views;

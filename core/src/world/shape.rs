@@ -1,0 +1,158 @@
+//! Reading and changing a shape.
+
+use super::{Body, views};
+use crate::error::Error;
+use crate::geometry::{Geometry, ShapeKind};
+use crate::math::{Aabb, with_default_float_mode};
+use crate::types::{Filter, ShapeId, ShapeSlot};
+use crate::{op, state};
+
+views! {
+    /// A live shape, from [`World::shape`](crate::World::shape).
+    Shape,
+    /// A live shape that can be changed, from [`World::shape_mut`](crate::World::shape_mut).
+    ShapeMut,
+    ShapeId, ShapeSlot in shapes
+}
+
+impl<'world> Shape<'world> {
+    fn row(&self) -> &state::Shape {
+        &self.state.shapes.rows[self.slot]
+    }
+
+    /// The body that it is attached to.
+    #[doc(alias = "m2Shape_GetBody")]
+    pub fn body(&self) -> Body<'world> {
+        Body { state: self.state, slot: self.row().body }
+    }
+
+    /// Which kind of geometry it has.
+    #[doc(alias = "m2Shape_GetType")]
+    pub fn kind(&self) -> ShapeKind {
+        self.geometry().kind()
+    }
+
+    /// Its geometry in its body's frame, with the bits that it was given.
+    #[doc(alias(
+        "m2CircleShape_GetCircle",
+        "m2CapsuleShape_GetCapsule",
+        "m2PolygonShape_GetPolygon",
+        "m2SegmentShape_GetSegment"
+    ))]
+    pub fn geometry(&self) -> Geometry {
+        self.state.shapes.geometry_of(self.slot)
+    }
+
+    /// The tight box around it.
+    #[doc(alias = "m2Shape_GetAabb")]
+    pub fn aabb(&self) -> Aabb {
+        with_default_float_mode(|| self.state.shapes.convex[self.slot].tight_box(self.body().transform()))
+    }
+
+    /// Its mass per area (kg/m²).
+    #[doc(alias = "m2Shape_GetDensity")]
+    pub fn density(&self) -> f32 {
+        self.row().density
+    }
+
+    /// Its coefficient of friction.
+    #[doc(alias = "m2Shape_GetFriction")]
+    pub fn friction(&self) -> f32 {
+        self.row().friction
+    }
+
+    /// Its bounciness, from 0 to 1.
+    #[doc(alias = "m2Shape_GetRestitution")]
+    pub fn restitution(&self) -> f32 {
+        self.row().restitution
+    }
+
+    /// The speed at which its surface runs clockwise (m/s).
+    #[doc(alias = "m2Shape_GetTangentSpeed")]
+    pub fn tangent_speed(&self) -> f32 {
+        self.row().tangent_speed
+    }
+
+    /// Which shapes it can touch.
+    #[doc(alias = "m2Shape_GetFilter")]
+    pub fn filter(&self) -> Filter {
+        self.row().filter()
+    }
+
+    /// Whether it only reports overlaps.
+    #[doc(alias = "m2Shape_IsSensor")]
+    pub fn is_sensor(&self) -> bool {
+        self.row().sensor.get()
+    }
+
+    /// The game's value.
+    #[doc(alias = "m2Shape_GetUserData")]
+    pub fn user_data(&self) -> u64 {
+        self.state.shapes.user_data[self.slot]
+    }
+
+    /// The shapes that have entered this sensor and not left it, in ascending order of index. A
+    /// shape that is not a sensor has none.
+    #[doc(alias = "m2Shape_GetSensorOverlaps")]
+    pub fn sensor_overlaps(&self) -> impl Iterator<Item = Shape<'world>> + use<'world> {
+        let (state, contacts) = (self.state, &self.state.contacts);
+        let touching =
+            contacts.of_shape.of(self.slot).filter(|end| self.is_sensor() && contacts.rows[end.slot].is_touching());
+        let mut visitors: Vec<_> = touching.map(|end| contacts.other_shape(end)).collect();
+        visitors.sort_unstable();
+        visitors.into_iter().map(move |slot| Shape { state, slot })
+    }
+}
+
+impl ShapeMut<'_> {
+    /// Replaces the geometry, updates the body's mass, and wakes whatever touched the shape.
+    #[doc(alias("m2Shape_SetCircle", "m2Shape_SetCapsule", "m2Shape_SetPolygon", "m2Shape_SetSegment"))]
+    #[track_caller]
+    pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {
+        self.submit(op::SetGeometry { geometry: geometry.into() })
+    }
+
+    /// Sets the mass per area (kg/m²). A dynamic body updates its mass and wakes.
+    #[doc(alias = "m2Shape_SetDensity")]
+    #[track_caller]
+    pub fn set_density(&mut self, density: f32) -> Result<(), Error> {
+        self.submit(op::SetDensity { density })
+    }
+
+    /// Sets the coefficient of friction, for present contacts too. It wakes nothing.
+    #[doc(alias = "m2Shape_SetFriction")]
+    #[track_caller]
+    pub fn set_friction(&mut self, friction: f32) -> Result<(), Error> {
+        self.submit(op::SetFriction { friction })
+    }
+
+    /// Sets the bounciness, from 0 to 1, for present contacts too. It wakes nothing.
+    #[doc(alias = "m2Shape_SetRestitution")]
+    #[track_caller]
+    pub fn set_restitution(&mut self, restitution: f32) -> Result<(), Error> {
+        self.submit(op::SetRestitution { restitution })
+    }
+
+    /// Sets the speed at which the surface runs clockwise (m/s), and wakes its riders. On top of a
+    /// floor, a positive speed carries them toward +x.
+    #[doc(alias = "m2Shape_SetTangentSpeed")]
+    #[track_caller]
+    pub fn set_tangent_speed(&mut self, speed: f32) -> Result<(), Error> {
+        self.submit(op::SetTangentSpeed { speed })
+    }
+
+    /// Sets which shapes it can touch, and wakes whatever touched it. Contacts that the filter
+    /// rules out end now, and the next step reports their ends and finds any new ones.
+    #[doc(alias = "m2Shape_SetFilter")]
+    #[track_caller]
+    pub fn set_filter(&mut self, filter: Filter) -> Result<(), Error> {
+        self.submit(op::SetFilter { filter })
+    }
+
+    /// Sets the game's value.
+    #[doc(alias = "m2Shape_SetUserData")]
+    #[track_caller]
+    pub fn set_user_data(&mut self, user_data: u64) -> Result<(), Error> {
+        self.submit(op::SetShapeUserData { user_data })
+    }
+}

@@ -1,0 +1,106 @@
+//! Hooks for Maul's own property tests and fuzzers. Not part of the stable API.
+
+use super::World;
+pub use crate::math::float_mode::with_hostile_float_mode;
+use crate::math::{Random, with_default_float_mode};
+use crate::op::{AnyOp, Op};
+use crate::store::{HashParts, Part, Tables, image};
+use crate::types::sampler::Sampler;
+use crate::types::{BodyId, JointId, ShapeId};
+
+/// Makes up ops from the op table, so that a new op joins every property test by being declared.
+pub struct OpGenerator(Sampler);
+
+impl OpGenerator {
+    /// `wildness` is the chance that an argument is extreme or illegal.
+    pub fn new(seed: u64, wildness: f32) -> Self {
+        Self(Sampler { random: Random::new(seed), wildness, live: Vec::new(), snapshot: Vec::new() })
+    }
+
+    /// The names of the ops that it makes. Saves and restores come from a history instead.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        AnyOp::WEIGHTS.iter().filter(|(_, weight)| *weight > 0).map(|&(name, _)| name)
+    }
+
+    /// Keeps the world's present state, for the op that restores a snapshot.
+    pub fn remember(&mut self, world: &World) {
+        self.0.snapshot = world.snapshot();
+    }
+
+    /// Any op, by weight. It may well be refused.
+    pub fn any(&mut self, world: &World) -> Op {
+        let mut names = AnyOp::WEIGHTS.iter().flat_map(|&(name, weight)| std::iter::repeat_n(name, weight as usize));
+        let pick = self.0.random.below(names.clone().count() as u32);
+        self.named(names.nth(pick as usize).expect("the pick is below the count"), world)
+    }
+
+    /// The op of this name.
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn named(&mut self, name: &str, world: &World) -> Op {
+        self.0.live.clear();
+        self.0.live.extend(world.bodies().map(|body| (BodyId::KIND, body.id().raw())));
+        self.0.live.extend(world.shapes().map(|shape| (ShapeId::KIND, shape.id().raw())));
+        self.0.live.extend(world.joints().map(|joint| (JointId::KIND, joint.id().raw())));
+        Op(with_default_float_mode(|| AnyOp::sample(name, &mut self.0)).expect("the op is in the table"))
+    }
+}
+
+/// The hash parts, computed from every row with no cache.
+pub fn hash_from_scratch(world: &World) -> HashParts {
+    HashParts::of(world.state(), |table| table.hash_from_scratch())
+}
+
+/// Fills the step's working memory with NaNs and wild indices.
+pub fn poison_scratch(world: &mut World) {
+    world.simulation.stepper.poison();
+}
+
+/// One field of one row of primary state.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Such as `body.motion[3].position.x`.
+    pub path: String,
+    /// The part that the field's table is hashed in.
+    pub part: Part,
+    table: &'static str,
+    bytes: std::ops::Range<usize>,
+}
+
+/// Every field of every primary table, each in one row that `random` picks among those in use.
+pub fn sample_fields(world: &World, random: &mut Random) -> Vec<Field> {
+    let mut fields = Vec::new();
+    world.state().each(&mut |table| {
+        let Some(identity) = table.identity() else { return };
+        for leaf in identity.layout.leaves() {
+            let row = random.below((table.trimmed().len() / table.row_size()) as u32) as usize;
+            let start = row * table.row_size() + leaf.offset;
+            let path = format!("{}[{row}].{}", identity.name, leaf.name);
+            fields.push(Field {
+                path,
+                part: identity.part,
+                table: identity.name,
+                bytes: start..start + leaf.scalar.size(),
+            });
+        }
+    });
+    fields
+}
+
+/// Flips one bit of a field, behind the back of the op path. `bit` wraps at the field's width.
+pub fn flip_bit(world: &mut World, field: &Field, bit: u32) {
+    world.simulation.state.each_mut(&mut |table| {
+        if table.identity().is_some_and(|identity| identity.name == field.table) {
+            let mut bytes = table.trimmed().to_vec();
+            bytes.resize(bytes.len().max(field.bytes.end), 0);
+            bytes[field.bytes.start + bit as usize / 8 % field.bytes.len()] ^= 1 << (bit % 8);
+            table.assign(&bytes);
+        }
+    });
+}
+
+/// Whether every field is finite and within its domain: the quick part of [`World::validate`].
+pub fn check_fields(world: &World) -> Result<(), crate::Error> {
+    image::check_fields(world.state())
+}

@@ -1,0 +1,68 @@
+//! A scene built in Maul.
+
+use maul_core::{
+    BodyDef, BodyId, Error, Filter, MotionLocks, Polygon, RevoluteJointDef, Rot, ShapeDef, Vec2, World, WorldDef,
+};
+
+use crate::{DT, Outline, SUBSTEPS, Scene};
+
+/// A world that holds a scene.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// The world.
+    pub world: World,
+    /// The id of each of the scene's bodies.
+    pub bodies: Vec<BodyId>,
+}
+
+impl Stage {
+    /// Builds the scene, in pools that just fit it.
+    pub fn new(scene: &Scene) -> Result<Self, Error> {
+        let shapes: usize = scene.bodies.iter().map(|body| body.outlines.len()).sum();
+        let mut world = World::new(
+            WorldDef::default()
+                .sleep_enabled(scene.sleeping)
+                .body_capacity(scene.bodies.len() as u32)
+                .shape_capacity(shapes as u32)
+                .joint_capacity(scene.hinges.len().max(1) as u32),
+        )?;
+        let filter = if scene.colliding { Filter::default() } else { Filter::new(1, 0) };
+        let mut bodies = Vec::new();
+        for plan in &scene.bodies {
+            let def = if plan.dynamic { BodyDef::dynamic() } else { BodyDef::fixed() };
+            let locks = MotionLocks { rotation: plan.upright, ..MotionLocks::default() };
+            let body = world.create_body(def.position(plan.position).locks(locks))?;
+            for &outline in &plan.outlines {
+                let def = match outline {
+                    Outline::Circle { radius } => ShapeDef::circle(radius),
+                    Outline::Capsule { half_length, radius } => ShapeDef::capsule(half_length, radius),
+                    Outline::Box { half, offset } => {
+                        ShapeDef::new(Polygon::rectangle(half.x, half.y).transformed(offset, Rot::IDENTITY))
+                    }
+                };
+                world.create_shape(body, def.filter(filter))?;
+            }
+            bodies.push(body);
+        }
+        for hinge in &scene.hinges {
+            let (speed, torque) = hinge.motor.unwrap_or_default();
+            let def = RevoluteJointDef::new(bodies[hinge.bodies[0]], bodies[hinge.bodies[1]])
+                .local_anchor_a(hinge.anchors[0])
+                .local_anchor_b(hinge.anchors[1]);
+            world.create_joint(def.motor_enabled(hinge.motor.is_some()).motor_speed(speed).max_motor_torque(torque))?;
+        }
+        Ok(Self { world, bodies })
+    }
+
+    /// Changes the velocity of one of the scene's bodies, by an impulse.
+    pub fn kick(&mut self, body: usize, change: Vec2) -> Result<(), Error> {
+        let mut body = self.world.body_mut(self.bodies[body])?;
+        body.apply_impulse(body.view().mass() * change)
+    }
+
+    /// Applies the kicks of `frame`, and steps.
+    pub fn advance(&mut self, scene: &Scene, frame: u32) -> Result<(), Error> {
+        scene.kicks(frame).try_for_each(|(body, change)| self.kick(body, change))?;
+        self.world.step(DT, SUBSTEPS).map(drop)
+    }
+}
