@@ -14,7 +14,7 @@ use crate::types::{BodySlot, ShapeSlot};
 const SKIN: f32 = 0.5 * SPECULATIVE_DISTANCE;
 /// A margin is this share of the shape's longer side, within [`MARGIN_RANGE`] (m). A wider one
 /// means fewer tree updates, but more pairs that do not touch.
-const MARGIN_SHARE: f32 = 0.125;
+const MARGIN_SHARE: f32 = 0.0625;
 const MARGIN_RANGE: [f32; 2] = [0.02, 0.1];
 /// A fresh box also reaches this many steps ahead, by at most [`MAX_LEAD`] margins.
 const LEAD_STEPS: f32 = 4.0;

@@ -97,7 +97,8 @@ pub(crate) fn collide<S: Simd>(
     if !settled && core_gap > -TIE && (radii > 0.0 || corners == SharpCorners::Measure) {
         let (on_first, on_second) = nearest_core_points(first, second, pose, inverse);
         let distance = on_first.distance(pose.apply(on_second));
-        if distance > TIE && (clipped.is_none() || distance > core_gap + TIE) {
+        let lying_flat = clipped.is_some_and(|touch| touch.point_count == 2) && distance <= core_gap + TIE;
+        if distance > TIE && !lying_flat {
             return corner_to_corner(first, on_first, second, on_second, pose);
         }
     }

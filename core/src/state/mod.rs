@@ -76,7 +76,7 @@ impl State {
             shapes: def.shape_capacity,
             joints: def.joint_capacity,
             contacts: match def.contact_capacity {
-                0 => (8 * def.shape_capacity).min(MAX_CONTACT_CAPACITY),
+                0 => (12 * def.shape_capacity).min(MAX_CONTACT_CAPACITY),
                 given => given,
             },
         };

@@ -21,7 +21,7 @@ def! {
         /// The most joints. Default 256.
         joint_capacity: u32 [CAPACITY] = 256,
         /// The most pairs of shapes that are near each other, touching or not, sensors included.
-        /// The default, 0, means eight for each shape slot.
+        /// The default, 0, means twelve for each shape slot.
         contact_capacity: u32 [CONTACT_CAPACITY] = 0,
     }
 }

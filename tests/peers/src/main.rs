@@ -70,7 +70,8 @@ fn main() -> ExitCode {
         println!("Times are in microseconds. A frame is a restore, then 8 times a step, a save and a hash.");
         println!("scene    engine       step      save   restore      hash      frame  ÷ maul  exact  quality (m)");
     }
-    let chosen = Scene::NAMES.into_iter().filter(|name| options.scenes.is_empty() || options.scenes.iter().any(|s| s == name));
+    let chosen =
+        Scene::NAMES.into_iter().filter(|name| options.scenes.is_empty() || options.scenes.iter().any(|s| s == name));
     let mut all = Vec::new();
     for scene in chosen.filter_map(Scene::named) {
         let rows = measure(&scene, &options);

@@ -35,7 +35,9 @@ impl Quality {
     }
 
     pub fn figures(&self, engine: &impl Engine, scene: &Scene) -> BTreeMap<&'static str, f64> {
-        let bodies = || scene.bodies.iter().enumerate().map(|(index, plan)| (plan.position.as_dvec2(), engine.body(index).position));
+        let bodies = || {
+            scene.bodies.iter().enumerate().map(|(index, plan)| (plan.position.as_dvec2(), engine.body(index).position))
+        };
         match scene.name {
             "brawl" | "joints" => [("gap", gap(engine, scene)), ("peak", self.peak_gap)].into(),
             "pyramid" => {

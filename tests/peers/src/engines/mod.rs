@@ -26,7 +26,16 @@ impl BodyState {
     pub fn bits(self) -> [u64; 8] {
         let Self { position, rotation, velocity, spin, awake } = self;
         let floats = [rotation.x, rotation.y, velocity.x, velocity.y, spin].map(|value| value.to_bits().into());
-        [position.x.to_bits(), position.y.to_bits(), floats[0], floats[1], floats[2], floats[3], floats[4], awake.into()]
+        [
+            position.x.to_bits(),
+            position.y.to_bits(),
+            floats[0],
+            floats[1],
+            floats[2],
+            floats[3],
+            floats[4],
+            awake.into(),
+        ]
     }
 }
 

@@ -50,15 +50,22 @@ impl Engine for Rapier {
                 let collider = match outline {
                     Outline::Circle { radius } => ColliderBuilder::ball(radius),
                     Outline::Capsule { half_length, radius } => ColliderBuilder::capsule_y(half_length, radius),
-                    Outline::Box { half, offset } => ColliderBuilder::cuboid(half.x, half.y).translation(vector(offset)),
+                    Outline::Box { half, offset } => {
+                        ColliderBuilder::cuboid(half.x, half.y).translation(vector(offset))
+                    }
                 };
-                world.colliders.insert_with_parent(collider.friction(0.6).collision_groups(groups), body, &mut world.bodies);
+                world.colliders.insert_with_parent(
+                    collider.friction(0.6).collision_groups(groups),
+                    body,
+                    &mut world.bodies,
+                );
             }
             bodies.push(body);
         }
         for hinge in &scene.hinges {
             let [anchor1, anchor2] = hinge.anchors.map(vector);
-            let mut joint = RevoluteJointBuilder::new().local_anchor1(anchor1).local_anchor2(anchor2).contacts_enabled(false);
+            let mut joint =
+                RevoluteJointBuilder::new().local_anchor1(anchor1).local_anchor2(anchor2).contacts_enabled(false);
             if let Some((speed, torque)) = hinge.motor {
                 // So large a gain makes the motor hold its speed, as the other engines' do.
                 joint = joint.motor_velocity(speed, 1e6).motor_max_force(torque);
@@ -115,7 +122,14 @@ impl Engine for Rapier {
 
     fn checkpoint(&self) -> Saved {
         let PhysicsWorld { islands, broad_phase, narrow_phase, bodies, colliders, impulse_joints, .. } = &self.world;
-        Saved(islands.clone(), broad_phase.clone(), narrow_phase.clone(), bodies.clone(), colliders.clone(), impulse_joints.clone())
+        Saved(
+            islands.clone(),
+            broad_phase.clone(),
+            narrow_phase.clone(),
+            bodies.clone(),
+            colliders.clone(),
+            impulse_joints.clone(),
+        )
     }
 
     fn rewind(&mut self, checkpoint: &Saved) {

@@ -1,0 +1,77 @@
+//! Why a tape could not be written, read or replayed.
+
+use maul_core::{FrameNumber, Part};
+
+/// Why a tape could not be written, read or replayed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file or sink failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The world refused a call, or the snapshot on the tape.
+    #[error(transparent)]
+    World(#[from] maul_core::Error),
+    /// The bytes do not begin as a tape does.
+    #[error("this is not a Maul tape")]
+    NotATape,
+    /// The tape comes from a later release.
+    #[error("the tape has format {found}, but this release reads formats up to {}", crate::FORMAT)]
+    #[non_exhaustive]
+    Format {
+        /// The tape's format.
+        found: u32,
+    },
+    /// Some of the tape's bytes fail a check.
+    #[error("the tape is damaged in the block at byte {offset}: {cause}")]
+    #[non_exhaustive]
+    Damaged {
+        /// Where the block starts.
+        offset: usize,
+        /// The check that failed.
+        cause: String,
+    },
+    /// A snapshot, or one frame's ops, would not fit in a block.
+    #[error("{bytes} bytes are more than a tape's block can hold ({})", crate::block::MAX_BYTES)]
+    #[non_exhaustive]
+    TooLarge {
+        /// Their size.
+        bytes: usize,
+    },
+    /// The tape's hashes come from another simulation revision.
+    #[error(
+        "the tape has simulation revision {found}, but this release can check only revision {}",
+        maul_core::SIMULATION_REVISION
+    )]
+    #[non_exhaustive]
+    Revision {
+        /// The tape's revision.
+        found: u32,
+    },
+    /// The world refused an op that it had accepted when the tape was recorded.
+    #[error("frame {frame} does not replay: `{op}` was refused because {cause}")]
+    #[non_exhaustive]
+    Refused {
+        /// The frame that holds the op.
+        frame: FrameNumber,
+        /// The op's name.
+        op: &'static str,
+        /// The refusal.
+        cause: maul_core::Error,
+    },
+    /// A replayed frame ended in another state than the recorded one.
+    #[error("frame {frame} replays to a different state, in the part `{part}`")]
+    #[non_exhaustive]
+    Mismatch {
+        /// The first such frame.
+        frame: FrameNumber,
+        /// The first part whose hash differs.
+        part: Part,
+    },
+}
+
+impl Error {
+    pub(crate) fn damaged(offset: usize, cause: impl ToString) -> Self {
+        Self::Damaged { offset, cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,39 @@
+//! Tapes: a world's starting state, then each frame's ops, inputs and hashes.
+//!
+//! A tape replays without any of the game's code, because every change to a world is an op.
+//!
+//! ```
+//! use maul_core::{Backend, BodyDef, World, WorldDef};
+//! use maul_journal::{Recorder, Tape};
+//!
+//! let mut world = World::new(WorldDef::default())?;
+//! let mut recorder = Recorder::start(&mut world, Vec::new())?;
+//! world.create_body(BodyDef::dynamic())?;
+//! for _ in 0..60 {
+//!     world.step(1.0 / 60.0, 4)?;
+//!     recorder.end_frame(&mut world)?;
+//! }
+//! let tape = Tape::from_bytes(recorder.finish(&mut world)?)?;
+//!
+//! let replayed = tape.verify(Backend::Scalar)?;
+//! assert_eq!(replayed.hash(), world.hash());
+//! # Ok::<(), maul_journal::Error>(())
+//! ```
+
+mod block;
+mod error;
+mod playback;
+mod recorder;
+mod records;
+mod tape;
+mod writer;
+
+pub use error::Error;
+pub use playback::Playback;
+pub use recorder::Recorder;
+pub use records::{FrameRecord, Header, MatchInfo};
+pub use tape::Tape;
+pub use writer::TapeWriter;
+
+/// The version of the tape format that this release writes.
+pub const FORMAT: u32 = 1;

@@ -1,0 +1,57 @@
+//! Records the journal of a single world.
+
+use std::io::Write;
+
+use maul_core::{Hash, OpLog, World};
+
+use crate::records::Header;
+use crate::{Error, TapeWriter};
+
+/// Puts everything that happens to one world on a tape, its saves and restores included.
+///
+/// The caller says where each frame ends, usually after each step. A replay checks the world's
+/// hashes at those points.
+#[derive(Debug)]
+pub struct Recorder<W> {
+    writer: TapeWriter<W>,
+    ops: OpLog,
+}
+
+impl<W: Write> Recorder<W> {
+    /// Writes the world's present state to `sink`, and starts recording.
+    ///
+    /// # Errors
+    /// [`Error::World`] if the world is already recording; [`Error::Io`].
+    #[doc(alias = "m2World_StartJournal")]
+    pub fn start(world: &mut World, sink: W) -> Result<Self, Error> {
+        if world.is_recording() {
+            return Err(maul_core::Error::AlreadyRecording.into());
+        }
+        let writer = TapeWriter::new(sink, &Header::new(None), world, &[])?;
+        world.start_recording()?;
+        Ok(Self { writer, ops: OpLog::default() })
+    }
+
+    /// Makes a frame of the calls since the last one.
+    ///
+    /// # Errors
+    /// [`Error::World`] if the world is not recording; [`Error::Io`].
+    pub fn end_frame(&mut self, world: &mut World) -> Result<(), Error> {
+        world.take_ops(&mut self.ops)?;
+        self.writer.push(&[], self.ops.as_bytes(), world.hash_parts(), Hash::default())
+    }
+
+    /// Stops recording, completes the tape and gives the sink back. Any calls since the last frame
+    /// become one more.
+    ///
+    /// # Errors
+    /// Those of [`Self::end_frame`].
+    #[doc(alias = "m2World_StopJournal")]
+    pub fn finish(mut self, world: &mut World) -> Result<W, Error> {
+        let rest = world.stop_recording()?;
+        if !rest.as_bytes().is_empty() {
+            self.writer.push(&[], rest.as_bytes(), world.hash_parts(), Hash::default())?;
+        }
+        self.writer.finish()
+    }
+}

@@ -1,0 +1,100 @@
+//! Why a session could not start or go on.
+
+use std::time::Duration;
+
+use crate::PeerId;
+
+/// Why a session could not start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The world refused a call.
+    #[error(transparent)]
+    World(#[from] maul_core::Error),
+    /// The tape could not be started.
+    #[error("the tape cannot be written: {0}")]
+    Tape(#[from] maul_journal::Error),
+    /// The transport failed in a way that is not mere loss.
+    #[error("the network failed: {0}")]
+    Network(#[from] std::io::Error),
+    /// The game's own error, from [`Error::game`].
+    #[error(transparent)]
+    Game(Box<dyn std::error::Error + Send + Sync>),
+    /// A setting is outside its range.
+    #[error("`{setting}` is {value}, but must be {allowed}")]
+    #[non_exhaustive]
+    Setting {
+        /// Its name.
+        setting: &'static str,
+        /// The value given.
+        value: String,
+        /// The values that it can have.
+        allowed: String,
+    },
+    /// The handshake found a peer that is not playing the same match.
+    #[error("{peer} has a different {what}: {theirs}, where this peer has {ours}")]
+    #[non_exhaustive]
+    Mismatch {
+        /// The other peer.
+        peer: PeerId,
+        /// What differs, such as `build` or `starting world`.
+        what: &'static str,
+        /// Its value here.
+        ours: String,
+        /// Its value there.
+        theirs: String,
+    },
+    /// A peer has sent nothing valid for too long.
+    #[error("{peer} has not answered for {:.1} s{}", silence.as_secs_f32(), key_hint(*unsigned))]
+    #[non_exhaustive]
+    TimedOut {
+        /// The silent peer.
+        peer: PeerId,
+        /// How long it has been silent.
+        silence: Duration,
+        /// How many datagrams came from it meanwhile without the match key.
+        unsigned: u64,
+    },
+    /// A peer with the match key has broken the protocol.
+    #[error("{peer} broke the protocol: {cause}")]
+    #[non_exhaustive]
+    Protocol {
+        /// That peer.
+        peer: PeerId,
+        /// What it did.
+        cause: &'static str,
+    },
+    /// ggrs refused a call, which would be a bug in Maul.
+    #[error("ggrs refused a call: {0}")]
+    Scheduler(String),
+}
+
+fn key_hint(unsigned: u64) -> String {
+    match unsigned {
+        0 => String::new(),
+        _ => format!("; {unsigned} of its datagrams were refused, so it may have another match key or player slot"),
+    }
+}
+
+impl Error {
+    /// Wraps an error of the game's own, or a message, to return from [`Game::step`](crate::Game::step).
+    pub fn game(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Game(error.into())
+    }
+
+    /// Refuses a setting that lies outside `range`.
+    pub(crate) fn unless_within<T: PartialOrd + std::fmt::Display>(
+        setting: &'static str,
+        value: T,
+        range: std::ops::RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::Setting {
+            setting,
+            value: value.to_string(),
+            allowed: format!("from {} to {}", range.start(), range.end()),
+        })
+    }
+}

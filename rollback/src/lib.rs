@@ -1,0 +1,60 @@
+//! Rollback netcode whose game state is a deterministic 2D physics world.
+//!
+//! Write a [`Game`]: its state, its input and its step. A [`Session`] runs it on every peer,
+//! predicts the inputs that have not arrived, rolls back when a guess was wrong, and checks that
+//! all peers end each frame in the same state.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use maul_rollback::physics::{BodyDef, BodyId, World, WorldDef};
+//! use maul_rollback::{Error, Frame, Game, MemoryTransport, PeerId, Session};
+//!
+//! #[derive(Clone, serde::Serialize, serde::Deserialize)]
+//! struct Tug {
+//!     knot: BodyId,
+//! }
+//!
+//! impl Game for Tug {
+//!     type Input = i8;
+//!
+//!     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
+//!         for (_player, pull) in frame.inputs() {
+//!             world.body_mut(self.knot)?.apply_force([f32::from(pull), 0.0])?;
+//!         }
+//!         world.step(frame.dt(), 4)?;
+//!         Ok(())
+//!     }
+//! }
+//!
+//! // Two peers in one process. A real game has one, on a `UdpTransport`.
+//! let mut peers = Vec::new();
+//! for (me, transport) in (0..).zip(MemoryTransport::mesh(2)) {
+//!     let mut world = World::new(WorldDef::default().gravity([0.0, 0.0]))?;
+//!     let game = Tug { knot: world.create_body(BodyDef::dynamic())? };
+//!     peers.push(Session::builder(game, world).players(2).frames(120).online(PeerId(me), transport)?);
+//! }
+//! while peers.iter().any(|session| !session.is_over()) {
+//!     for (session, pull) in peers.iter_mut().zip([3, -1]) {
+//!         session.update(Duration::from_millis(16), |_player| pull)?;
+//!     }
+//! }
+//! assert_eq!(peers[0].world().hash(), peers[1].world().hash());
+//! # Ok::<(), Error>(())
+//! ```
+
+mod error;
+mod game;
+mod net;
+mod ring;
+mod session;
+mod transport;
+
+pub use error::Error;
+pub use game::{Frame, Game, Player};
+pub use maul_core::glam;
+pub use net::MatchKey;
+pub use ring::Ring;
+pub use session::{Desync, Event, Session, SessionBuilder, Stats, Status};
+pub use transport::{FaultyLink, LinkFaults, MAX_DATAGRAM_BYTES, MemoryTransport, PeerId, Transport, UdpTransport};
+pub use {ggrs, maul_core as physics, maul_journal as journal};

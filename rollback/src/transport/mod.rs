@@ -1,0 +1,54 @@
+//! Plain datagrams between peers.
+
+mod faulty;
+mod memory;
+mod udp;
+
+use std::time::Duration;
+use std::{fmt, io};
+
+pub use faulty::{FaultyLink, LinkFaults};
+pub use memory::MemoryTransport;
+use serde::{Deserialize, Serialize};
+pub use udp::UdpTransport;
+
+/// A session sends no datagram longer than this, which fits any path without being fragmented.
+pub const MAX_DATAGRAM_BYTES: usize = 1200;
+
+/// A machine in a match, counted from 0. All peers must agree on the numbering.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PeerId(pub u8);
+
+impl fmt::Display for PeerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "peer {}", self.0)
+    }
+}
+
+/// Carries datagrams to and from peers. It may lose, repeat, reorder or damage them, but it must
+/// never block. Implement it to play over a relay, Steam or WebRTC.
+pub trait Transport {
+    /// Sends one datagram, or loses it.
+    ///
+    /// # Errors
+    /// Only for a fault that waiting will not cure. It ends the match.
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()>;
+
+    /// Copies the next waiting datagram into `buffer`, cut to fit, and returns its sender and length.
+    ///
+    /// # Errors
+    /// As for [`Self::send`].
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>>;
+
+    /// Tells the transport that the session's clock has moved on. A simulated link needs this.
+    ///
+    /// # Errors
+    /// As for [`Self::send`].
+    fn advance(&mut self, _elapsed: Duration) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn unknown_peer(peer: PeerId) -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, format!("the transport has no address for {peer}"))
+}

@@ -1,0 +1,93 @@
+//! Datagrams over UDP.
+
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+
+use super::{PeerId, Transport, unknown_peer};
+
+/// So that a flood from strangers cannot keep one call busy.
+const MAX_SKIPPED: usize = 1024;
+
+/// A UDP socket, IPv4 or IPv6, and the address of each peer. Datagrams from any other address are
+/// dropped.
+#[derive(Debug)]
+pub struct UdpTransport {
+    socket: UdpSocket,
+    peers: Vec<(PeerId, SocketAddr)>,
+}
+
+impl UdpTransport {
+    /// Opens a socket. With port 0 the system chooses one.
+    ///
+    /// # Errors
+    /// If the address is in use or is not this machine's.
+    pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
+        let socket = UdpSocket::bind(address)?;
+        socket.set_nonblocking(true)?;
+        Ok(Self { socket, peers: Vec::new() })
+    }
+
+    /// The address that the socket is bound to.
+    ///
+    /// # Errors
+    /// If the system cannot tell.
+    pub fn local_address(&self) -> io::Result<SocketAddr> {
+        self.socket.local_addr()
+    }
+
+    /// Says where a peer is, in place of any earlier address.
+    ///
+    /// # Errors
+    /// If the address is of another IP version than the socket, or is already another peer's.
+    pub fn set_peer(&mut self, peer: PeerId, address: SocketAddr) -> io::Result<()> {
+        let refuse = |cause: String| {
+            Err(io::Error::new(ErrorKind::InvalidInput, format!("{address} cannot be {peer}: {cause}")))
+        };
+        let local = self.local_address()?;
+        if local.is_ipv4() != address.is_ipv4() {
+            return refuse(format!("the socket at {local} is of the other IP version"));
+        }
+        if let Some(other) = self.peer_at(address).filter(|&other| other != peer) {
+            return refuse(format!("it is {other}"));
+        }
+        self.peers.retain(|&(known, _)| known != peer);
+        self.peers.push((peer, address));
+        Ok(())
+    }
+
+    fn peer_at(&self, address: SocketAddr) -> Option<PeerId> {
+        let same = |known: SocketAddr| known.ip() == address.ip() && known.port() == address.port();
+        self.peers.iter().find(|&&(_, known)| same(known)).map(|&(peer, _)| peer)
+    }
+}
+
+/// An echo of an earlier datagram that found nobody, or a datagram too long for the buffer.
+fn is_about_one_datagram(error: &io::Error) -> bool {
+    const WSAEMSGSIZE: i32 = 10040;
+    matches!(error.kind(), ErrorKind::ConnectionReset | ErrorKind::ConnectionRefused | ErrorKind::Interrupted)
+        || error.raw_os_error() == Some(WSAEMSGSIZE)
+}
+
+impl Transport for UdpTransport {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
+        let &(_, address) = self.peers.iter().find(|&&(peer, _)| peer == to).ok_or_else(|| unknown_peer(to))?;
+        match self.socket.send_to(datagram, address) {
+            Err(error) if error.kind() == ErrorKind::InvalidInput => Err(error),
+            // A full buffer or a missing route may pass, and the session's timeout covers the rest.
+            _ => Ok(()),
+        }
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        for _ in 0..MAX_SKIPPED {
+            match self.socket.recv_from(buffer).map(|(len, address)| (self.peer_at(address), len)) {
+                Ok((Some(peer), len)) => return Ok(Some((peer, len))),
+                Ok((None, _)) => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                Err(error) if is_about_one_datagram(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+}

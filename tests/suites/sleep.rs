@@ -1,0 +1,95 @@
+//! Islands sleep and wake as one.
+
+use maul_core::{BodyDef, BodyId, RevoluteJointDef, ShapeDef, Vec2, World};
+
+use crate::support::*;
+
+fn awake(world: &World, bodies: &[BodyId]) -> Vec<bool> {
+    bodies.iter().map(|&body| world.body(body).unwrap().is_awake()).collect()
+}
+
+#[test]
+fn a_still_body_sleeps_after_half_a_second() -> Outcome {
+    let mut world = empty_world();
+    let body = world.spawn(BodyDef::dynamic().gravity_scale(0.0).linear_velocity([0.04, 0.0]), ShapeDef::circle(0.5));
+    world.run(29);
+    assert!(world.body(body)?.is_awake());
+    world.run(2);
+    assert!(!world.body(body)?.is_awake());
+    assert_eq!(world.body(body)?.linear_velocity(), Vec2::ZERO);
+    Ok(())
+}
+
+#[test]
+fn waking_spreads_through_the_island_in_one_step_and_no_further() -> Outcome {
+    let mut world = floored_world();
+    let (stack, other) = (world.stack([0.0, 0.0], 0.5, 4), world.stack([5.0, 0.0], 0.5, 2));
+    let tethered = world.stack([-5.0, 0.0], 0.5, 1)[0];
+    world.create_joint(RevoluteJointDef::new(stack[0], tethered).local_anchor_a([-5.0, 0.0]))?;
+    world.run(180);
+    world.body_mut(stack[3])?.set_awake(true)?;
+    assert_eq!(awake(&world, &stack), [false, false, false, true]);
+    world.run(1);
+    assert_eq!(awake(&world, &[stack[0], stack[1], tethered, other[0], other[1]]), [true, true, true, false, false]);
+    assert_eq!(world.contact_events().begins().count() + world.contact_events().ends().count(), 0);
+    Ok(())
+}
+
+#[test]
+fn one_restless_body_keeps_its_island_awake() -> Outcome {
+    let mut world = floored_world();
+    let stack = world.stack([0.0, 0.0], 0.5, 3);
+    world.body_mut(stack[2])?.set_sleep_enabled(false)?;
+    world.run(180);
+    assert_eq!(awake(&world, &stack), [true; 3]);
+    Ok(())
+}
+
+#[test]
+fn a_kinematic_body_wakes_its_rider_only_above_its_threshold() -> Outcome {
+    let mut world = empty_world();
+    let lift = world.spawn(BodyDef::kinematic().position([0.0, -0.5]), ShapeDef::rectangle(5.0, 0.5));
+    let rider = world.stack([0.0, 0.0], 0.5, 1);
+    world.run(60);
+    for (speed, woken) in [(0.04, false), (0.06, true)] {
+        world.body_mut(lift)?.set_linear_velocity([speed, 0.0])?;
+        world.run(60);
+        assert_eq!(awake(&world, &rider), [woken], "at {speed} m/s");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_sleeper_falls_however_its_support_goes() -> Outcome {
+    type Removal = fn(&mut World, BodyId) -> Result<(), maul_core::Error>;
+    let removals: [Removal; 6] = [
+        |world, support| world.destroy_body(support),
+        |world, support| world.destroy_shape(world.shape_of(support)),
+        |world, support| world.body_mut(support)?.set_enabled(false),
+        |world, support| world.body_mut(support)?.set_transform([9.0, 0.0], maul_core::Rot::IDENTITY),
+        |world, support| world.shape_mut(world.shape_of(support))?.set_filter(maul_core::Filter::new(1, 0)),
+        |world, support| world.body_mut(support)?.set_linear_velocity([0.0, -0.045]),
+    ];
+    for (index, remove) in removals.into_iter().enumerate() {
+        let mut world = empty_world();
+        let support = world.spawn(BodyDef::kinematic().position([0.0, -0.5]), ShapeDef::rectangle(1.0, 0.5));
+        let rider = world.stack([0.0, 0.0], 0.5, 1)[0];
+        world.run(60);
+        assert!(!world.body(rider)?.is_awake());
+        remove(&mut world, support)?;
+        world.run(120);
+        assert!(world.body(rider)?.position().y < 0.46, "removal {index} left it hanging");
+    }
+    Ok(())
+}
+
+#[test]
+fn new_ground_under_a_sleeper_does_not_wake_it() -> Outcome {
+    let mut world = floored_world();
+    let sleeper = world.stack([0.0, 0.0], 0.5, 1);
+    world.run(60);
+    world.spawn(BodyDef::fixed(), ShapeDef::segment([-1.0, 0.0], [1.0, 0.0]));
+    world.run(1);
+    assert_eq!((world.contact_events().begins().count(), awake(&world, &sleeper)), (1, vec![false]));
+    Ok(())
+}
