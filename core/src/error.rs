@@ -125,3 +125,8 @@ impl Error {
 pub(crate) fn require(holds: bool, argument: &'static str, reason: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::invalid(argument, reason)) }
 }
+
+/// Refuses a list of more than `limit` items.
+pub(crate) fn require_at_most(len: usize, argument: &'static str, limit: usize) -> Result<(), Error> {
+    if len <= limit { Ok(()) } else { Err(Error::Limit { argument, value: len as f32, limit: limit as f32 }) }
+}

@@ -29,7 +29,11 @@ mod solver;
 
 mod collision;
 
+mod query;
+
 mod objects;
+
+mod fluid;
 
 mod step;
 
@@ -38,22 +42,32 @@ mod op;
 mod world;
 
 pub use error::Error;
-pub use geometry::{Capsule, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
+pub use geometry::{Capsule, ChainSegment, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
 pub use glam::{self, Vec2};
-pub use math::{Aabb, Backend, Position, Random, Rot, Transform, atan2, limits, with_default_float_mode};
+pub use math::{Aabb, Backend, Position, Random, Rot, Transform, atan2, hash64, limits, with_default_float_mode};
 pub use op::{Op, OpLog};
+pub use query::{clip_mover_velocity, solve_mover};
 pub use store::{Hash, HashParts, Part};
 pub use types::{
-    BodyDef, BodyId, BodyKind, ContactBegin, ContactData, ContactEnd, ContactPoint, Filter, FrameNumber, JointDef,
-    JointId, JointKind, MotionLocks, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, WorldDef,
+    BodyDef, BodyId, BodyKind, CastHit, ChainDef, ChainId, ContactBegin, ContactData, ContactEnd, ContactPoint,
+    Counters, DistanceJointDef, ExplosionDef, Filter, FilterJointDef, FrameNumber, GearJointDef, JointBreak, JointDef,
+    JointId, JointKind, MotionLocks, MotorJointDef, MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags,
+    ParticleId, ParticleSettings, PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef,
+    RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, WaterVolumeDef, WaterVolumeId, WeldJointDef,
+    WheelJointDef, WorldDef,
 };
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub use world::testing;
 pub use world::{
-    Body, BodyMut, ContactEvents, History, Joint, JointMut, Replayer, SensorEvents, Shape, ShapeMut, World,
+    Body, BodyMut, Chain, ChainMut, ContactEvents, DebugDraw, DrawOptions, History, Joint, JointMut, Particle,
+    ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, WaterVolume, WaterVolumeMut, World, joints,
 };
 
 /// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape
 /// can be verified only by a release of its own revision.
 pub const SIMULATION_REVISION: u32 = 1;
+
+/// The version of this crate, as `major.minor.patch`.
+#[doc(alias = "m2GetVersion")]
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -151,6 +151,23 @@ impl Tape {
         while playback.advance()? {}
         Ok(playback.into_world())
     }
+
+    /// Brings `world` to the state that the tape ends in, by replaying and checking all of it. If
+    /// anything fails, the world stays as it was.
+    ///
+    /// # Errors
+    /// Those of [`Self::verify`]; [`Error::Damaged`] if the tape was cut short; [`Error::World`] if
+    /// the world is recording or has other capacities.
+    #[doc(alias = "m2World_ReplayJournal")]
+    pub fn replay_into(&self, world: &mut World) -> Result<(), Error> {
+        if world.is_recording() {
+            return Err(maul_core::Error::AlreadyRecording.into());
+        }
+        if !self.complete {
+            return Err(Error::damaged(self.bytes.len(), "the tape was cut short"));
+        }
+        Ok(world.restore(&self.verify(world.backend())?.snapshot())?)
+    }
 }
 
 fn frames_in(block: &Block, tape: &[u8]) -> Result<Vec<FrameRecord>, Error> {

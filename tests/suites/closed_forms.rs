@@ -197,7 +197,7 @@ fn a_motor_spins_up_at_its_torque_and_then_holds_its_speed() -> Outcome {
     world.run(240);
     assert_near(world.body(wheel)?.angular_velocity(), 4.0, 1e-4);
     // Two seconds at a mean of 2 rad/s, three at 4, and half a substep's lead from the integrator.
-    assert_near(world.joint(hinge)?.angle(), 16.0 + 2.0 * H, 1e-3);
+    assert_near(world.joint(hinge)?.revolute()?.angle(), 16.0 + 2.0 * H, 1e-3);
     Ok(())
 }
 

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use maul_core::testing::{self, OpGenerator};
-use maul_core::{Backend, History, Op, Part, Random, Replayer, ShapeId, World, WorldDef};
+use maul_core::{Backend, History, Op, Part, Random, Replayer, ShapeId, World};
 use maul_journal::{Playback, Recorder, Tape};
 
 use crate::support::*;
@@ -19,8 +19,7 @@ fn seeds() -> std::ops::Range<u64> {
 
 /// Pools small enough to fill up. Odd seeds also use extreme and illegal arguments.
 fn setting(seed: u64) -> (World, OpGenerator) {
-    let def = WorldDef::default().body_capacity(24).shape_capacity(40).joint_capacity(12);
-    let def = def.contact_capacity(if seed % 4 == 3 { 24 } else { 0 });
+    let def = OpGenerator::world_def().contact_capacity(if seed % 4 == 3 { 24 } else { 0 });
     (World::new(def).unwrap(), OpGenerator::new(seed, if seed % 2 == 1 { 0.04 } else { 0.0 }))
 }
 

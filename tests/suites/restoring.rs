@@ -105,7 +105,7 @@ fn one_restore_takes_back_every_kind_of_change() -> Outcome {
     world.run(2);
     world.set_gravity([3.0, -2.0])?;
     world.run(2);
-    world.joint_mut(motor)?.set_motor_speed(-9.0)?;
+    world.joint_mut(motor)?.revolute()?.set_motor_speed(-9.0)?;
     world.run(2);
     world.body_mut(stack[2])?.apply_force([90.0, 0.0])?;
 

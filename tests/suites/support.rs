@@ -61,7 +61,7 @@ impl WorldExt for World {
     }
 
     fn events(&self) -> String {
-        format!("{:?} {:?}", self.contact_events(), self.sensor_events())
+        format!("{:?} {:?} {:?}", self.contact_events(), self.sensor_events(), Vec::from_iter(self.joint_breaks()))
     }
 
     fn motions(&self, bodies: &[BodyId]) -> String {

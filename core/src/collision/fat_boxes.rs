@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::geometry::Convex;
+use crate::geometry::{Convex, MassSum};
 use crate::math::tuning::SPECULATIVE_DISTANCE;
 use crate::math::{Aabb, Transform, clamp, max, min};
 use crate::state::{ShapeBounds, Shapes, State};
@@ -23,7 +23,8 @@ const MAX_LEAD: f32 = 4.0;
 pub(crate) fn bounds_of(convex: &Convex) -> ShapeBounds {
     let local = convex.local_box();
     let side = 2.0 * (max(local.half.x, local.half.y) + local.radius);
-    ShapeBounds { local, margin: clamp(MARGIN_SHARE * side, MARGIN_RANGE[0], MARGIN_RANGE[1]) }
+    let margin = clamp(MARGIN_SHARE * side, MARGIN_RANGE[0], MARGIN_RANGE[1]);
+    ShapeBounds { local, margin, thickness: convex.thickness, reach: convex.reach, area: MassSum::area_of(convex) }
 }
 
 fn tree_for(shapes: &mut Shapes, is_static: bool) -> &mut Tree<ShapeSlot> {
@@ -64,7 +65,7 @@ pub(crate) fn withdraw(shapes: &mut Shapes, shape: ShapeSlot) {
 pub(crate) fn follow(state: &mut State, body: BodySlot, displacement: Vec2) {
     let Transform { position, rotation } = state.bodies.transform(body);
     state.for_each_shape(body, |state, shape| {
-        let ShapeBounds { local, margin } = state.shapes.bounds[shape];
+        let ShapeBounds { local, margin, .. } = state.shapes.bounds[shape];
         let (center, half) = local.rotated(rotation);
         let (low, high) = (center - half - SKIN, center + half + SKIN);
         if !state.shapes.fat_boxes[shape].contains(&Aabb::about(position, low, high)) {

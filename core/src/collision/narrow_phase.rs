@@ -9,6 +9,7 @@ use glam::Vec2;
 
 use super::touches;
 use crate::error::Error;
+use crate::geometry;
 use crate::geometry::manifold::{self, Proximity, SharpCorners, Touch};
 use crate::math::lanes::Simd;
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
@@ -203,7 +204,19 @@ fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot, pose: Pose
         (&state.shapes.convex[before.shapes[1 - follower]], &state.shapes.convex[before.shapes[follower]]);
     let corners = if link.sensor.get() { SharpCorners::Measure } else { SharpCorners::Ignore };
     let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), pose, ..before };
-    match manifold::collide(simd, first, second, pose, corners) {
+    let proximity = if first.is_one_sided() {
+        geometry::link::collide(
+            simd,
+            first,
+            &state.shapes.geometry[before.shapes[1 - follower]].points,
+            second,
+            pose,
+            corners,
+        )
+    } else {
+        manifold::collide(simd, first, second, pose, corners)
+    };
+    match proximity {
         Proximity::Apart(gap) => {
             row.slack = max(gap - SPECULATIVE_DISTANCE, 0.0);
             if before.is_touching() {
@@ -213,7 +226,8 @@ fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot, pose: Pose
         }
         Proximity::Touching(touch) if link.sensor.get() => {
             row.point_count = (touch.separation <= LINEAR_SLOP).into();
-            row.slack = (touch.separation - LINEAR_SLOP).abs();
+            // An overlap with a link ends as soon as the visitor is behind it, however deep it was.
+            row.slack = if first.is_one_sided() { 0.0 } else { (touch.separation - LINEAR_SLOP).abs() };
         }
         Proximity::Touching(touch) => {
             let share = if touch.curved { CURVED_SLACK_SHARE } else { FLAT_SLACK_SHARE };

@@ -2,11 +2,10 @@
 
 use super::pairs;
 use crate::error::Error;
-use crate::math::{Kernels, with_lanes};
+use crate::math::Kernels;
 use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, State};
 use crate::store::Key;
-use crate::store::tree::Bounds;
 use crate::types::ShapeSlot;
 
 scratch! {
@@ -32,13 +31,7 @@ impl PairFinder {
         let mut dropped = 0u32;
         for &shape in self.moved.iter() {
             let fat_box = state.shapes.fat_boxes[shape];
-            self.candidates.clear();
-            with_lanes!(kernels, simd => {
-                let bounds = Bounds::around(&fat_box);
-                state.shapes.movable_tree.overlaps(simd, bounds, &mut self.candidates);
-                state.shapes.static_tree.overlaps(simd, bounds, &mut self.candidates);
-            });
-
+            state.shapes.near(&fat_box, kernels, &mut self.candidates);
             self.candidates.iter().for_each(|other| partners[other.index()] = ShapeSlot::default());
             state.for_each_contact(shape, |state, end| {
                 let other = state.contacts.other_shape(end);

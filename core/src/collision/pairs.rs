@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::touches;
+use crate::geometry::Convex;
 use crate::math::max;
 use crate::solver::{colours, islands};
 use crate::state::{Contact, ContactLink, PairRow, State};
@@ -61,7 +62,8 @@ pub(crate) fn attach(state: &mut State, contact: ContactSlot) {
 pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
     let [a, b] = shapes.map(|shape| &state.shapes.rows[shape]);
     let [convex_a, convex_b] = shapes.map(|shape| &state.shapes.convex[shape]);
-    let follower_is_b = (convex_b.count() > 1, convex_b.reach) <= (convex_a.count() > 1, convex_a.reach);
+    let rank = |convex: &Convex| (convex.is_one_sided(), convex.count() > 1, convex.reach);
+    let follower_is_b = rank(convex_b) <= rank(convex_a);
     ContactLink {
         material: [
             (a.friction * b.friction).sqrt(),

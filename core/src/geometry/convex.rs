@@ -20,7 +20,9 @@ pub(crate) struct Convex {
     normal_x: [f32; LANES],
     normal_y: [f32; LANES],
     pub radius: f32,
-    count: u32,
+    count: u16,
+    /// One for a link of a chain, else zero.
+    one_sided: u16,
     /// The distance from the body's origin to the furthest vertex (m).
     pub reach: f32,
     /// The distance from the middle to the nearest part of the surface (m).
@@ -29,12 +31,12 @@ pub(crate) struct Convex {
 
 impl Convex {
     pub(crate) fn new(geometry: &Geometry) -> Self {
-        let (points, radius) = geometry.parts();
-        Self::from_points(points, radius)
+        let (points, radius) = geometry.core();
+        Self { one_sided: matches!(geometry, Geometry::ChainSegment(_)).into(), ..Self::from_points(points, radius) }
     }
 
     pub(crate) fn from_points(points: &[Vec2], radius: f32) -> Self {
-        let mut convex = Self { radius, count: points.len() as u32, ..Self::zeroed() };
+        let mut convex = Self { radius, count: points.len() as u16, ..Self::zeroed() };
         let middle = points.iter().fold(Vec2::ZERO, |sum, &point| sum + point) / points.len() as f32;
         let mut depth = f32::MAX;
         for lane in 0..LANES {
@@ -47,13 +49,25 @@ impl Convex {
             convex.reach = max(convex.reach, vertex.length());
             depth = min(depth, normal.dot(vertex - middle).abs());
         }
-        convex.thickness = depth + radius;
+        // A line has no depth, whatever the rounding says.
+        convex.thickness = if points.len() > 2 { depth + radius } else { radius };
         convex
     }
 
     #[inline(always)]
     pub(crate) fn count(&self) -> usize {
         self.count as usize
+    }
+
+    /// Whether only its first face is solid.
+    #[inline(always)]
+    pub(crate) fn is_one_sided(&self) -> bool {
+        self.one_sided != 0
+    }
+
+    /// A point well inside.
+    pub(crate) fn middle(&self) -> Vec2 {
+        self.vertices().sum::<Vec2>() / f32::from(self.count)
     }
 
     /// The index wraps, so that `vertex(i + 1)` ends face `i`.

@@ -118,7 +118,7 @@ fn greatest<S: Simd>(values: Wide<S>, count: usize) -> (usize, f32) {
 
 /// The face of `shape` that the core of `other` is furthest outside, and how far.
 #[inline(always)]
-pub(crate) fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: Pose) -> (usize, f32) {
+fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: Pose) -> (usize, f32) {
     let (starts, normals) = (shape.wide_vertices(simd), shape.wide_normals(simd));
     let rotation = Wide2::splat(simd, pose.rotation.direction());
     let posed = rotation.rotate(other.wide_vertices(simd)) + Wide2::splat(simd, pose.translation);
@@ -220,7 +220,7 @@ pub(crate) fn nearest_on_line(a: Vec2, b: Vec2, point: Vec2) -> Vec2 {
 
 /// The nearest points of two cores that do not overlap, each in its own frame. One of the two is
 /// always a vertex.
-pub(crate) fn nearest_core_points(first: &Convex, second: &Convex, pose: Pose, inverse: Pose) -> (Vec2, Vec2) {
+fn nearest_core_points(first: &Convex, second: &Convex, pose: Pose, inverse: Pose) -> (Vec2, Vec2) {
     let outline_to_vertex = |outline: &Convex, other: &Convex, pose: Pose| {
         let faces = if outline.count() == 2 { 1 } else { outline.count() };
         let mut best = (f32::MAX, outline.vertex(0), other.vertex(0));

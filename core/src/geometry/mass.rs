@@ -49,6 +49,13 @@ impl MassSum {
         }
     }
 
+    /// The area of a shape (m²).
+    pub(crate) fn area_of(shape: &Convex) -> f32 {
+        let mut sum = Self::default();
+        sum.add(shape, 1.0);
+        sum.mass as f32
+    }
+
     fn add_part(&mut self, mass: f64, centroid: DVec2, gyration_squared: f64) {
         self.mass += mass;
         self.first_moment += mass * centroid;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::error::{Error, require};
+use crate::error::{Error, require, require_at_most};
 use crate::math::domain::{LOCAL, RADIUS};
 use crate::math::limits::MAX_POLYGON_VERTICES;
 use crate::math::tuning::{LINEAR_SLOP, MIN_EDGE};
@@ -59,6 +59,16 @@ impl Segment {
     }
 }
 
+/// One link of a chain, solid only on the right of the direction from its first end to its second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ChainSegment {
+    /// The two ends, in the body's frame.
+    pub ends: [Vec2; 2],
+    /// The chain's points before and after them.
+    pub ghosts: [Vec2; 2],
+}
+
 /// A convex polygon, optionally grown by a radius that rounds its corners.
 ///
 /// It has 3 to 8 vertices in counter-clockwise order, edges of at least 0.01 m, and an area above
@@ -79,10 +89,7 @@ impl Polygon {
     /// [`MAX_LOCAL`](crate::limits::MAX_LOCAL); [`Error::Invalid`] if a rule above is broken.
     #[doc(alias = "m2MakePolygon")]
     pub fn new(points: &[impl Into<Vec2> + Copy], radius: f32) -> Result<Self, Error> {
-        if points.len() > MAX_POLYGON_VERTICES {
-            let (value, limit) = (points.len() as f32, MAX_POLYGON_VERTICES as f32);
-            return Err(Error::Limit { argument: "points.len()", value, limit });
-        }
+        require_at_most(points.len(), "points.len()", MAX_POLYGON_VERTICES)?;
         let polygon = Self::unchecked(points.iter().map(|&point| point.into()), radius);
         with_default_float_mode(|| polygon.check()).map(|()| polygon)
     }
@@ -163,6 +170,8 @@ pub enum Geometry {
     Polygon(Polygon),
     /// A two-sided line.
     Segment(Segment),
+    /// A link of a chain. Only [`World::create_chain`](crate::World::create_chain) makes these.
+    ChainSegment(ChainSegment),
 }
 
 /// Which kind of [`Geometry`] a shape has.
@@ -177,6 +186,8 @@ pub enum ShapeKind {
     Polygon = 2,
     /// See [`Segment`].
     Segment = 3,
+    /// See [`ChainSegment`].
+    ChainSegment = 4,
 }
 
 impl Geometry {
@@ -187,16 +198,27 @@ impl Geometry {
             Self::Capsule(_) => ShapeKind::Capsule,
             Self::Polygon(_) => ShapeKind::Polygon,
             Self::Segment(_) => ShapeKind::Segment,
+            Self::ChainSegment(_) => ShapeKind::ChainSegment,
         }
     }
 
-    /// The points and radius that define the geometry: its stored and recorded form.
-    pub(crate) fn parts(&self) -> (&[Vec2], f32) {
+    /// The vertices of the core, and the radius around it.
+    pub(crate) fn core(&self) -> (&[Vec2], f32) {
         match self {
             Self::Circle(circle) => (std::slice::from_ref(&circle.center), circle.radius),
             Self::Capsule(capsule) => (&capsule.ends, capsule.radius),
             Self::Polygon(polygon) => (polygon.vertices(), polygon.radius),
-            Self::Segment(segment) => (&segment.ends, 0.0),
+            Self::Segment(Segment { ends }) | Self::ChainSegment(ChainSegment { ends, .. }) => (ends, 0.0),
+        }
+    }
+
+    /// The stored and recorded form: the core, and for a link its ghosts around that.
+    pub(crate) fn parts(&self) -> Polygon {
+        match *self {
+            Self::ChainSegment(ChainSegment { ends: [a, b], ghosts }) => {
+                Polygon::unchecked([ghosts[0], a, b, ghosts[1]].into_iter(), 0.0)
+            }
+            _ => Polygon::unchecked(self.core().0.iter().copied(), self.core().1),
         }
     }
 
@@ -207,6 +229,7 @@ impl Geometry {
             (1, &[a, b]) => Capsule { ends: [a, b], radius }.into(),
             (2, _) => Polygon::unchecked(points.iter().copied(), radius).into(),
             (3, &[a, b]) => Segment { ends: [a, b] }.into(),
+            (4, &[before, a, b, after]) => Self::ChainSegment(ChainSegment { ends: [a, b], ghosts: [before, after] }),
             _ => return None,
         })
     }
@@ -232,7 +255,16 @@ impl Geometry {
             }
             Self::Polygon(polygon) => polygon.check(),
             Self::Segment(segment) => line("segment ends", segment.ends),
+            Self::ChainSegment(_) => {
+                self.parts().vertices().windows(2).try_for_each(|pair| line("chain points", [pair[0], pair[1]]))
+            }
         }
+    }
+
+    /// [`Self::check`] for geometry that a caller gives.
+    pub(crate) fn check_standalone(&self) -> Result<(), Error> {
+        require(self.kind() != ShapeKind::ChainSegment, "geometry", "is a link, which only a chain can have")?;
+        self.check()
     }
 }
 

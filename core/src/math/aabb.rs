@@ -43,6 +43,10 @@ impl Aabb {
             & (other.max.y <= self.max.y)
     }
 
+    pub(crate) fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - f64::from(margin), max: self.max + f64::from(margin) }
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
             min: DVec2::new(min(self.min.x, other.min.x), min(self.min.y, other.min.y)),

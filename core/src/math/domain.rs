@@ -8,6 +8,7 @@ pub(crate) enum Sign {
     Any,
     NonNegative,
     Positive,
+    NonZero,
 }
 
 /// A set of legal numbers.
@@ -30,6 +31,11 @@ impl Domain {
 
     const fn at_least(self, min: f32) -> Self {
         Self { min, ..self }
+    }
+
+    /// This domain and zero, for a field that some rows leave unused.
+    pub(crate) const fn or_zero(self) -> Self {
+        Self { sign: if matches!(self.sign, Sign::Positive) { Sign::NonNegative } else { Sign::Any }, ..self }
     }
 
     /// The numbers from 0 to `max`.
@@ -58,6 +64,7 @@ impl Domain {
             Sign::Any => true,
             Sign::NonNegative => value >= 0.0,
             Sign::Positive => value > 0.0,
+            Sign::NonZero => value != 0.0,
         }
     }
 
@@ -69,6 +76,7 @@ impl Domain {
         } else if !self.allows_sign_of(value) {
             must_be(match self.sign {
                 Sign::Positive => "above 0",
+                Sign::NonZero => "other than 0",
                 _ => "0 or more",
             })
         } else if value.abs() < self.min {
@@ -102,6 +110,16 @@ pub(crate) const COEFFICIENT: Domain = Domain::new(Sign::NonNegative, MAX_COEFFI
 pub(crate) const ANGLE: Domain = Domain::new(Sign::Any, MAX_ANGLE, 1.5);
 pub(crate) const MASS: Domain = Domain::new(Sign::Positive, MAX_MASS, 4.0).at_least(MIN_MASS);
 pub(crate) const INERTIA: Domain = Domain::new(Sign::NonNegative, MAX_INERTIA, 1.0).at_least(MIN_INERTIA);
+pub(crate) const LENGTH: Domain = Domain::new(Sign::Positive, MAX_REACH, 3.0);
+pub(crate) const DISTANCE: Domain = Domain { sign: Sign::NonNegative, ..LENGTH };
+pub(crate) const GEAR_RATIO: Domain = Domain::new(Sign::NonZero, MAX_RATIO, 3.0).at_least(MIN_RATIO);
+pub(crate) const PULLEY_RATIO: Domain = Domain { sign: Sign::Positive, ..GEAR_RATIO };
+pub(crate) const TOOTH: Domain = Domain::new(Sign::NonZero, MAX_ANGLE, 0.8).at_least(MIN_RATCHET_TOOTH);
+pub(crate) const BREAK_LOAD: Domain = Domain { typical: 300.0, ..NON_NEGATIVE };
+pub(crate) const LIFETIME: Domain = Domain { typical: 0.3, ..NON_NEGATIVE };
+pub(crate) const PARTICLE_RADIUS: Domain = Domain::new(Sign::Positive, MAX_LOCAL, 0.4).at_least(MIN_PARTICLE_RADIUS);
+pub(crate) const PARTICLE_DENSITY: Domain = Domain { sign: Sign::Positive, ..DENSITY };
+pub(crate) const OPTIONAL_CAPACITY: Domain = Domain::new(Sign::NonNegative, MAX_CAPACITY as f32, 64.0);
 pub(crate) const STEP: Domain = Domain::new(Sign::Positive, MAX_STEP, 0.04).at_least(MIN_STEP);
 pub(crate) const SUBSTEPS: Domain = Domain::new(Sign::Positive, MAX_SUBSTEPS as f32, 5.0);
 pub(crate) const CAPACITY: Domain = Domain::new(Sign::Positive, MAX_CAPACITY as f32, 64.0);

@@ -2,7 +2,7 @@
 //!
 //! Audio libraries, graphics drivers and some engines change these, and results would then differ
 //! from one player's machine to the next.
-#![expect(unsafe_code, reason = "the control register is reachable only through assembly")]
+#![allow(unsafe_code, reason = "the control register is reachable only through assembly")]
 
 use std::hint::black_box;
 

@@ -32,6 +32,14 @@ pub const MAX_MASS: f32 = 1e12;
 pub const MIN_INERTIA: f32 = 1e-12;
 /// The greatest rotational inertia (kg·m²).
 pub const MAX_INERTIA: f32 = 1e24;
+/// The least magnitude of a gear's or a pulley's ratio.
+pub const MIN_RATIO: f32 = 1e-3;
+/// The greatest magnitude of a gear's or a pulley's ratio.
+pub const MAX_RATIO: f32 = 1e3;
+/// The finest tooth of a ratchet (rad).
+pub const MIN_RATCHET_TOOTH: f32 = 1e-3;
+/// The least radius of particles (m).
+pub const MIN_PARTICLE_RADIUS: f32 = 0.02;
 /// The shortest step (s).
 pub const MIN_STEP: f32 = 1e-6;
 /// The longest step (s).
@@ -40,6 +48,16 @@ pub const MAX_STEP: f32 = 10.0;
 pub const MAX_SUBSTEPS: u32 = 64;
 /// The most vertices of a polygon.
 pub const MAX_POLYGON_VERTICES: usize = 8;
+/// The most points given to [`Polygon::hull`](crate::Polygon::hull).
+pub const MAX_HULL_POINTS: usize = 256;
+/// The most points given to [`Polygon::decompose`](crate::Polygon::decompose).
+pub const MAX_OUTLINE_POINTS: usize = 64;
+/// The most pieces that a body shatters into.
+pub const MAX_SHATTER_PIECES: usize = 64;
+/// The widest fill of particles, in strides.
+pub const MAX_FILL_COLUMNS: usize = 256;
+/// The most planes that a mover heeds. Later ones are ignored.
+pub const MAX_MOVER_PLANES: usize = 16;
 /// The most slots in a pool of objects.
 pub const MAX_CAPACITY: u32 = 1 << 20;
 /// The most slots in the contact pool.

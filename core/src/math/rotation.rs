@@ -85,6 +85,12 @@ impl Rot {
         with_default_float_mode(|| self.apply(vector))
     }
 
+    /// Like [`Self::normalize`], but a unit rotation keeps its bits, so that a world can be rebuilt
+    /// from its readers.
+    pub(crate) fn to_unit(self) -> Self {
+        if self.is_normalized() { self } else { self.normalize() }
+    }
+
     #[inline(always)]
     pub(crate) fn direction(self) -> Vec2 {
         Vec2::new(self.cos, self.sin)

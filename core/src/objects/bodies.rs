@@ -3,15 +3,15 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
-use super::{joints, shapes};
+use super::{chains, joints, shapes};
 use crate::collision::{fat_boxes, pairs};
-use crate::geometry::{MassData, MassSum};
+use crate::geometry::{MassData, MassSum, Polygon};
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
-use crate::math::{Transform, inverse_or_zero, saturate, saturate_axes};
+use crate::math::{Transform, inverse_or_zero, offset_between, saturate, saturate_axes, trig};
 use crate::solver::islands;
 use crate::state::{Body, Motion, State};
-use crate::types::{BodyDef, BodyKind, BodySlot};
+use crate::types::{BodyDef, BodyKind, BodySlot, ShapeDef};
 
 /// There must be room.
 pub(crate) fn create(state: &mut State, def: &BodyDef) -> BodySlot {
@@ -21,6 +21,7 @@ pub(crate) fn create(state: &mut State, def: &BodyDef) -> BodySlot {
         enabled: def.enabled.into(),
         sleep_enabled: def.sleep_enabled.into(),
         dominance: def.dominance,
+        bullet: def.bullet.into(),
         gravity_scale: def.gravity_scale,
         linear_damping: def.linear_damping,
         angular_damping: def.angular_damping,
@@ -29,9 +30,7 @@ pub(crate) fn create(state: &mut State, def: &BodyDef) -> BodySlot {
     };
     row.set_locks(def.locks);
     state.bodies.rows[body] = row;
-    // A unit rotation keeps its bits, so that a world can be rebuilt from its readers.
-    let rotation = if def.rotation.is_normalized() { def.rotation } else { def.rotation.normalize() };
-    state.bodies.motion[body] = Motion { position: def.position, rotation, ..Motion::zeroed() };
+    state.bodies.motion[body] = Motion { position: def.position, rotation: def.rotation.to_unit(), ..Motion::zeroed() };
     state.bodies.user_data.set(body, def.user_data);
     update_mass(state, body);
     set_velocity(state, body, def.linear_velocity, def.angular_velocity);
@@ -45,6 +44,9 @@ pub(crate) fn sleep_threshold(given: f32) -> f32 {
 
 pub(crate) fn destroy(state: &mut State, body: BodySlot) {
     state.for_each_shape(body, shapes::remove);
+    while let Some(chain) = state.chains.of_body.first(body) {
+        chains::destroy(state, chain);
+    }
     state.for_each_joint(body, |state, end| joints::destroy(state, end.slot));
     let bodies = &mut state.bodies;
     bodies.rows.clear(body);
@@ -53,6 +55,38 @@ pub(crate) fn destroy(state: &mut State, body: BodySlot) {
     bodies.awake.remove(body);
     bodies.user_data.clear(body);
     bodies.pool.release(body);
+}
+
+/// Replaces a dynamic body by one for each piece. There must be room.
+pub(crate) fn shatter(state: &mut State, parent: BodySlot, pieces: &[Polygon]) -> Vec<BodySlot> {
+    let (row, motion) = (state.bodies.rows[parent], state.bodies.motion[parent]);
+    let body_def = BodyDef::dynamic().position(motion.position).rotation(motion.rotation).enabled(row.enabled.get());
+    let body_def = body_def
+        .gravity_scale(row.gravity_scale)
+        .linear_damping(row.linear_damping)
+        .angular_damping(row.angular_damping);
+    let shape_def = state.shapes.of_body.first(parent).map_or_else(ShapeDef::default, |first| {
+        let shape = state.shapes.rows[first];
+        let material =
+            ShapeDef::default().density(shape.density).friction(shape.friction).restitution(shape.restitution);
+        material.tangent_speed(shape.tangent_speed).filter(shape.filter())
+    });
+    let make = |&piece: &Polygon| {
+        let body = create(state, &body_def);
+        shapes::create(state, body, &shape_def.clone().geometry(piece));
+        set_velocity(state, body, state.bodies.velocity_at(parent, state.bodies.center(body)), motion.angular_velocity);
+        body
+    };
+    let bodies = pieces.iter().map(make).collect();
+    destroy(state, parent);
+    bodies
+}
+
+/// The velocity and spin that carry a body to `target` in `dt` seconds.
+pub(crate) fn velocity_to_reach(state: &State, body: BodySlot, target: Transform, dt: f32) -> (Vec2, f32) {
+    let turn = state.bodies.motion[body].rotation.to(target.rotation);
+    let travel = offset_between(state.bodies.center(body), target.world_point(state.bodies.rows[body].local_center));
+    (travel / dt, trig::atan2(turn.sin, turn.cos) / dt)
 }
 
 /// Sums the mass of a dynamic body's shapes. Any other body has none.

@@ -1,65 +1,48 @@
 //! The life of a joint.
 
-use bytemuck::Zeroable;
-
+use super::joint_plan::NewJoint;
 use crate::collision::pairs;
-use crate::error::{Error, require};
-use crate::solver::islands;
-use crate::state::{Joint, JointDrive, Resolve, State};
-use crate::types::{BodySlot, End, JointDef, JointSlot};
-
-/// The rows of a joint that is yet to be made.
-pub(crate) struct NewJoint {
-    row: Joint,
-    drive: JointDrive,
-    user_data: u64,
-}
-
-/// Turns a def into rows, or refuses it.
-pub(crate) fn plan(state: &State, def: &JointDef) -> Result<NewJoint, Error> {
-    let ([a, b], user_data) = def.bodies_and_user_data();
-    let bodies = [a.resolve(state)?, b.resolve(state)?];
-    require(bodies[0] != bodies[1], "body_b", "must differ from `body_a`")?;
-    let [rotation_a, rotation_b] = bodies.map(|body| state.bodies.motion[body].rotation);
-    let common = Joint { bodies, kind: def.kind() as u8, reference: rotation_a.to(rotation_b), ..Joint::zeroed() };
-    let (row, drive) = match def {
-        JointDef::Revolute(def) => (
-            Joint {
-                collide_connected: def.collide_connected.into(),
-                spring_enabled: def.spring_enabled.into(),
-                motor_enabled: def.motor_enabled.into(),
-                limit_enabled: def.limit_enabled.into(),
-                local_anchors: [def.local_anchor_a, def.local_anchor_b],
-                constraint_hertz: def.constraint_hertz,
-                constraint_damping_ratio: def.constraint_damping_ratio,
-                ..common
-            },
-            JointDrive {
-                spring_hertz: def.spring_hertz,
-                spring_damping_ratio: def.spring_damping_ratio,
-                motor_speed: def.motor_speed,
-                max_motor_effort: def.max_motor_torque,
-                lower: def.lower_angle,
-                upper: def.upper_angle,
-            },
-        ),
-    };
-    require(drive.lower <= drive.upper, "lower limit", "must not exceed the upper limit")?;
-    state.joints.pool.require_room(1, "joint_capacity")?;
-    Ok(NewJoint { row, drive, user_data })
-}
+use crate::solver::{islands, joint_geometry};
+use crate::state::{BreakRow, State};
+use crate::types::{BodySlot, End, JointKind, JointSlot};
 
 pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
     let joint = state.joints.pool.allocate();
     state.joints.rows[joint] = new.row;
     state.joints.drives.set(joint, new.drive);
+    state.joints.setups.set(joint, new.setup);
+    state.joints.impulses.set(joint, new.impulse);
     state.joints.user_data.set(joint, new.user_data);
+    if matches!(new.row.kind(), JointKind::Gear | JointKind::Pulley) {
+        measure_total(state, joint);
+    }
     attach(state, joint);
     wake(state, joint);
     if !new.row.collide_connected.get() {
         refilter(state, new.row.bodies);
     }
     joint
+}
+
+/// Makes the present poses the ones that a gear or a pulley holds.
+pub(crate) fn measure_total(state: &mut State, joint: JointSlot) {
+    state.joints.setups[joint].total = joint_geometry::total(state, joint);
+}
+
+/// Destroys and reports those of `solved`, which is in ascending order, that carried too much.
+pub(crate) fn break_overloaded(state: &mut State, solved: &[JointSlot]) {
+    state.joints.breaks.clear();
+    for &joint in solved {
+        let row = &state.joints.rows[joint];
+        if row.break_force == 0.0 && row.break_torque == 0.0 {
+            continue;
+        }
+        let (force, torque) = joint_geometry::reaction(state, joint);
+        if (row.break_force > 0.0 && force > row.break_force) || (row.break_torque > 0.0 && torque > row.break_torque) {
+            state.joints.breaks.push(BreakRow { joint: state.joints.pool.id(joint), force, torque });
+            destroy(state, joint);
+        }
+    }
 }
 
 /// Derives a joint's list entries from its row.
@@ -81,6 +64,7 @@ pub(crate) fn destroy(state: &mut State, joint: JointSlot) {
     joints.active.remove(joint);
     joints.rows.clear(joint);
     joints.drives.clear(joint);
+    joints.setups.clear(joint);
     joints.impulses.clear(joint);
     joints.user_data.clear(joint);
     joints.pool.release(joint);

@@ -19,6 +19,7 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
     state.events.begins.rebuild();
     state.events.ends.rebuild();
     state.events.queued_ends.rebuild();
+    state.joints.breaks.rebuild();
     check_rows(&state)?;
     derive(&mut state);
     check_pairs(&state)?;
@@ -28,9 +29,18 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
 fn derive(state: &mut State) {
     state.bodies.awake.rebuild();
     state.shapes.moved.rebuild();
+    for particle in state.particles.pool.iter() {
+        state.particles.live.insert(particle);
+    }
+    for chain in state.chains.pool.iter() {
+        state.chains.of_body.insert_sorted(state.chains.rows[chain].body, chain);
+    }
     for shape in state.shapes.pool.iter().collect::<Vec<_>>() {
         let body = state.shapes.rows[shape].body;
         state.shapes.of_body.insert_sorted(body, shape);
+        if state.chains.pool.is_live(state.shapes.rows[shape].chain) {
+            state.chains.links.insert_sorted(state.shapes.rows[shape].chain, shape);
+        }
         shapes::derive_geometry(&mut state.shapes, shape);
         if state.bodies.rows[body].enabled.get() {
             fat_boxes::enter_tree(state, shape);

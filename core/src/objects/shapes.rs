@@ -7,10 +7,17 @@ use crate::collision::{fat_boxes, pairs};
 use crate::geometry::{Convex, Geometry};
 use crate::solver::islands;
 use crate::state::{GeometryRow, Shape, Shapes, State};
-use crate::types::{BodySlot, ShapeDef, ShapeSlot};
+use crate::types::{BodySlot, ChainSlot, ShapeDef, ShapeSlot};
 
 /// There must be room.
 pub(crate) fn create(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
+    let shape = add(state, body, def);
+    mass_changed(state, body);
+    shape
+}
+
+/// Makes a shape and leaves its body's mass as it is.
+pub(super) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
     let shapes = &mut state.shapes;
     let shape = shapes.pool.allocate();
     let ShapeDef { density, friction, restitution, tangent_speed, .. } = *def;
@@ -22,7 +29,6 @@ pub(crate) fn create(state: &mut State, body: BodySlot, def: &ShapeDef) -> Shape
     shapes.of_body.insert_sorted(body, shape);
     derive_geometry(shapes, shape);
     fat_boxes::place(state, shape);
-    mass_changed(state, body);
     shape
 }
 
@@ -49,6 +55,10 @@ pub(crate) fn destroy(state: &mut State, shape: ShapeSlot) {
 pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
     pairs::wake_pressing(state, shape);
     pairs::destroy_where(state, shape, |_, _| true);
+    let chain = state.shapes.rows[shape].chain;
+    if chain != ChainSlot::default() {
+        state.chains.links.remove(chain, shape);
+    }
     let shapes = &mut state.shapes;
     fat_boxes::withdraw(shapes, shape);
     shapes.of_body.remove(shapes.rows[shape].body, shape);

@@ -8,6 +8,7 @@ use fearless_simd::Fallback;
 use super::load;
 use crate::collision::pairs;
 use crate::error::Error;
+use crate::geometry::ShapeKind;
 use crate::state::{Capacities, Colour, GeometryRow, State};
 use crate::store::tree::Bounds;
 use crate::store::{Key, Pool, Table, image};
@@ -56,9 +57,28 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
     let in_use =
         used(&shapes.rows).chain(used(&shapes.geometry)).chain(used(&shapes.fat_boxes)).chain(used(&shapes.user_data));
     check_pool("shape", &shapes.pool, sizes.shapes, in_use.chain(shapes.moved.raised()))?;
-    let in_use =
-        used(&joints.rows).chain(used(&joints.drives)).chain(used(&joints.impulses)).chain(used(&joints.user_data));
+    let in_use = used(&joints.rows)
+        .chain(used(&joints.drives))
+        .chain(used(&joints.setups))
+        .chain(used(&joints.impulses))
+        .chain(used(&joints.user_data));
     check_pool("joint", &joints.pool, sizes.joints, in_use)?;
+    let State { chains, particles, volumes, .. } = state;
+    check_pool("chain", &chains.pool, sizes.shapes, used(&chains.rows).chain(used(&chains.user_data)))?;
+    let in_use = used(&particles.motion).chain(used(&particles.bonds)).chain(used(&particles.user_data));
+    check_pool("particle", &particles.pool, sizes.particles, in_use)?;
+    check_pool(
+        "water volume",
+        &volumes.pool,
+        sizes.water_volumes,
+        used(&volumes.rows).chain(used(&volumes.user_data)),
+    )?;
+    if (sizes.particles > 0) != (particles.model[()].radius > 0.0) {
+        return Err(Error::damaged("the particle settings", "exactly a world with room for particles has them"));
+    }
+    for chain in chains.pool.iter() {
+        rules_for("chain", chain)(bodies.pool.is_live(chains.rows[chain].body), "its body does not exist")?;
+    }
 
     bodies.pool.iter().try_for_each(|body| check_body(state, body))?;
     shapes.pool.iter().try_for_each(|shape| check_shape(state, shape))?;
@@ -92,6 +112,10 @@ fn check_shape(state: &State, shape: ShapeSlot) -> Result<(), Error> {
         None => ensure(false, "its geometry is of no known kind")?,
         Some(checked) => checked.or_else(|cause| ensure(false, &cause.to_string()))?,
     }
+    let chain = shapes.rows[shape].chain;
+    let chained = state.chains.pool.is_live(chain) && state.chains.rows[chain].body == body;
+    let is_link = stored.kind == ShapeKind::ChainSegment as u8;
+    ensure(if is_link { chained } else { chain.0 == 0 }, "exactly the links belong to a chain, of their own body")?;
     ensure(fat_box.min.cmple(fat_box.max).all(), "its fat box is inside out")?;
     ensure(state.bodies.rows[body].enabled.get() || !shapes.moved.contains(shape), "it seeks pairs while disabled")
 }
@@ -101,6 +125,8 @@ fn check_joint(state: &State, joint: JointSlot) -> Result<(), Error> {
     ensure(JointKind::from_code(row.kind).is_some(), "it is of no known kind")?;
     ensure(row.bodies.iter().all(|&body| state.bodies.pool.is_live(body)), "one of its bodies does not exist")?;
     ensure(row.bodies[0] != row.bodies[1], "it joins a body to itself")?;
+    let toothed = row.kind() != JointKind::Ratchet || state.joints.setups[joint].tooth_angle != 0.0;
+    ensure(toothed, "it is a ratchet without teeth")?;
     ensure(drive.lower <= drive.upper, "its limits are in the wrong order")
 }
 
@@ -151,6 +177,8 @@ pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
 
 fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
     let same_members = state.bodies.awake.members().iter().eq(fresh.bodies.awake.members().iter())
+        && state.particles.live.iter().eq(fresh.particles.live.iter())
+        && state.chains.pool.iter().all(|chain| state.chains.links.of(chain).eq(fresh.chains.links.of(chain)))
         && state.shapes.moved.members().iter().eq(fresh.shapes.moved.members().iter());
     if !same_members {
         return Err(Error::damaged("the work lists", "they do not match their flags"));

@@ -3,15 +3,18 @@
 use glam::Vec2;
 
 use super::*;
-use crate::error::require;
-use crate::math::limits::MAX_FORCE;
-use crate::math::{Position, Transform, offset_between, saturate, saturate_axes};
+use crate::error::{require, require_at_most};
+use crate::math::domain::VELOCITY;
+use crate::math::limits::MAX_SHATTER_PIECES;
+use crate::math::{Position, Transform, offset_between};
 use crate::objects::{bodies, shapes};
 use crate::solver::islands;
 use crate::types::{BodyId, BodyKind, BodySlot};
 
+const SPEED_TO_TARGET: &str = "speed needed to reach the target";
+
 #[inline]
-pub(super) fn require_dynamic(state: &State, body: BodySlot) -> Result<(), Error> {
+fn require_dynamic(state: &State, body: BodySlot) -> Result<(), Error> {
     require(state.bodies.rows[body].is_dynamic(), "body", "must be dynamic")
 }
 
@@ -26,9 +29,7 @@ fn moment(state: &State, body: BodySlot, push: Vec2, point: Position) -> f32 {
 }
 
 fn add_load(state: &mut State, body: BodySlot, force: Vec2, torque: f32) {
-    let load = &mut state.bodies.loads[body];
-    load.force = saturate_axes(load.force + force, MAX_FORCE);
-    load.torque = saturate(load.torque + torque, MAX_FORCE);
+    state.bodies.add_load(body, force, torque);
     islands::wake(state, body);
 }
 
@@ -48,6 +49,39 @@ impl Operation for CreateBody {
     fn apply(&self, Simulation { state, .. }: &mut Simulation, (): (), (): ()) -> BodyId {
         let body = bodies::create(state, &self.def);
         state.bodies.pool.id(body)
+    }
+}
+
+impl Operation for Shatter {
+    type Plan = ();
+    type Output = Vec<BodyId>;
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)?;
+        require(!self.pieces.is_empty(), "pieces", "must not be empty")?;
+        require_at_most(self.pieces.len(), "pieces.len()", MAX_SHATTER_PIECES)?;
+        state.bodies.pool.require_room(self.pieces.len(), "body_capacity")?;
+        state.shapes.pool.require_room(self.pieces.len(), "shape_capacity")
+    }
+    fn apply(&self, Simulation { state, .. }: &mut Simulation, body: BodySlot, (): ()) -> Vec<BodyId> {
+        let pieces = bodies::shatter(state, body, &self.pieces);
+        pieces.into_iter().map(|piece| state.bodies.pool.id(piece)).collect()
+    }
+}
+
+impl Operation for SetTargetTransform {
+    type Plan = (Vec2, f32);
+    type Output = ();
+    const EXCUSED_ARGUMENT: Option<&str> = Some(SPEED_TO_TARGET);
+    fn check(&self, state: &State, body: BodySlot) -> Result<(Vec2, f32), Error> {
+        require_movable(state, body)?;
+        require(self.rotation.is_normalized(), "rotation", "must be of unit length")?;
+        let (velocity, spin) =
+            bodies::velocity_to_reach(state, body, Transform::new(self.position, self.rotation), self.dt);
+        VELOCITY.check_axes(SPEED_TO_TARGET, velocity)?;
+        VELOCITY.check(SPEED_TO_TARGET, spin).map(|()| (velocity, spin))
+    }
+    fn apply(&self, simulation: &mut Simulation, body: BodySlot, (velocity, spin): (Vec2, f32)) {
+        bodies::set_velocity(&mut simulation.state, body, velocity, spin);
     }
 }
 
@@ -111,6 +145,7 @@ edits! {
         bodies::set_velocity(state, body, motion.linear_velocity, motion.angular_velocity);
     };
 
+    SetBullet => |op, state, body| state.bodies.rows[body].bullet = op.bullet.into();
     SetDominance => |op, state, body| state.bodies.rows[body].dominance = op.dominance;
     SetGravityScale => |op, state, body| state.bodies.rows[body].gravity_scale = op.scale;
     SetLinearDamping => |op, state, body| state.bodies.rows[body].linear_damping = op.damping;

@@ -1,6 +1,8 @@
 //! Every mutation as a value: checked, recorded, applied.
 
 mod bodies;
+mod chains;
+mod fluids;
 mod joints;
 mod log;
 mod shapes;
@@ -9,6 +11,7 @@ mod world;
 
 use std::panic::Location;
 
+pub(crate) use joints::require_kind;
 pub use log::{Op, OpLog};
 pub(crate) use table::*;
 
@@ -16,8 +19,8 @@ use crate::error::Error;
 use crate::math::domain::FINITE;
 use crate::math::{Kernels, with_default_float_mode};
 use crate::state::{Resolve, State};
-use crate::step::Stepper;
-use crate::types::Argument;
+use crate::step::{Profiler, Stepper};
+use crate::types::{Argument, StepReport};
 
 /// An entry of the op table.
 pub(crate) trait Call: Argument {
@@ -33,6 +36,8 @@ pub(crate) trait Operation: Call {
     /// What `apply` needs, with all the room that it will take.
     type Plan;
     type Output;
+    /// An argument whose refusal depends on the world's state, and so is not counted as misuse.
+    const EXCUSED_ARGUMENT: Option<&str> = None;
     fn check(&self, state: &State, target: SlotOf<Self>) -> Result<Self::Plan, Error>;
     fn apply(&self, simulation: &mut Simulation, target: SlotOf<Self>, plan: Self::Plan) -> Self::Output;
 }
@@ -86,11 +91,20 @@ pub(crate) struct Simulation {
     pub stepper: Stepper,
     pub kernels: Kernels,
     pub log: Option<OpLog>,
+    pub profiler: Profiler,
+    pub last_step: StepReport,
 }
 
 impl Simulation {
     pub(crate) fn new(state: State) -> Result<Self, Error> {
-        Ok(Self { stepper: Stepper::new(state.capacities[()])?, state, kernels: Kernels::best(), log: None })
+        Ok(Self {
+            stepper: Stepper::new(state.capacities[()])?,
+            state,
+            kernels: Kernels::best(),
+            log: None,
+            profiler: Profiler::new(None),
+            last_step: StepReport::default(),
+        })
     }
 
     /// The one path of every mutation, live or replayed. The checks leave the state alone and
@@ -114,6 +128,6 @@ impl Simulation {
 impl Clone for Simulation {
     /// The copy does not record.
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), stepper: self.stepper.clone(), kernels: self.kernels, log: None }
+        Self { state: self.state.clone(), stepper: self.stepper.clone(), log: None, ..*self }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::collision::pairs;
+use crate::error::require;
 use crate::objects::shapes;
 use crate::types::{BodySlot, ShapeId};
 
@@ -19,7 +20,9 @@ impl Operation for CreateShape {
 
 edits! {
     DestroyShape => |_, state, shape| shapes::destroy(state, shape);
-    SetGeometry => |op, state, shape| shapes::set_geometry(state, shape, &op.geometry);
+
+    SetGeometry if |_, state, shape| require(!state.shapes.convex[shape].is_one_sided(), "shape", "is a link, whose geometry belongs to its chain")
+        => |op, state, shape| shapes::set_geometry(state, shape, &op.geometry);
 
     SetDensity => |op, state, shape| {
         state.shapes.rows[shape].density = op.density;

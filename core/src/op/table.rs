@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::{Call, Simulation};
 use crate::error::Error;
-use crate::geometry::{Geometry, MassData};
+use crate::geometry::{Geometry, MassData, Polygon};
 use crate::math::domain::*;
 use crate::math::{Position, Rot};
 use crate::store::bytes::Reader;
@@ -102,6 +102,8 @@ ops! {
     4 restore_frame RestoreFrame(()) * 0 { frame: FrameNumber }
     5 set_gravity SetGravity(()) * 1 { gravity: Vec2 [ACCELERATION] }
     6 set_world_sleep_enabled SetWorldSleepEnabled(()) * 1 { enabled: bool }
+    7 set_wind SetWind(()) * 1 { velocity: Vec2 [VELOCITY], drag: f32 [RATE] }
+    8 explode Explode(()) * 2 { def: ExplosionDef }
 
     16 create_body CreateBody(()) * 16 { def: BodyDef }
     17 destroy_body DestroyBody(BodyId) * 4 {}
@@ -127,6 +129,9 @@ ops! {
     37 set_sleep_enabled SetSleepEnabled(BodyId) * 2 { enabled: bool }
     38 set_sleep_threshold SetSleepThreshold(BodyId) * 2 { threshold: f32 [SPEED] }
     39 set_body_user_data SetBodyUserData(BodyId) * 2 { user_data: u64 }
+    40 set_bullet SetBullet(BodyId) * 3 { bullet: bool }
+    41 set_target_transform SetTargetTransform(BodyId) * 3 { position: Position, rotation: Rot, dt: f32 [STEP] }
+    42 shatter Shatter(BodyId) * 1 { pieces: Vec<Polygon> }
 
     48 create_shape CreateShape(BodyId) * 32 { def: ShapeDef }
     49 destroy_shape DestroyShape(ShapeId) * 4 {}
@@ -137,12 +142,40 @@ ops! {
     54 set_tangent_speed SetTangentSpeed(ShapeId) * 2 { speed: f32 [VELOCITY] }
     55 set_filter SetFilter(ShapeId) * 2 { filter: Filter }
     56 set_shape_user_data SetShapeUserData(ShapeId) * 2 { user_data: u64 }
+    57 create_chain CreateChain(BodyId) * 3 { def: ChainDef }
+    58 destroy_chain DestroyChain(ChainId) * 1 {}
+    59 set_chain_friction SetChainFriction(ChainId) * 1 { friction: f32 [COEFFICIENT] }
+    60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [FRACTION] }
 
-    64 create_joint CreateJoint(()) * 8 { def: JointDef }
+    64 create_joint CreateJoint(()) * 14 { def: JointDef }
     65 destroy_joint DestroyJoint(JointId) * 2 {}
     66 set_collide_connected SetCollideConnected(JointId) * 2 { collide: bool }
     67 set_joint_user_data SetJointUserData(JointId) * 2 { user_data: u64 }
     68 set_motor_enabled SetMotorEnabled(JointId) * 2 { enabled: bool }
     69 set_motor_speed SetMotorSpeed(JointId) * 2 { speed: f32 [VELOCITY] }
     70 set_max_motor_effort SetMaxMotorEffort(JointId) * 2 { effort: f32 [EFFORT] }
+    71 set_limit_enabled SetLimitEnabled(JointId) * 2 { enabled: bool }
+    72 set_limits SetLimits(JointId) * 4 { lower: f32 [REACH], upper: f32 [REACH] }
+    73 set_spring_enabled SetSpringEnabled(JointId) * 2 { enabled: bool }
+    74 set_spring SetSpring(JointId) * 2 { hertz: f32 [RATE], damping_ratio: f32 [COEFFICIENT] }
+    75 set_softness SetSoftness(JointId) * 2 { hertz: f32 [RATE], damping_ratio: f32 [COEFFICIENT] }
+    76 set_break_limits SetBreakLimits(JointId) * 2 { force: f32 [BREAK_LOAD], torque: f32 [BREAK_LOAD] }
+    77 set_length SetLength(JointId) * 3 { length: f32 [LENGTH] }
+    78 set_length_range SetLengthRange(JointId) * 3 { min: f32 [REACH], max: f32 [REACH] }
+    79 set_offsets SetOffsets(JointId) * 3 { linear: Vec2 [LOCAL], angular: f32 [ANGLE] }
+    80 set_max_force SetMaxForce(JointId) * 3 { force: f32 [EFFORT] }
+    81 set_ratio SetRatio(JointId) * 3 { ratio: f32 [GEAR_RATIO] }
+    82 set_target SetTarget(JointId) * 3 { target: Position }
+
+    96 create_particle CreateParticle(()) * 4 { def: ParticleDef }
+    97 create_particles CreateParticles(()) * 2 { def: ParticleDef, polygon: Polygon }
+    98 destroy_particle DestroyParticle(ParticleId) * 4 {}
+    99 set_particle_velocity SetParticleVelocity(ParticleId) * 2 { velocity: Vec2 [VELOCITY] }
+    100 set_particle_lifetime SetParticleLifetime(ParticleId) * 3 { seconds: f32 [LIFETIME] }
+    101 set_particle_user_data SetParticleUserData(ParticleId) * 1 { user_data: u64 }
+
+    112 create_water_volume CreateWaterVolume(()) * 1 { def: WaterVolumeDef }
+    113 destroy_water_volume DestroyWaterVolume(WaterVolumeId) * 1 {}
+    114 set_water_surface SetWaterSurface(WaterVolumeId) * 1 { surface: f64 }
+    115 set_water_user_data SetWaterUserData(WaterVolumeId) * 1 { user_data: u64 }
 }

@@ -13,16 +13,21 @@ impl Operation for Step {
         Ok(())
     }
     fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
-        simulation.stepper.step(&mut simulation.state, self.dt, self.substeps, simulation.kernels)
+        let Simulation { state, stepper, kernels, profiler, last_step, .. } = simulation;
+        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, profiler);
+        *last_step
     }
 }
 
 impl Operation for RestoreSnapshot {
     type Plan = State;
     type Output = ();
+    const EXCUSED_ARGUMENT: Option<&str> = Some("snapshot");
     fn check(&self, state: &State, (): ()) -> Result<State, Error> {
         let loaded = objects::load(&self.snapshot)?;
         require(loaded.capacities[()] == state.capacities[()], "snapshot", "comes from a world with other capacities")?;
+        let same_radius = loaded.particles.model[()].radius == state.particles.model[()].radius;
+        require(same_radius, "snapshot", "comes from a world with another particle radius")?;
         Ok(loaded)
     }
     /// Copies the pages that differ, so that a history sees one more change and stays valid.

@@ -41,6 +41,8 @@ pub(super) struct Seat {
 }
 
 impl Seat {
+    pub(super) const FIXED: Self = Self { read: BodyIndex::FIXED, write: BodyIndex::NOWHERE };
+
     #[inline(always)]
     pub(super) fn is_movable(self) -> bool {
         self.write != BodyIndex::NOWHERE
@@ -99,10 +101,29 @@ impl SolverBodies {
         (BodyIndex::FIRST_BODY..).zip(self.slots.iter().copied())
     }
 
-    /// How far a row's centre of mass has moved in this step (m).
+    /// How far a row's centre of mass has moved (m), and its body turned (rad), in this step.
     #[inline]
-    pub(crate) fn displacement(&self, row: usize) -> Vec2 {
-        Vec2::from_slice(&self.travel[row])
+    pub(crate) fn travel_of(&self, row: usize) -> (Vec2, f32) {
+        (Vec2::from_slice(&self.travel[row]), self.travel[row][2])
+    }
+
+    /// The same for any body.
+    pub(crate) fn travel_of_body(&self, bodies: &Bodies, body: BodySlot) -> (Vec2, f32) {
+        self.travel_of(self.seat(bodies, body, false).read.get())
+    }
+
+    #[inline]
+    pub(crate) fn center_offset(&self, row: usize) -> Vec2 {
+        self.center_offsets[row]
+    }
+
+    /// Keeps the share `time` of an awake body's travel, and adds what its locks allow of `push`.
+    pub(crate) fn cut_short(&mut self, body: BodySlot, time: f32, push: Vec2) {
+        let row = self.indices[body.index()].get();
+        let ((travel, turn), free) =
+            (self.travel_of(row), Vec2::from_slice(&self.inverse_masses[row]).cmpgt(Vec2::ZERO));
+        let travel = time * travel + Vec2::select(free, push, Vec2::ZERO);
+        self.travel[row] = [travel.x, travel.y, time * turn, 0.0];
     }
 
     #[inline(always)]
@@ -111,7 +132,7 @@ impl SolverBodies {
             let read = self.indices[body.index()];
             Seat { read, write: if dynamic { read } else { BodyIndex::NOWHERE } }
         } else {
-            Seat { read: BodyIndex::FIXED, write: BodyIndex::NOWHERE }
+            Seat::FIXED
         }
     }
 

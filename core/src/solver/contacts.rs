@@ -12,7 +12,7 @@ use crate::math::lanes::{LANES, Quad};
 use crate::math::tuning::{CONTACT_DAMPING_RATIO, CONTACT_HERTZ};
 use crate::math::{Kernels, with_lanes};
 use crate::state::{Capacities, Colour, State};
-use crate::types::ContactSlot;
+use crate::types::{ContactSlot, StepReport};
 
 scratch! {
     struct ContactSolver {
@@ -39,12 +39,18 @@ impl ContactSolver {
         pressing: &[ContactSlot],
         timing: Timing,
         kernels: Kernels,
+        report: &mut StepReport,
     ) {
         let contacts = &state.contacts;
         let by_colour = self.by_colour.reach(pressing.len());
         let ends = sort_by_colour(pressing, by_colour, |_, contact| contacts.rows[contact].colour);
         by_colour[..ends[usize::from(Colour::OVERFLOW.0)]]
             .sort_unstable_by_key(|&contact| contacts.rows[contact].shapes);
+
+        report.constraints = pressing.len() as u32;
+        report.overflow_constraints = ends[usize::from(Colour::OVERFLOW.0)] as u32;
+        report.colours =
+            ends[usize::from(Colour::OVERFLOW.0)..].windows(2).filter(|pair| pair[0] < pair[1]).count() as u32;
 
         let mut packer = self.schedule.packer(bodies.row_count());
         for &contact in by_colour.iter() {

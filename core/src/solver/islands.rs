@@ -89,7 +89,7 @@ impl IslandFinder {
                 self.parents[row] = row as u32;
             }
         }
-        links.for_each(|[a, b]| {
+        links.filter(|link| !link.contains(&BodyIndex::NOWHERE)).for_each(|[a, b]| {
             let (a, b) = (self.root(a.get()), self.root(b.get()));
             self.parents[a.max(b)] = a.min(b) as u32;
         });

@@ -7,7 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use super::bodies::{InverseMass, Spatial};
 use super::schedule::Seats;
 use super::softness::Softness;
-use crate::math::lanes::{self, Lanes, Lanes2, Quad, Select, Simd, SimdBase, Wide, Wide2, splat};
+use crate::math::lanes::{self, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat};
+use crate::math::tuning::LINEAR_SLOP;
 
 /// How a constraint answers a position error.
 #[derive(Clone, Copy)]
@@ -81,13 +82,46 @@ impl AnchorLanes {
     }
 }
 
+/// Ties a constraint to the joint's row that holds its angle.
+///
+/// Taking a multiple of that row out of the constraint makes the two independent (Gram-Schmidt), so
+/// solving them in turn equals solving them as one block.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct TwistLanes {
+    /// One where the constraint is tied, else zero.
+    pub tied: Lanes,
+    /// The error in the angle at the start of the step.
+    pub start: Lanes,
+}
+
+impl TwistLanes {
+    /// Each side's share of the inverse inertia, or zeros if untied; and the error in the angle.
+    #[inline(always)]
+    fn after<S: Simd>(&self, inverse_masses: &[InverseMass; 2], [a, b]: [Spatial<S>; 2]) -> ([Wide<S>; 2], Wide<S>) {
+        let simd = a.angular.simd;
+        let inertias = [inverse_masses[0].angular.load(simd), inverse_masses[1].angular.load(simd)];
+        let scale = self.tied.load(simd) * lanes::inverse_or_zero(inertias[0] + inertias[1]);
+        ([inertias[0] * scale, inertias[1] * scale], self.start.load(simd) + (b.angular - a.angular))
+    }
+}
+
 /// Holds two anchors together.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PointBatch {
     pub anchors: AnchorLanes,
     pub response: ResponseLanes,
+    pub twist: TwistLanes,
+    /// The rate of the gap to aim for.
+    pub target_rate: Lanes2,
+    /// The bound on the length of the impulse.
+    pub max_impulse: Lanes,
+    /// Added to the inverse mass, it makes a spring whose stiffness is the same in every direction.
+    pub compliance: Lanes,
     pub impulse: Lanes2,
+    /// What was taken off both arms to tie the point to the angle.
+    pub arm_shift: Lanes2,
     inverse_masses: [InverseMass; 2],
     arms: [Lanes2; 2],
     gap: Lanes2,
@@ -106,12 +140,17 @@ impl PointBatch {
     /// Brings the arms and the mass up to date, and returns the gap.
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide2<S> {
-        let ([ra, rb], gap) = self.anchors.after(seats.gather(simd, travel));
+        let travel = seats.gather(simd, travel);
+        let (([ra, rb], gap), (shares, twist)) =
+            (self.anchors.after(travel), self.twist.after(&self.inverse_masses, travel));
+        let shift = ra * shares[0] + rb * shares[1];
+        let (ra, rb, gap) = (ra - shift, rb - shift, gap - shift.perp() * twist);
+        self.arm_shift = shift.into();
         self.arms = [ra.into(), rb.into()];
 
         // K = diag(m) + iₐ·rₐ⊥·rₐ⊥ᵀ + i_b·r_b⊥·r_b⊥ᵀ, with inverse masses m and inertias i.
         let (a, b) = (self.inverse_masses[0].load(simd), self.inverse_masses[1].load(simd));
-        let linear = a.linear + b.linear;
+        let linear = a.linear + b.linear + Wide2::new(self.compliance.load(simd), self.compliance.load(simd));
         let turn_xx = a.angular * ra.y * ra.y + b.angular * rb.y * rb.y;
         let turn_yy = a.angular * ra.x * ra.x + b.angular * rb.x * rb.x;
         // Dividing by the trace keeps the determinant in range whatever the masses.
@@ -164,22 +203,65 @@ impl PointBatch {
         let soft = self.response.load::<S, PUSH>(simd);
         let rate = (b.linear + self.arms[1].load(simd).perp() * b.angular)
             - (a.linear + self.arms[0].load(simd).perp() * a.angular);
-        let error = rate + gap * soft.bias_rate;
+        let impulse = self.impulse.load(simd);
+        let error = rate - self.target_rate.load(simd) + gap * soft.bias_rate + impulse * self.compliance.load(simd);
         let (xx, xy, yy) = (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));
         let rigid = Wide2::new(xx * error.x + xy * error.y, xy * error.x + yy * error.y);
-        let impulse = self.impulse.load(simd);
-        let change = -(rigid * soft.mass_scale + impulse * soft.impulse_scale);
-        self.impulse = (impulse + change).into();
-        self.apply(seats, velocities, [a, b], change);
+        let mut total = impulse - (rigid * soft.mass_scale + impulse * soft.impulse_scale);
+        // Where the bound does not bind the factor is exactly one, so skipping it changes no bit.
+        let most = self.max_impulse.load(simd);
+        if (total.x.abs() + total.y.abs()).simd_gt(most).any_true() {
+            let (longer, one) = (lanes::max(total.x.abs(), total.y.abs()), splat(simd, 1.0));
+            // Scaled first, since the square of an impulse can overflow.
+            let unit = total * lanes::inverse_or_zero(longer);
+            let length = longer * unit.dot(unit).sqrt();
+            let binds = (total.x.abs() + total.y.abs()).simd_gt(most) & length.simd_gt(most);
+            total = total * binds.select(most / length, one);
+        }
+        self.impulse = total.into();
+        self.apply(seats, velocities, [a, b], total - impulse);
     }
 }
 
-/// Constrains one coordinate C, here `start + weights[0]·angle_a + weights[1]·angle_b`.
+/// The kernel of a batch: a point, or a row that measures one of these coordinates.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kernel {
+    Point,
+    /// `start + weights · (angle_a, angle_b)`, with the angles turned in this step.
+    Angle,
+    /// `start + weights[1] · |gap|`
+    Distance,
+    /// `start + axis · gap`, where the axis turns with A.
+    Slide,
+    /// `start + weights · (|rope_a|, |rope_b|)`. At the start, the ropes are `gap` and `axis`.
+    Pulley,
+}
+
+impl Kernel {
+    #[inline(always)]
+    pub(super) fn of(seats: &Seats) -> Self {
+        [Self::Point, Self::Angle, Self::Distance, Self::Slide, Self::Pulley][usize::from(seats.kernel)]
+    }
+}
+
+/// The length of `vector`, and its direction; none where it is too short to have one.
+#[inline(always)]
+fn length_and_direction<S: Simd>(vector: Wide2<S>, shortest: f32) -> (Wide<S>, Wide2<S>) {
+    let length = vector.dot(vector).sqrt();
+    (length, vector * length.simd_gt(shortest).select(1.0 / length, splat(length.simd, 0.0)))
+}
+
+/// Constrains one coordinate C, of the kind that its [`Kernel`] says.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct RowBatch {
     pub start: Lanes,
     pub weights: [Lanes; 2],
+    pub anchors: AnchorLanes,
+    pub axis: Lanes2,
+    pub twist: TwistLanes,
+    /// What was taken off the levers to tie the row to the angle.
+    pub lever_shift: Lanes,
     pub response: ResponseLanes,
     /// The rate of C to aim for.
     pub target_rate: Lanes,
@@ -207,10 +289,8 @@ impl RowBatch {
     /// Brings the Jacobian and the mass up to date, and returns C.
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide<S> {
-        let [a, b] = seats.gather(simd, travel);
-        self.levers = self.weights;
-        let coordinate =
-            self.start.load(simd) + self.weights[0].load(simd) * a.angular + self.weights[1].load(simd) * b.angular;
+        let travel = seats.gather(simd, travel);
+        let coordinate = self.start.load(simd) + self.follow(Kernel::of(seats), travel);
 
         let mut response = splat(simd, 0.0);
         for side in 0..2 {
@@ -220,6 +300,45 @@ impl RowBatch {
         }
         self.mass = lanes::inverse_or_zero(response).into();
         coordinate
+    }
+
+    /// Sets the Jacobian, and returns the part of C that depends on the bodies.
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, kernel: Kernel, travel: [Spatial<S>; 2]) -> Wide<S> {
+        let simd = travel[0].angular.simd;
+        let weights = [self.weights[0].load(simd), self.weights[1].load(simd)];
+        if kernel == Kernel::Angle {
+            self.levers = self.weights;
+            return weights[0] * travel[0].angular + weights[1] * travel[1].angular;
+        }
+        let (mut arms, gap) = self.anchors.after(travel);
+        let (directions, value) = match kernel {
+            Kernel::Slide => {
+                // The rail turns with A, so it pushes A where B's anchor is.
+                arms[0] = arms[0] + gap;
+                let axis = lanes::rotation(travel[0].angular).rotate(self.axis.load(simd));
+                ([-axis, axis], axis.dot(gap))
+            }
+            Kernel::Pulley => {
+                let rope_a =
+                    self.anchors.gap.load(simd) + travel[0].linear + (arms[0] - self.anchors.arms[0].load(simd));
+                let rope_b = self.axis.load(simd) + travel[1].linear + (arms[1] - self.anchors.arms[1].load(simd));
+                let (length_a, along_a) = length_and_direction(rope_a, LINEAR_SLOP);
+                let (length_b, along_b) = length_and_direction(rope_b, LINEAR_SLOP);
+                ([along_a * weights[0], along_b * weights[1]], weights[0] * length_a + weights[1] * length_b)
+            }
+            _ => {
+                let (length, along) = length_and_direction(gap, 1e-9);
+                ([-along * weights[1], along * weights[1]], weights[1] * length)
+            }
+        };
+        let levers = [arms[0].cross(directions[0]), arms[1].cross(directions[1])];
+        let (shares, twist) = self.twist.after(&self.inverse_masses, travel);
+        let shift = shares[1] * levers[1] - shares[0] * levers[0];
+        self.directions = [directions[0].into(), directions[1].into()];
+        self.levers = [(levers[0] + shift).into(), (levers[1] - shift).into()];
+        self.lever_shift = shift.into();
+        value - shift * twist
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ pub(crate) mod colours;
 mod contact_kernel;
 mod contacts;
 pub(crate) mod islands;
+mod joint_builder;
 pub(crate) mod joint_geometry;
 mod joint_kernels;
 mod joints;
@@ -22,7 +23,7 @@ pub(crate) use scratch::{ScratchList, scratch};
 use crate::error::Error;
 use crate::math::{Kernels, min};
 use crate::state::{Capacities, State};
-use crate::types::{ContactSlot, JointSlot};
+use crate::types::{ContactSlot, JointSlot, StepReport};
 
 /// The lengths of a step and its substeps.
 #[derive(Clone, Copy, Debug)]
@@ -75,10 +76,12 @@ impl Solver {
         joints: &[JointSlot],
         timing: Timing,
         kernels: Kernels,
+        report: &mut StepReport,
     ) {
         self.bodies.load(state, timing);
         self.joints.prepare(state, &self.bodies, joints, timing, kernels);
-        self.contacts.prepare(state, &self.bodies, contacts, timing, kernels);
+        self.contacts.prepare(state, &self.bodies, contacts, timing, kernels, report);
+        report.constraints += joints.len() as u32;
     }
 
     pub(crate) fn substep(&mut self, timing: Timing, kernels: Kernels) {
@@ -93,13 +96,16 @@ impl Solver {
         self.contacts.relax(bodies, timing, kernels);
     }
 
-    /// Bounces, writes the results to the tables, and puts islands that have rested to sleep.
-    pub(crate) fn finish(&mut self, state: &mut State, timing: Timing, kernels: Kernels) {
+    /// Bounces, and writes the results to the tables. Returns whether any body is ready to sleep.
+    pub(crate) fn finish(&mut self, state: &mut State, timing: Timing, kernels: Kernels) -> bool {
         self.contacts.finish(state, &mut self.bodies, kernels);
         self.joints.finish(state, &self.bodies);
-        if self.bodies.store(state, timing, kernels) {
-            let links = self.contacts.schedule.links().chain(self.joints.schedule.links());
-            self.islands.sleep_rested(state, &self.bodies, links);
-        }
+        self.bodies.store(state, timing, kernels)
+    }
+
+    /// Puts the islands that have rested to sleep.
+    pub(crate) fn sleep_rested(&mut self, state: &mut State) {
+        let links = self.contacts.schedule.links().chain(self.joints.links.iter().copied());
+        self.islands.sleep_rested(state, &self.bodies, links);
     }
 }

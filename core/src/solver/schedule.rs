@@ -67,10 +67,9 @@ impl Schedule {
         Packer { batches: &mut self.batches, ready: &mut self.ready, first_open: 0 }
     }
 
-    /// The pairs of dynamic bodies that a constraint joins.
+    /// The rows that each lane writes to.
     pub(super) fn links(&self) -> impl Iterator<Item = [BodyIndex; 2]> {
-        let pairs = self.batches.iter().flat_map(|seats| seats.write[0].into_iter().zip(seats.write[1]));
-        pairs.filter(|&(a, b)| a != BodyIndex::NOWHERE && b != BodyIndex::NOWHERE).map(|(a, b)| [a, b])
+        self.batches.iter().flat_map(|seats| (0..LANES).map(|lane| [seats.write[0][lane], seats.write[1][lane]]))
     }
 }
 

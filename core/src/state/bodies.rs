@@ -4,11 +4,10 @@ use glam::Vec2;
 
 use super::Capacities;
 use crate::error::Error;
-use crate::math::domain::{
-    Domain, FORCE, GRAVITY_SCALE, INERTIA, LOCAL, MASS, NON_NEGATIVE, RATE, SPEED, Sign, VELOCITY,
-};
-use crate::math::{Position, Rot, Transform, offset_between};
-use crate::store::{Flag, FlagSet, Padding, Part, Pool, Table, row, tables};
+use crate::math::domain::{Domain, FORCE, GRAVITY_SCALE, INERTIA, LOCAL, MASS, NON_NEGATIVE, RATE, SPEED, VELOCITY};
+use crate::math::limits::MAX_FORCE;
+use crate::math::{Position, Rot, Transform, offset_between, saturate, saturate_axes};
+use crate::store::{Flag, FlagSet, Part, Pool, Table, row, tables};
 use crate::types::{BodyKind, BodySlot, MotionLocks};
 
 row! {
@@ -21,9 +20,9 @@ row! {
         lock_x: Flag,
         lock_y: Flag,
         lock_rotation: Flag,
-        padding: Padding<1>,
+        bullet: Flag,
         /// Mass, inertia and centre are zero unless the body is dynamic.
-        mass: f32 [Domain { sign: Sign::NonNegative, ..MASS }],
+        mass: f32 [MASS.or_zero()],
         inertia: f32 [INERTIA],
         local_center: Vec2 [LOCAL],
         gravity_scale: f32 [GRAVITY_SCALE],
@@ -60,6 +59,11 @@ impl Body {
     #[inline(always)]
     pub(crate) fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic as u8
+    }
+
+    /// The flag means nothing unless the body is dynamic.
+    pub(crate) fn is_bullet(&self) -> bool {
+        self.bullet.get() && self.is_dynamic()
     }
 
     #[inline(always)]
@@ -123,6 +127,13 @@ impl Bodies {
     #[inline]
     pub(crate) fn center(&self, body: BodySlot) -> Position {
         self.transform(body).world_point(self.rows[body].local_center)
+    }
+
+    /// Adds a force at the centre of mass and a torque, for the next step.
+    pub(crate) fn add_load(&mut self, body: BodySlot, force: Vec2, torque: f32) {
+        let load = &mut self.loads[body];
+        load.force = saturate_axes(load.force + force, MAX_FORCE);
+        load.torque = saturate(load.torque + torque, MAX_FORCE);
     }
 
     /// The velocity of the part of the body that is at `point`.

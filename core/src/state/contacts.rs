@@ -80,8 +80,8 @@ pub(crate) struct ContactLink {
     pub reach: f32,
     pub dynamic: [Flag; 2],
     pub sensor: Flag,
-    /// The follower is the shape whose motion is tracked in the other's frame: a circle, or else
-    /// the one that a turn moves less.
+    /// The follower is the shape whose motion is tracked in the other's frame: never a chain's link,
+    /// always a circle, and otherwise the one that a turn moves less.
     pub follower_is_b: Flag,
 }
 

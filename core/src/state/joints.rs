@@ -4,9 +4,9 @@ use glam::Vec2;
 
 use super::Capacities;
 use crate::error::Error;
-use crate::math::Rot;
-use crate::math::domain::{COEFFICIENT, EFFORT, LOCAL, RATE, REACH, VELOCITY};
-use crate::store::{Adjacency, BitSet, Flag, Padding, Part, Pool, Table, row, tables};
+use crate::math::domain::*;
+use crate::math::{Position, Rot};
+use crate::store::{Adjacency, BitSet, Flag, List, Padding, Part, Pool, RawId, Table, row, tables};
 use crate::types::{BodySlot, End, JointKind, JointSlot};
 
 row! {
@@ -22,8 +22,30 @@ row! {
         local_anchors: [Vec2; 2] [LOCAL],
         /// B's rotation relative to A's at which the joint's angle is zero.
         reference: Rot,
+        /// The softness of what holds the joint together; for a weld, of its anchors.
         constraint_hertz: f32 [RATE],
         constraint_damping_ratio: f32 [COEFFICIENT],
+        /// Zero never breaks.
+        break_force: f32 [NON_NEGATIVE],
+        break_torque: f32 [NON_NEGATIVE],
+    }
+
+    /// What only some kinds of joint have. The others leave it zero.
+    struct JointSetup {
+        /// A pulley's two; a mouse joint's target is the first.
+        ground_anchors: [Position; 2],
+        /// What a gear or a pulley keeps constant (rad or m).
+        total: f64,
+        /// In A's frame.
+        axis: Vec2 [LOCAL],
+        /// A distance joint's rest length, or a slider's travel at creation (m).
+        length: f32,
+        ratio: f32 [GEAR_RATIO.or_zero()],
+        tooth_angle: f32 [TOOTH.or_zero()],
+        /// A motor joint's target, or a ratchet's phase (rad).
+        angular_offset: f32 [ANGLE],
+        correction_factor: f32 [FRACTION],
+        max_force: f32 [EFFORT],
     }
 
     /// The spring, motor and limits on a joint's free motion, in rad and N·m or in m and N.
@@ -38,12 +60,24 @@ row! {
 
     /// What a step writes.
     struct JointImpulse {
-        /// The joint's angle with its whole turns (rad). The poses give the exact remainder.
+        /// The joint's angle with its whole turns (rad); for a gear, that of body A. The poses give
+        /// the exact remainder.
         angle: f64,
+        /// For a gear, the angle of body B. For a ratchet, that of the engaged tooth.
+        second_angle: f64,
         /// The last substep's impulse on B's anchor (N·s).
         point: Vec2,
         /// The last substep's impulse in each [`Channel`].
-        channels: [f32; 4],
+        channels: [f32; 6],
+        /// The part of [`Channel::Twist`] that only cancels the turning effect of other rows.
+        twist_offset: f32,
+        padding: Padding<4>,
+    }
+
+    struct BreakRow {
+        joint: RawId,
+        force: f32 [NON_NEGATIVE],
+        torque: f32 [NON_NEGATIVE],
     }
 }
 
@@ -54,6 +88,10 @@ pub(crate) enum Channel {
     Motor,
     LowerLimit,
     UpperLimit,
+    /// A rod, a rail, or the tie of a gear, pulley or ratchet.
+    Hold,
+    /// The relative angle, where it is held.
+    Twist,
 }
 
 impl Joint {
@@ -68,8 +106,11 @@ tables! {
         pub pool: Pool<JointSlot>,
         pub rows: Table<JointSlot, Joint>,
         pub drives: Table<JointSlot, JointDrive>,
+        pub setups: Table<JointSlot, JointSetup>,
         pub impulses: Table<JointSlot, JointImpulse>,
         pub user_data: Table<JointSlot, u64>,
+        /// The joints that broke in the last step, in ascending order.
+        pub breaks: List<BreakRow>,
 
         /// In ascending order.
         pub of_body: Adjacency<BodySlot, End<JointSlot>>,
@@ -85,6 +126,8 @@ impl Joints {
             pool: Pool::new(["joint.pool", "joint.slot"], Part::Joints, sizes.joints)?,
             rows: Table::new("joint", Part::Joints, len)?,
             drives: Table::new("joint.drive", Part::Joints, len)?,
+            setups: Table::new("joint.setup", Part::Joints, len)?,
+            breaks: List::new("event.break", Part::Joints, sizes.joints)?,
             impulses: Table::new("joint.impulse", Part::Joints, len)?,
             user_data: Table::new("joint.user_data", Part::UserData, len)?,
             of_body: Adjacency::new(sizes.bodies as usize + 1, 2 * len)?,

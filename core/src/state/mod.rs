@@ -1,24 +1,28 @@
 //! The rows and tables of a world: everything that a rollback restores.
 
 mod bodies;
+mod chains;
 mod contacts;
 mod events;
+mod fluids;
 mod joints;
 mod shapes;
 
 pub(crate) use bodies::{Bodies, Body, Motion};
 use bytemuck::Zeroable;
+pub(crate) use chains::{Chain, Chains};
 pub(crate) use contacts::{Colour, Contact, ContactImpulse, ContactLink, Contacts};
 pub(crate) use events::{BeginRow, Events, PairRow};
+pub(crate) use fluids::{BOND_OFFSETS, ParticleModel, ParticleMotion, Particles, Volume, Volumes};
 use glam::Vec2;
-pub(crate) use joints::{Channel, Joint, JointDrive, Joints};
+pub(crate) use joints::{BreakRow, Channel, Joint, JointDrive, JointImpulse, JointSetup, Joints};
 pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, Shapes};
 
 use crate::error::Error;
-use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, FINITE, NON_NEGATIVE};
+use crate::math::domain::*;
 use crate::math::limits::MAX_CONTACT_CAPACITY;
 use crate::store::{Flag, Padding, Part, Table, row, tables};
-use crate::types::{Argument, BodyId, BodySlot, ContactSlot, End, JointId, JointSlot, ShapeId, ShapeSlot, WorldDef};
+use crate::types::*;
 
 row! {
     /// The sizes of the pools. A snapshot is loaded into tables made from these.
@@ -27,10 +31,14 @@ row! {
         shapes: u32 [CAPACITY],
         joints: u32 [CAPACITY],
         contacts: u32 [CONTACT_CAPACITY],
+        particles: u32 [OPTIONAL_CAPACITY],
+        water_volumes: u32 [OPTIONAL_CAPACITY],
     }
 
     struct Settings {
         gravity: Vec2 [ACCELERATION],
+        wind: Vec2 [VELOCITY],
+        wind_drag: f32 [RATE],
         sleep_enabled: Flag,
         padding: Padding<3>,
     }
@@ -52,6 +60,8 @@ impl Capacities {
             .shape_capacity(self.shapes)
             .joint_capacity(self.joints)
             .contact_capacity(self.contacts)
+            .particle_capacity(self.particles)
+            .water_volume_capacity(self.water_volumes)
     }
 }
 
@@ -62,16 +72,23 @@ tables! {
         pub clock: Table<(), Clock>,
         pub bodies: Bodies,
         pub shapes: Shapes,
+        pub chains: Chains,
         pub contacts: Contacts,
         pub events: Events,
         pub joints: Joints,
+        pub particles: Particles,
+        pub volumes: Volumes,
     }
 }
 
 impl State {
     pub(crate) fn new(def: &WorldDef) -> Result<Self, Error> {
         def.check("def", FINITE)?;
+        let model = ParticleModel::new(&def.particles);
+        MASS.check("mass of one particle", model.mass())?;
         let sizes = Capacities {
+            particles: def.particle_capacity,
+            water_volumes: def.water_volume_capacity,
             bodies: def.body_capacity,
             shapes: def.shape_capacity,
             joints: def.joint_capacity,
@@ -89,8 +106,14 @@ impl State {
             contacts: Contacts::new(sizes)?,
             events: Events::new(sizes)?,
             joints: Joints::new(sizes)?,
+            chains: Chains::new(sizes)?,
+            particles: Particles::new(sizes)?,
+            volumes: Volumes::new(sizes)?,
         };
         state.capacities[()] = sizes;
+        if sizes.particles > 0 {
+            state.particles.model[()] = model;
+        }
         state.settings[()] =
             Settings { gravity: def.gravity, sleep_enabled: def.sleep_enabled.into(), ..Settings::zeroed() };
         Ok(state)
@@ -136,6 +159,8 @@ impl State {
 /// An id that can be looked up in a world.
 pub(crate) trait Resolve: Copy {
     type Slot: Copy;
+    /// False for what the world can destroy without telling anyone.
+    const STALE_IS_MISUSE: bool = true;
     fn resolve(self, state: &State) -> Result<Self::Slot, Error>;
 }
 
@@ -148,9 +173,10 @@ impl Resolve for () {
 }
 
 macro_rules! resolve_in {
-    ($($id:ident => $slot:ident in $group:ident),*) => {$(
+    ($($id:ident => $slot:ident in $group:ident $(, misuse = $misuse:literal)?);*) => {$(
         impl Resolve for $id {
             type Slot = $slot;
+            $(const STALE_IS_MISUSE: bool = $misuse;)?
             #[inline]
             fn resolve(self, state: &State) -> Result<$slot, Error> {
                 match state.$group.pool.find(self.raw()) {
@@ -161,4 +187,11 @@ macro_rules! resolve_in {
         }
     )*};
 }
-resolve_in!(BodyId => BodySlot in bodies, ShapeId => ShapeSlot in shapes, JointId => JointSlot in joints);
+resolve_in! {
+    BodyId => BodySlot in bodies;
+    ShapeId => ShapeSlot in shapes;
+    ChainId => ChainSlot in chains;
+    JointId => JointSlot in joints;
+    ParticleId => ParticleSlot in particles, misuse = false;
+    WaterVolumeId => VolumeSlot in volumes
+}

@@ -6,11 +6,12 @@ use glam::Vec2;
 use super::Capacities;
 use crate::error::Error;
 use crate::geometry::{Convex, Geometry, LocalBox};
-use crate::math::Aabb;
 use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, LOCAL, RADIUS, VELOCITY};
 use crate::math::limits::MAX_POLYGON_VERTICES;
+use crate::math::{Aabb, Kernels, with_lanes};
+use crate::store::tree::Bounds;
 use crate::store::{Adjacency, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
-use crate::types::{BodySlot, Filter, ShapeSlot};
+use crate::types::{BodySlot, ChainSlot, Filter, ShapeSlot};
 
 row! {
     struct Shape {
@@ -22,8 +23,10 @@ row! {
         friction: f32 [COEFFICIENT],
         restitution: f32 [FRACTION],
         tangent_speed: f32 [VELOCITY],
+        /// Zero unless the shape is a link.
+        chain: ChainSlot,
         sensor: Flag,
-        padding: Padding<7>,
+        padding: Padding<3>,
     }
 
     /// A [`Geometry`], as its parts.
@@ -49,7 +52,8 @@ impl Shape {
 
 impl GeometryRow {
     pub(crate) fn new(geometry: &Geometry) -> Self {
-        let (points, radius) = geometry.parts();
+        let parts = geometry.parts();
+        let (points, radius) = (parts.vertices(), parts.radius());
         let mut row = Self { kind: geometry.kind() as u8, point_count: points.len() as u8, radius, ..Self::zeroed() };
         row.points[..points.len()].copy_from_slice(points);
         row
@@ -61,13 +65,18 @@ impl GeometryRow {
     }
 }
 
-/// What a moving shape needs to keep its fat box up to date.
+/// What a moving shape needs on every step.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct ShapeBounds {
     pub local: LocalBox,
     /// The room to move that a fresh fat box leaves on every side (m).
     pub margin: f32,
+    /// As in [`Convex`].
+    pub thickness: f32,
+    pub reach: f32,
+    /// In m².
+    pub area: f32,
 }
 
 tables! {
@@ -108,6 +117,16 @@ impl Shapes {
             static_tree: Tree::new(len)?,
             movable_tree: Tree::new(len)?,
         })
+    }
+
+    /// Replaces `found` by the shapes whose fat boxes may overlap `aabb`, in no particular order.
+    pub(crate) fn near(&self, aabb: &Aabb, kernels: Kernels, found: &mut Vec<ShapeSlot>) {
+        found.clear();
+        with_lanes!(kernels, simd => {
+            let bounds = Bounds::around(aabb);
+            self.movable_tree.overlaps(simd, bounds, found);
+            self.static_tree.overlaps(simd, bounds, found);
+        });
     }
 
     pub(crate) fn geometry_of(&self, shape: ShapeSlot) -> Geometry {

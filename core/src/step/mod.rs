@@ -1,42 +1,90 @@
 //! The stages of a step, in order.
 
-use crate::collision::{NarrowPhase, PairFinder, fat_boxes};
+mod profiler;
+
+pub(crate) use profiler::Profiler;
+
+use crate::collision::{NarrowPhase, PairFinder, Sweeper, fat_boxes};
 use crate::error::Error;
+use crate::fluid::{ParticleSolver, water};
 use crate::math::Kernels;
-use crate::solver::{Solver, Timing, scratch};
+use crate::objects::joints;
+use crate::solver::{ScratchList, Solver, Timing, scratch};
 use crate::state::{Capacities, State};
-use crate::types::StepReport;
+use crate::types::{BodySlot, StepReport};
 
 scratch! {
     struct Stepper {
         pairs: PairFinder,
+        particles: ParticleSolver,
         narrow_phase: NarrowPhase,
+        immersed: ScratchList<BodySlot>,
         solver: Solver,
+        sweeper: Sweeper,
     }
 }
 
 impl Stepper {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
-        Ok(Self { pairs: PairFinder::new(sizes)?, narrow_phase: NarrowPhase::new(sizes)?, solver: Solver::new(sizes)? })
+        Ok(Self {
+            pairs: PairFinder::new(sizes)?,
+            particles: ParticleSolver::new(sizes)?,
+            narrow_phase: NarrowPhase::new(sizes)?,
+            immersed: ScratchList::new(sizes.bodies)?,
+            solver: Solver::new(sizes)?,
+            sweeper: Sweeper::new(sizes)?,
+        })
     }
 
-    pub(crate) fn step(&mut self, state: &mut State, dt: f32, substeps: u32, kernels: Kernels) -> StepReport {
+    pub(crate) fn step(
+        &mut self,
+        state: &mut State,
+        dt: f32,
+        substeps: u32,
+        kernels: Kernels,
+        profiler: &mut Profiler,
+    ) -> StepReport {
         let timing = Timing::new(dt, substeps, state.clock[()].substep);
+        profiler.start();
 
-        let contacts_dropped = self.pairs.update(state, kernels);
+        let mut report = StepReport { contacts_dropped: self.pairs.update(state, kernels), ..StepReport::default() };
+        profiler.charge(|profile| &mut profile.pairs);
+        // Before the narrow phase, which then wakes the islands of the bodies that particles hit.
+        self.particles.step(state, dt, kernels, &mut report);
+        profiler.charge(|profile| &mut profile.fluids);
         self.narrow_phase.update(state, kernels);
+        profiler.charge(|profile| &mut profile.contacts);
+        // After it, so that a floating body that has just been woken keeps its lift.
+        water::apply(state, &mut self.immersed, dt);
+        profiler.charge(|profile| &mut profile.fluids);
 
-        self.solver.prepare(state, &self.narrow_phase.pressing, &self.narrow_phase.joints, timing, kernels);
+        self.solver.prepare(
+            state,
+            &self.narrow_phase.pressing,
+            &self.narrow_phase.joints,
+            timing,
+            kernels,
+            &mut report,
+        );
         (0..substeps).for_each(|_| self.solver.substep(timing, kernels));
-        self.solver.finish(state, timing, kernels);
-
-        // Here and not at the start of the next step, so that queries in between are right.
-        for (row, body) in self.solver.bodies.iter() {
-            fat_boxes::follow(state, body, self.solver.bodies.displacement(row));
+        profiler.charge(|profile| &mut profile.solve);
+        self.sweeper.run(state, &mut self.solver.bodies, kernels);
+        profiler.charge(|profile| &mut profile.sweeps);
+        let any_rested = self.solver.finish(state, timing, kernels);
+        profiler.charge(|profile| &mut profile.solve);
+        if any_rested {
+            self.solver.sleep_rested(state);
         }
+        profiler.charge(|profile| &mut profile.sleep);
 
         let clock = &mut state.clock[()];
         (clock.steps, clock.substep) = (clock.steps.wrapping_add(1), timing.h);
-        StepReport { contacts_dropped }
+        joints::break_overloaded(state, &self.narrow_phase.joints);
+        // Here and not at the start of the next step, so that queries in between are right.
+        for (row, body) in self.solver.bodies.iter() {
+            fat_boxes::follow(state, body, self.solver.bodies.travel_of(row).0);
+        }
+        profiler.charge(|profile| &mut profile.pairs);
+        report
     }
 }

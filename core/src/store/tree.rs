@@ -83,8 +83,8 @@ impl Place {
 #[repr(C)]
 pub(crate) struct Node {
     /// The children's boxes, by axis and lane. Unused lanes hold [`Bounds::EMPTY`].
-    pub min: [[f32; LANES]; 2],
-    pub max: [[f32; LANES]; 2],
+    min: [[f32; LANES]; 2],
+    max: [[f32; LANES]; 2],
     /// Items at height 0, nodes above.
     children: [u32; LANES],
     /// In a free node, the number of the next free one.
@@ -158,6 +158,16 @@ impl Node {
             best = std::hint::select_unpredictable(cost < best.1, (lane, cost), best);
         }
         best.0
+    }
+
+    /// One bit for each child whose box passes `test`.
+    pub(crate) fn lanes_where(&self, test: impl Fn(&Aabb) -> bool) -> u64 {
+        // A box that was clamped may reach any distance beyond.
+        let low = |value: f32| if value <= -FAR { f64::NEG_INFINITY } else { value.into() };
+        let high = |value: f32| if value >= FAR { f64::INFINITY } else { value.into() };
+        let passing = ones(self.used.into())
+            .filter(|&lane| test(&Aabb::new(self.bounds(lane).min.map(low), self.bounds(lane).max.map(high))));
+        passing.fold(0, |lanes, lane| lanes | 1 << lane)
     }
 
     /// One bit for each child that overlaps `bounds`.

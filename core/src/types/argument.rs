@@ -4,12 +4,12 @@ use glam::Vec2;
 
 #[cfg(feature = "testing")]
 use super::sampler::Sampler;
-use super::{BodyId, FrameNumber, JointId, ShapeId};
+use super::{BodyId, ChainId, FrameNumber, JointId, ParticleId, ShapeId, WaterVolumeId};
 use crate::error::{Error, require};
-use crate::geometry::{Geometry, MassData};
+use crate::geometry::{Geometry, MassData, Polygon};
 use crate::math::domain::{Domain, INERTIA, LOCAL, MASS};
 use crate::math::limits::MAX_POLYGON_VERTICES;
-use crate::math::{Position, Rot};
+use crate::math::{Aabb, Position, Rot};
 use crate::store::RawId;
 use crate::store::bytes::{Reader, write_counted, write_varint};
 
@@ -170,7 +170,8 @@ impl Argument for Geometry {
     const ESSENTIAL: bool = true;
 
     fn encode(&self, out: &mut Vec<u8>) {
-        let (points, radius) = self.parts();
+        let parts = self.parts();
+        let (points, radius) = (parts.vertices(), parts.radius());
         out.extend([self.kind() as u8, points.len() as u8]);
         points.iter().for_each(|point| point.encode(out));
         radius.encode(out);
@@ -183,10 +184,71 @@ impl Argument for Geometry {
         Self::from_parts(kind, points, reader.pod()?).ok_or_else(|| reader.damaged("a shape is of no known kind"))
     }
     fn check(&self, _: &'static str, _: Domain) -> Result<(), Error> {
-        Geometry::check(self)
+        self.check_standalone()
     }
     sampled_as!(|sampler, _| sampler.geometry());
 }
+
+impl Argument for Polygon {
+    fn encode(&self, out: &mut Vec<u8>) {
+        Geometry::from(*self).encode(out);
+    }
+    fn decode(reader: &mut Reader) -> Result<Self, Error> {
+        match Geometry::decode(reader)? {
+            Geometry::Polygon(polygon) => Ok(polygon),
+            _ => Err(reader.damaged("a shape is not the polygon that belongs here")),
+        }
+    }
+    fn check(&self, _: &'static str, _: Domain) -> Result<(), Error> {
+        Polygon::check(self)
+    }
+    sampled_as!(|sampler, _| sampler.polygon());
+}
+
+impl Argument for f64 {
+    as_bytes!();
+    fn check(&self, name: &'static str, _: Domain) -> Result<(), Error> {
+        require(self.is_finite(), name, "must be finite")
+    }
+    sampled_as!(|sampler, _| sampler.coordinate());
+}
+
+impl Argument for Aabb {
+    #[cfg(feature = "testing")]
+    const ESSENTIAL: bool = true;
+    as_bytes!();
+    fn check(&self, name: &'static str, _: Domain) -> Result<(), Error> {
+        require(self.min.is_finite() && self.max.is_finite(), name, "must be finite")?;
+        require(self.min.cmple(self.max).all(), name, "must not have its `min` beyond its `max`")
+    }
+    sampled_as!(|sampler, domain| Self::new(
+        Position::sample(sampler, domain) - 2.5,
+        Position::sample(sampler, domain) + 2.5
+    ));
+}
+
+macro_rules! list_arguments {
+    ($($item:ty),*) => {$(
+        impl Argument for Vec<$item> {
+            #[cfg(feature = "testing")]
+            const ESSENTIAL: bool = true;
+
+            fn encode(&self, out: &mut Vec<u8>) {
+                write_varint(out, self.len() as u64);
+                self.iter().for_each(|item| item.encode(out));
+            }
+            /// The list grows as its items are read, so a false count allocates nothing.
+            fn decode(reader: &mut Reader) -> Result<Self, Error> {
+                (0..reader.count()?).map(|_| Argument::decode(reader)).collect()
+            }
+            fn check(&self, name: &'static str, domain: Domain) -> Result<(), Error> {
+                self.iter().try_for_each(|item| Argument::check(item, name, domain))
+            }
+            sampled_as!(|sampler, domain| (0..sampler.random.below(7)).map(|_| Argument::sample(sampler, domain)).collect());
+        }
+    )*};
+}
+list_arguments!(Vec2, Polygon);
 
 macro_rules! id_arguments {
     ($($name:ident),*) => {$(
@@ -205,7 +267,7 @@ macro_rules! id_arguments {
         }
     )*};
 }
-id_arguments!(BodyId, ShapeId, JointId);
+id_arguments!(BodyId, ShapeId, ChainId, JointId, ParticleId, WaterVolumeId);
 
 /// Makes an [`Argument`] of a struct whose fields are fixed for good.
 macro_rules! fixed_fields {

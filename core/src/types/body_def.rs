@@ -89,6 +89,9 @@ def! {
         enabled: bool = true,
         /// Contacts with bodies of lower dominance cannot move it.
         dominance: i8 = 0,
+        /// Every fast dynamic body is swept against static shapes. A bullet is swept against all
+        /// the others too.
+        bullet: bool = false,
         /// Any value that the game likes.
         user_data: u64 = 0,
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::ShapeId;
+use super::{JointId, ShapeId};
 use crate::math::Position;
 
 /// How a step went.
@@ -13,6 +13,16 @@ pub struct StepReport {
     /// They are tried again in the next. Raise
     /// [`WorldDef::contact_capacity`](crate::WorldDef::contact_capacity) if this is not zero.
     pub contacts_dropped: u32,
+    /// Neighbouring particles that ignored each other, because one already had 12 later neighbours.
+    pub particle_pairs_dropped: u32,
+    /// Shapes that a particle ignored, because four others were nearer.
+    pub particle_contacts_dropped: u32,
+    /// The touching contacts and the joints that the step worked on.
+    pub constraints: u32,
+    /// The colours that those contacts had.
+    pub colours: u32,
+    /// Contacts of bodies that had run out of colours. Each body's are solved one after another.
+    pub overflow_constraints: u32,
 }
 
 /// Two solid shapes came within 0.02 m of each other.
@@ -62,6 +72,20 @@ pub struct SensorEvent {
     pub visitor: ShapeId,
     /// The step that reported it, counted from 0.
     pub step: u64,
+}
+
+/// A joint carried more than its break limits, and is gone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointBreak {
+    /// Its id, which is already stale.
+    pub joint: JointId,
+    /// The step that broke it, counted from 0.
+    pub step: u64,
+    /// The force that it carried (N).
+    pub force: f32,
+    /// The torque that it carried (N·m).
+    pub torque: f32,
 }
 
 /// Two solid shapes that touch.

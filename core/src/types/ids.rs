@@ -31,7 +31,7 @@ macro_rules! slots {
         }
     )*};
 }
-slots!(BodySlot, ShapeSlot, JointSlot, ContactSlot);
+slots!(BodySlot, ShapeSlot, ChainSlot, JointSlot, ContactSlot, ParticleSlot, VolumeSlot);
 
 /// One of the two ends of a contact or a joint.
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +97,7 @@ macro_rules! ids {
         }
     )*};
 }
-ids!(BodyId "body", ShapeId "shape", JointId "joint");
+ids!(BodyId "body", ShapeId "shape", ChainId "chain", JointId "joint", ParticleId "particle", WaterVolumeId "water volume");
 
 /// A frame of a game, counted from 0. The state of frame `n` is the one before its input applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -2,10 +2,15 @@
 
 pub(crate) mod argument;
 mod body_def;
+mod chain_def;
 mod def;
+mod diagnostics;
 mod events;
+mod fluid_def;
 mod ids;
 mod joint_def;
+mod joint_def_macro;
+mod queries;
 #[cfg(feature = "testing")]
 pub(crate) mod sampler;
 mod shape_def;
@@ -13,9 +18,13 @@ mod world_def;
 
 pub(crate) use argument::Argument;
 pub use body_def::{BodyDef, BodyKind, MotionLocks};
-pub use events::{ContactBegin, ContactData, ContactEnd, ContactPoint, SensorEvent, StepReport};
-pub use ids::{BodyId, FrameNumber, JointId, ShapeId};
-pub(crate) use ids::{BodySlot, ContactSlot, End, JointSlot, ShapeSlot};
-pub use joint_def::{JointDef, JointKind, RevoluteJointDef};
+pub use chain_def::ChainDef;
+pub use diagnostics::{Counters, Profile};
+pub use events::{ContactBegin, ContactData, ContactEnd, ContactPoint, JointBreak, SensorEvent, StepReport};
+pub use fluid_def::{ExplosionDef, ParticleDef, ParticleFlags, ParticleSettings, WaterVolumeDef};
+pub use ids::{BodyId, ChainId, FrameNumber, JointId, ParticleId, ShapeId, WaterVolumeId};
+pub(crate) use ids::{BodySlot, ChainSlot, ContactSlot, End, JointSlot, ParticleSlot, ShapeSlot, VolumeSlot};
+pub use joint_def::*;
+pub use queries::{CastHit, MoverMove, MoverPlane, QueryFilter};
 pub use shape_def::{Filter, ShapeDef};
 pub use world_def::WorldDef;

@@ -27,14 +27,14 @@ impl Sampler {
     }
 
     pub(crate) fn number(&mut self, domain: Domain) -> f32 {
-        let sign = if domain.sign == Sign::Any && self.random.chance(0.5) { -1.0 } else { 1.0 };
+        let sign = if matches!(domain.sign, Sign::Any | Sign::NonZero) && self.random.chance(0.5) { -1.0 } else { 1.0 };
         if self.is_wild() {
             let least = max(domain.min, f32::MIN_POSITIVE);
             let legal = [domain.max, domain.max, domain.max / 1024.0, least];
             let illegal = [2.0 * domain.max, -1.0, f32::INFINITY, f32::NAN];
             let choices = if self.random.chance(0.7) { legal } else { illegal };
             sign * self.one_of(&choices)
-        } else if domain.sign != Sign::Positive && self.random.chance(0.1) {
+        } else if matches!(domain.sign, Sign::Any | Sign::NonNegative) && self.random.chance(0.1) {
             // The values on which targets are most likely to disagree.
             self.one_of(&[0.0, -0.0, -0.0, sign * 1e-40])
         } else {

@@ -2,8 +2,9 @@
 
 use glam::Vec2;
 
+use super::ParticleSettings;
 use super::def::def;
-use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY};
+use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, OPTIONAL_CAPACITY};
 
 def! {
     /// The settings of a new [`World`](crate::World). Pools never grow, and slots that are never
@@ -23,5 +24,11 @@ def! {
         /// The most pairs of shapes that are near each other, touching or not, sensors included.
         /// The default, 0, means twelve for each shape slot.
         contact_capacity: u32 [CONTACT_CAPACITY] = 0,
+        /// The most particles. Default 0.
+        particle_capacity: u32 [OPTIONAL_CAPACITY] = 0,
+        /// The most water volumes. Default 0.
+        water_volume_capacity: u32 [OPTIONAL_CAPACITY] = 0,
+        /// What all particles share.
+        particles: ParticleSettings = ParticleSettings::default(),
     }
 }

@@ -113,6 +113,12 @@ impl<'world> Body<'world> {
         self.row().enabled.get()
     }
 
+    /// Whether it is swept against moving shapes too.
+    #[doc(alias = "m2Body_IsBulletEnabled")]
+    pub fn is_bullet(&self) -> bool {
+        self.row().bullet.get()
+    }
+
     /// Whether it may sleep.
     #[doc(alias = "m2Body_IsSleepEnabled")]
     pub fn is_sleep_enabled(&self) -> bool {

@@ -21,6 +21,26 @@ impl BodyMut<'_> {
         self.submit(op::SetTransform { position: position.into(), rotation })
     }
 
+    /// Sets the velocities that carry the body to a pose in one step of `dt` seconds, turning the
+    /// shorter way. This is how to drive a kinematic body. It goes on moving until told otherwise.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a static body, and as for [`Self::set_transform`]; [`Error::Limit`]
+    /// if that would take more than [`MAX_SPEED`](crate::limits::MAX_SPEED).
+    #[doc(alias = "m2Body_SetTargetTransform")]
+    #[track_caller]
+    pub fn set_target_transform(&mut self, position: impl Into<Position>, rotation: Rot, dt: f32) -> Result<(), Error> {
+        self.submit(op::SetTargetTransform { position: position.into(), rotation, dt })
+    }
+
+    /// Has a fast dynamic body swept against moving shapes and other bullets, as well as against
+    /// static shapes, or no longer.
+    #[doc(alias = "m2Body_EnableBullet")]
+    #[track_caller]
+    pub fn set_bullet(&mut self, bullet: bool) -> Result<(), Error> {
+        self.submit(op::SetBullet { bullet })
+    }
+
     /// Sets the velocity of the centre of mass (m/s), and wakes the body.
     ///
     /// # Errors

@@ -6,7 +6,7 @@ use super::World;
 use crate::collision::touches;
 use crate::math::with_default_float_mode;
 use crate::state::{PairRow, State};
-use crate::types::{ContactBegin, ContactData, ContactEnd, ContactSlot, SensorEvent};
+use crate::types::{ContactBegin, ContactData, ContactEnd, ContactSlot, JointBreak, SensorEvent};
 
 impl World {
     /// The solid contacts that began and ended in the last step.
@@ -24,6 +24,14 @@ impl World {
     #[doc(alias = "m2World_GetSensorEvents")]
     pub fn sensor_events(&self) -> SensorEvents<'_> {
         SensorEvents(self.state())
+    }
+
+    /// The joints that broke in the last step, in ascending order of index.
+    #[doc(alias = "m2World_GetJointEvents")]
+    pub fn joint_breaks(&self) -> impl Iterator<Item = JointBreak> {
+        let step = last_step(self.state());
+        let rows = self.state().joints.breaks.as_slice().iter();
+        rows.map(move |row| JointBreak { joint: row.joint.into(), step, force: row.force, torque: row.torque })
     }
 
     /// Every solid contact that touches, in the order of the pairs.

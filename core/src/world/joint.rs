@@ -1,11 +1,11 @@
-//! Reading and changing a joint.
+//! Reading and changing what every joint has.
 
 use glam::Vec2;
 
 use super::{Body, views};
 use crate::error::Error;
 use crate::math::with_default_float_mode;
-use crate::solver::joint_geometry::{self, Anchors};
+use crate::solver::joint_geometry;
 use crate::types::{JointId, JointKind, JointSlot};
 use crate::{op, state};
 
@@ -18,8 +18,16 @@ views! {
 }
 
 impl<'world> Joint<'world> {
-    fn row(&self) -> &state::Joint {
+    pub(super) fn row(&self) -> &state::Joint {
         &self.state.joints.rows[self.slot]
+    }
+
+    pub(super) fn drive(&self) -> &state::JointDrive {
+        &self.state.joints.drives[self.slot]
+    }
+
+    pub(super) fn setup(&self) -> &state::JointSetup {
+        &self.state.joints.setups[self.slot]
     }
 
     /// What it holds.
@@ -64,38 +72,43 @@ impl<'world> Joint<'world> {
         self.state.joints.user_data[self.slot]
     }
 
-    /// How far its anchors are from where it holds them (m).
+    /// How far it is from what it holds (m): the gap between its anchors, the error in its length,
+    /// or its distance from its rail.
     #[doc(alias = "m2Joint_GetLinearSeparation")]
     pub fn linear_separation(&self) -> f32 {
-        with_default_float_mode(|| Anchors::of(self.state, self.slot).gap.length())
+        with_default_float_mode(|| joint_geometry::separations(self.state, self.slot).0)
     }
 
-    /// How far B has turned relative to A since the joint was made, whole turns included (rad).
-    pub fn angle(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::angle(self.state, self.slot) as f32)
+    /// How far it is from an angle that it holds, or beyond an angular limit (rad).
+    #[doc(alias = "m2Joint_GetAngularSeparation")]
+    pub fn angular_separation(&self) -> f32 {
+        with_default_float_mode(|| joint_geometry::separations(self.state, self.slot).1)
     }
 
-    /// Whether its motor runs.
-    #[doc(alias = "m2Joint_IsMotorEnabled")]
-    pub fn is_motor_enabled(&self) -> bool {
-        self.row().motor_enabled.get()
+    /// The force that it carried in the last substep (N): the very number that breaking compares.
+    #[doc(alias = "m2Joint_GetReactionForce")]
+    pub fn reaction_force(&self) -> f32 {
+        with_default_float_mode(|| joint_geometry::reaction(self.state, self.slot).0)
     }
 
-    /// Its motor's target (rad/s).
-    #[doc(alias = "m2Joint_GetMotorSpeed")]
-    pub fn motor_speed(&self) -> f32 {
-        self.state.joints.drives[self.slot].motor_speed
+    /// The torque that it carried in the last substep (N·m).
+    #[doc(alias = "m2Joint_GetReactionTorque")]
+    pub fn reaction_torque(&self) -> f32 {
+        with_default_float_mode(|| joint_geometry::reaction(self.state, self.slot).1)
     }
 
-    /// The most torque that its motor applies (N·m).
-    #[doc(alias = "m2Joint_GetMaxMotorEffort")]
-    pub fn max_motor_effort(&self) -> f32 {
-        self.state.joints.drives[self.slot].max_motor_effort
+    /// The force (N) and the torque (N·m) above which it breaks. Zero means never.
+    #[doc(alias = "m2Joint_GetBreakLimits")]
+    pub fn break_limits(&self) -> (f32, f32) {
+        (self.row().break_force, self.row().break_torque)
     }
 }
 
 impl JointMut<'_> {
     /// Lets the two bodies collide with each other or keeps them from it, and wakes them.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a filter joint.
     #[doc(alias = "m2Joint_EnableConnectedCollision")]
     #[track_caller]
     pub fn set_collide_connected(&mut self, collide: bool) -> Result<(), Error> {
@@ -109,24 +122,11 @@ impl JointMut<'_> {
         self.submit(op::SetJointUserData { user_data })
     }
 
-    /// Starts or stops the motor, and wakes the bodies.
-    #[doc(alias = "m2Joint_EnableMotor")]
+    /// Sets the force (N) and the torque (N·m) above which a step destroys the joint and reports
+    /// it, and wakes the bodies. Zero means never.
+    #[doc(alias = "m2Joint_SetBreakLimits")]
     #[track_caller]
-    pub fn set_motor_enabled(&mut self, enabled: bool) -> Result<(), Error> {
-        self.submit(op::SetMotorEnabled { enabled })
-    }
-
-    /// Sets the motor's target (rad/s), and wakes the bodies.
-    #[doc(alias = "m2Joint_SetMotorSpeed")]
-    #[track_caller]
-    pub fn set_motor_speed(&mut self, speed: f32) -> Result<(), Error> {
-        self.submit(op::SetMotorSpeed { speed })
-    }
-
-    /// Sets the most torque that the motor applies (N·m), and wakes the bodies.
-    #[doc(alias = "m2Joint_SetMaxMotorEffort")]
-    #[track_caller]
-    pub fn set_max_motor_effort(&mut self, effort: f32) -> Result<(), Error> {
-        self.submit(op::SetMaxMotorEffort { effort })
+    pub fn set_break_limits(&mut self, force: f32, torque: f32) -> Result<(), Error> {
+        self.submit(op::SetBreakLimits { force, torque })
     }
 }

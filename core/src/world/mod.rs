@@ -2,32 +2,43 @@
 
 mod body;
 mod body_mut;
+mod chain;
+mod diagnostics;
+mod draw;
 mod events;
 mod history;
 mod joint;
+pub mod joints;
 mod objects;
+mod particles;
+mod queries;
 mod recording;
 mod shape;
 mod snapshot;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod water;
 
 use std::fmt;
 use std::sync::Mutex;
 
 pub use body::{Body, BodyMut};
+pub use chain::{Chain, ChainMut};
+pub use draw::{DebugDraw, DrawOptions, Rgb};
 pub use events::{ContactEvents, SensorEvents};
 use glam::Vec2;
 pub use history::History;
 use history::Token;
 pub use joint::{Joint, JointMut};
+pub use particles::{Particle, ParticleMut};
 pub use recording::Replayer;
 pub use shape::{Shape, ShapeMut};
+pub use water::{WaterVolume, WaterVolumeMut};
 
 use crate::error::Error;
 use crate::math::{Backend, Kernels, with_default_float_mode};
 use crate::op::{self, Operation, Simulation};
-use crate::state::State;
+use crate::state::{Resolve, State};
 use crate::store::Tables;
 use crate::types::{StepReport, WorldDef};
 
@@ -59,6 +70,9 @@ pub struct World {
     last_save: Option<Token>,
     /// The recording in progress.
     recording: Option<Token>,
+    /// See [`Counters`](crate::Counters).
+    misuse: u64,
+    particle_creates_refused: u64,
 }
 
 impl World {
@@ -72,7 +86,14 @@ impl World {
     }
 
     fn from_state(state: State) -> Result<Self, Error> {
-        Ok(Self { simulation: Simulation::new(state)?, hashing: Mutex::new(()), last_save: None, recording: None })
+        Ok(Self {
+            simulation: Simulation::new(state)?,
+            hashing: Mutex::new(()),
+            last_save: None,
+            recording: None,
+            misuse: 0,
+            particle_creates_refused: 0,
+        })
     }
 
     #[inline]
@@ -83,7 +104,15 @@ impl World {
     #[track_caller]
     #[inline]
     fn submit<O: Operation>(&mut self, target: O::Target, op: O) -> Result<O::Output, Error> {
-        self.simulation.submit(target, &op)
+        self.simulation.submit(target, &op).inspect_err(|error| {
+            self.misuse += u64::from(match *error {
+                Error::Invalid { argument, .. } | Error::Limit { argument, .. } => {
+                    Some(argument) != O::EXCUSED_ARGUMENT
+                }
+                Error::Stale { .. } => <O::Target as Resolve>::STALE_IS_MISUSE,
+                _ => false,
+            });
+        })
     }
 
     /// Advances the world by `dt` seconds. Keep both arguments the same from step to step: 1/60 s
@@ -159,12 +188,7 @@ impl World {
 
 impl Clone for World {
     fn clone(&self) -> Self {
-        Self {
-            simulation: self.simulation.clone(),
-            hashing: Mutex::new(()),
-            last_save: self.last_save,
-            recording: None,
-        }
+        Self { simulation: self.simulation.clone(), hashing: Mutex::new(()), recording: None, ..*self }
     }
 }
 

@@ -1,10 +1,9 @@
 //! Creating, finding and destroying a world's objects.
 
-use super::{Body, BodyMut, Joint, JointMut, Shape, ShapeMut, World};
-use crate::error::Error;
-use crate::op;
+use super::*;
+use crate::geometry::Polygon;
 use crate::state::Resolve;
-use crate::types::{BodyDef, BodyId, JointDef, JointId, ShapeDef, ShapeId};
+use crate::types::*;
 
 impl World {
     /// Makes a body with no shapes. Until it has some, a dynamic one weighs 1 kg and cannot turn.
@@ -17,7 +16,7 @@ impl World {
         self.submit((), op::CreateBody { def })
     }
 
-    /// Destroys a body with its shapes and joints, and wakes what touched it. The next step reports
+    /// Destroys a body with its shapes, chains and joints, and wakes what touched it. The next step reports
     /// the ends of its contacts.
     ///
     /// # Errors
@@ -49,12 +48,60 @@ impl World {
         self.submit(shape, op::DestroyShape {})
     }
 
+    /// Breaks a dynamic body into a new one for each of 1 to 64 `pieces`, which are in its frame,
+    /// and destroys it. [`Polygon::decompose`] makes pieces from an outline.
+    ///
+    /// Each moves as that part of the parent did. It takes the parent's gravity scale and damping,
+    /// and the material and filter of the parent's shape with the lowest index.
+    ///
+    /// # Errors
+    /// [`Error::Stale`]; [`Error::Invalid`] or [`Error::Limit`] for the body or the pieces;
+    /// [`Error::Capacity`] unless the pools can hold every piece beside the parent.
+    #[doc(alias = "m2Body_Shatter")]
+    #[track_caller]
+    pub fn shatter(&mut self, body: BodyId, pieces: &[Polygon]) -> Result<Vec<BodyId>, Error> {
+        self.submit(body, op::Shatter { pieces: pieces.to_vec() })
+    }
+
+    /// Attaches a chain to a body. Each link takes a shape slot, and weighs nothing.
+    ///
+    /// # Errors
+    /// [`Error::Stale`]; [`Error::Invalid`] or [`Error::Limit`] for a bad field;
+    /// [`Error::Capacity`] unless every link fits.
+    #[doc(alias = "m2CreateChain")]
+    #[track_caller]
+    pub fn create_chain(&mut self, body: BodyId, def: ChainDef) -> Result<ChainId, Error> {
+        self.submit(body, op::CreateChain { def })
+    }
+
+    /// Destroys a chain with its links, and wakes what touched them.
+    ///
+    /// # Errors
+    /// [`Error::Stale`].
+    #[doc(alias = "m2DestroyChain")]
+    #[track_caller]
+    pub fn destroy_chain(&mut self, chain: ChainId) -> Result<(), Error> {
+        self.submit(chain, op::DestroyChain {})
+    }
+
     /// Joins two bodies and wakes them. They then sleep and wake together.
     ///
     /// # Errors
     /// [`Error::Stale`] for either body; [`Error::Invalid`] or [`Error::Limit`] for a bad field or
     /// the same body twice; [`Error::Capacity`].
-    #[doc(alias = "m2CreateRevoluteJoint")]
+    #[doc(alias(
+        "m2CreateDistanceJoint",
+        "m2CreateRevoluteJoint",
+        "m2CreatePrismaticJoint",
+        "m2CreateWeldJoint",
+        "m2CreateWheelJoint",
+        "m2CreateFilterJoint",
+        "m2CreateMotorJoint",
+        "m2CreateMouseJoint",
+        "m2CreateGearJoint",
+        "m2CreatePulleyJoint",
+        "m2CreateRatchetJoint"
+    ))]
     #[track_caller]
     pub fn create_joint(&mut self, def: impl Into<JointDef>) -> Result<JointId, Error> {
         self.submit((), op::CreateJoint { def: def.into() })
@@ -72,7 +119,7 @@ impl World {
 }
 
 macro_rules! lookups {
-    ($($kind:ident, $kind_mut:ident, $all:ident: $id:ident => $view:ident, $view_mut:ident; $is_valid:literal, $list:literal;)*) => {
+    ($($kind:ident, $kind_mut:ident, $all:ident in $group:ident: $id:ident => $view:ident, $view_mut:ident; $is_valid:literal, $list:literal;)*) => {
         impl World {$(
             #[doc = concat!("A view for reading a ", stringify!($kind), ".")]
             ///
@@ -90,21 +137,25 @@ macro_rules! lookups {
             /// [`Error::Stale`].
             #[inline]
             pub fn $kind_mut(&mut self, id: $id) -> Result<$view_mut<'_>, Error> {
-                Ok($view_mut { slot: id.resolve(self.state())?, id, world: self })
+                let slot = id.resolve(self.state()).inspect_err(|_| self.misuse += u64::from($id::STALE_IS_MISUSE))?;
+                Ok($view_mut { slot, id, world: self })
             }
 
             #[doc = concat!("Every ", stringify!($kind), ", in ascending order of index.")]
             #[doc(alias = $list)]
             pub fn $all(&self) -> impl Iterator<Item = $view<'_>> {
                 let state = self.state();
-                state.$all.pool.iter().map(move |slot| $view { state, slot })
+                state.$group.pool.iter().map(move |slot| $view { state, slot })
             }
         )*}
     };
 }
 
 lookups! {
-    body, body_mut, bodies: BodyId => Body, BodyMut; "m2Body_IsValid", "m2World_GetBodies";
-    shape, shape_mut, shapes: ShapeId => Shape, ShapeMut; "m2Shape_IsValid", "all_shapes";
-    joint, joint_mut, joints: JointId => Joint, JointMut; "m2Joint_IsValid", "m2World_GetJoints";
+    body, body_mut, bodies in bodies: BodyId => Body, BodyMut; "m2Body_IsValid", "m2World_GetBodies";
+    shape, shape_mut, shapes in shapes: ShapeId => Shape, ShapeMut; "m2Shape_IsValid", "all_shapes";
+    chain, chain_mut, chains in chains: ChainId => Chain, ChainMut; "m2Chain_IsValid", "m2World_GetChains";
+    particle, particle_mut, particles in particles: ParticleId => Particle, ParticleMut; "m2Particle_IsValid", "m2World_GetParticles";
+    water_volume, water_volume_mut, water_volumes in volumes: WaterVolumeId => WaterVolume, WaterVolumeMut; "m2WaterVolume_IsValid", "all_volumes";
+    joint, joint_mut, joints in joints: JointId => Joint, JointMut; "m2Joint_IsValid", "m2World_GetJoints";
 }

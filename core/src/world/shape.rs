@@ -1,10 +1,10 @@
 //! Reading and changing a shape.
 
-use super::{Body, views};
+use super::{Body, Chain, views};
 use crate::error::Error;
 use crate::geometry::{Geometry, ShapeKind};
 use crate::math::{Aabb, with_default_float_mode};
-use crate::types::{Filter, ShapeId, ShapeSlot};
+use crate::types::{ChainSlot, Filter, ShapeId, ShapeSlot};
 use crate::{op, state};
 
 views! {
@@ -26,6 +26,13 @@ impl<'world> Shape<'world> {
         Body { state: self.state, slot: self.row().body }
     }
 
+    /// The chain that it is a link of, if any.
+    #[doc(alias = "m2Shape_GetParentChain")]
+    pub fn chain(&self) -> Option<Chain<'world>> {
+        let slot = self.row().chain;
+        (slot != ChainSlot::default()).then_some(Chain { state: self.state, slot })
+    }
+
     /// Which kind of geometry it has.
     #[doc(alias = "m2Shape_GetType")]
     pub fn kind(&self) -> ShapeKind {
@@ -37,7 +44,8 @@ impl<'world> Shape<'world> {
         "m2CircleShape_GetCircle",
         "m2CapsuleShape_GetCapsule",
         "m2PolygonShape_GetPolygon",
-        "m2SegmentShape_GetSegment"
+        "m2SegmentShape_GetSegment",
+        "m2ChainSegmentShape_GetChainSegment"
     ))]
     pub fn geometry(&self) -> Geometry {
         self.state.shapes.geometry_of(self.slot)
@@ -106,6 +114,9 @@ impl<'world> Shape<'world> {
 
 impl ShapeMut<'_> {
     /// Replaces the geometry, updates the body's mass, and wakes whatever touched the shape.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a link of a chain.
     #[doc(alias("m2Shape_SetCircle", "m2Shape_SetCapsule", "m2Shape_SetPolygon", "m2Shape_SetSegment"))]
     #[track_caller]
     pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {

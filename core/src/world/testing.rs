@@ -6,7 +6,7 @@ use crate::math::{Random, with_default_float_mode};
 use crate::op::{AnyOp, Op};
 use crate::store::{HashParts, Part, Tables, image};
 use crate::types::sampler::Sampler;
-use crate::types::{BodyId, JointId, ShapeId};
+use crate::types::{BodyId, ChainId, JointId, ParticleId, ParticleSettings, ShapeId, WaterVolumeId, WorldDef};
 
 /// Makes up ops from the op table, so that a new op joins every property test by being declared.
 pub struct OpGenerator(Sampler);
@@ -15,6 +15,12 @@ impl OpGenerator {
     /// `wildness` is the chance that an argument is extreme or illegal.
     pub fn new(seed: u64, wildness: f32) -> Self {
         Self(Sampler { random: Random::new(seed), wildness, live: Vec::new(), snapshot: Vec::new() })
+    }
+
+    /// A world with every feature, whose pools are small enough for the ops to fill.
+    pub fn world_def() -> WorldDef {
+        let def = WorldDef::default().body_capacity(24).shape_capacity(48).joint_capacity(16).water_volume_capacity(2);
+        def.particle_capacity(40).particles(ParticleSettings::default().radius(0.15))
     }
 
     /// The names of the ops that it makes. Saves and restores come from a history instead.
@@ -43,6 +49,9 @@ impl OpGenerator {
         self.0.live.extend(world.bodies().map(|body| (BodyId::KIND, body.id().raw())));
         self.0.live.extend(world.shapes().map(|shape| (ShapeId::KIND, shape.id().raw())));
         self.0.live.extend(world.joints().map(|joint| (JointId::KIND, joint.id().raw())));
+        self.0.live.extend(world.chains().map(|chain| (ChainId::KIND, chain.id().raw())));
+        self.0.live.extend(world.particles().map(|particle| (ParticleId::KIND, particle.id().raw())));
+        self.0.live.extend(world.water_volumes().map(|volume| (WaterVolumeId::KIND, volume.id().raw())));
         Op(with_default_float_mode(|| AnyOp::sample(name, &mut self.0)).expect("the op is in the table"))
     }
 }

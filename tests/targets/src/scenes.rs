@@ -97,7 +97,7 @@ pub(crate) fn tiny_values(backend: Backend) -> Result<u64, Error> {
 fn random_ops(wildness: f32, backend: Backend) -> Result<u64, Error> {
     let mut digest = Digest::default();
     for seed in 0..8 {
-        let mut world = World::new(WorldDef::default().body_capacity(40).shape_capacity(64).joint_capacity(16))?;
+        let mut world = World::new(OpGenerator::world_def())?;
         world.set_backend(backend)?;
         let (mut generator, mut replayer) = (OpGenerator::new(seed, wildness), Replayer::default());
         for round in 0..1500 {

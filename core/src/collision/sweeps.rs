@@ -1,0 +1,150 @@
+//! Continuous collision: cuts short the travel of fast bodies that would pass through something.
+//!
+//! A body that is stopped keeps its velocity, and the next step's contact deals with that.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::pairs;
+use super::time_of_impact::Sweep;
+use crate::error::Error;
+use crate::math::tuning::LINEAR_SLOP;
+use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
+use crate::solver::{ScratchList, SolverBodies, scratch};
+use crate::state::{Capacities, State};
+use crate::store::tree::Bounds;
+use crate::types::{BodySlot, ShapeSlot};
+
+/// A shape that moves less than this share of its thickness cannot get its middle through anything.
+const SAFE_SHARE: f32 = 0.5;
+
+/// A solid shape that moves too far in this step for its contacts alone.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Fast {
+    path: Aabb,
+    shape: ShapeSlot,
+    body: BodySlot,
+}
+
+/// Where a body is to stop.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Stop {
+    body: BodySlot,
+    /// The share of its travel that it makes.
+    time: f32,
+    /// The shapes that meet, which settle ties.
+    shapes: [ShapeSlot; 2],
+    /// How far the other then pushes it in the rest of the step.
+    push: Vec2,
+}
+
+scratch! {
+    struct Sweeper {
+        fast: ScratchList<Fast>,
+        candidates: ScratchList<ShapeSlot>,
+        stops: ScratchList<Stop>,
+    }
+}
+
+impl Sweeper {
+    pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
+        let shapes = sizes.shapes + 1;
+        Ok(Self {
+            fast: ScratchList::new(shapes)?,
+            candidates: ScratchList::new(2 * shapes)?,
+            stops: ScratchList::new(shapes)?,
+        })
+    }
+
+    /// Runs after the substeps, while the tables still hold the poses from before them.
+    pub(crate) fn run(&mut self, state: &State, bodies: &mut SolverBodies, kernels: Kernels) {
+        self.find_fast(state, bodies);
+        self.stops.clear();
+        for fast in self.fast.iter().filter(|fast| state.bodies.rows[fast.body].is_dynamic()) {
+            self.candidates.clear();
+            with_lanes!(kernels, simd => state.shapes.static_tree.overlaps(simd, Bounds::around(&fast.path), &mut self.candidates));
+            self.stops.extend(first_stop(state, bodies, fast, &self.candidates));
+        }
+        self.apply_stops(bodies);
+
+        // Bullets meet the others on the paths that walls have left them.
+        let is_bullet = |fast: &Fast| state.bodies.rows[fast.body].is_bullet();
+        if self.fast.iter().any(is_bullet) {
+            self.fast.sort_unstable_by(|a, b| a.path.min.x.total_cmp(&b.path.min.x));
+            let longest = self.fast.iter().map(|fast| fast.path.max.x - fast.path.min.x).fold(0.0, max);
+            for bullet in self.fast.iter().filter(|fast| is_bullet(fast)) {
+                self.candidates.clear();
+                with_lanes!(kernels, simd => state.shapes.movable_tree.overlaps(simd, Bounds::around(&bullet.path), &mut self.candidates));
+                // The tree has the other fast shapes only where they started.
+                let first = self.fast.partition_point(|fast| fast.path.min.x < bullet.path.min.x - 2.0 * longest);
+                let near = self.fast[first..].iter().take_while(|fast| fast.path.min.x <= bullet.path.max.x);
+                self.candidates.extend(near.filter(|fast| fast.path.overlaps(&bullet.path)).map(|fast| fast.shape));
+                self.stops.extend(first_stop(state, bodies, bullet, &self.candidates));
+            }
+            self.apply_stops(bodies);
+        }
+    }
+
+    fn find_fast(&mut self, state: &State, bodies: &SolverBodies) {
+        self.fast.clear();
+        for (row, body) in bodies.iter() {
+            let ((travel, turn), off_center) = (bodies.travel_of(row), bodies.center_offset(row).abs().element_sum());
+            for shape in state.shapes.of_body.of(body) {
+                let bounds = &state.shapes.bounds[shape];
+                let room = max(SAFE_SHARE * bounds.thickness, LINEAR_SLOP) - turn.abs() * (bounds.reach + off_center);
+                if (room < 0.0 || travel.length_squared() > room * room) && !state.shapes.rows[shape].sensor.get() {
+                    let start = state.shapes.convex[shape].tight_box(state.bodies.transform(body));
+                    let end = Aabb { min: start.min + travel.as_dvec2(), max: start.max + travel.as_dvec2() };
+                    // No turn takes a point further than across its circle.
+                    let swing = min(turn.abs(), 2.0) * (bounds.reach + off_center);
+                    self.fast.push(Fast { path: start.union(end).grown(swing + LINEAR_SLOP), shape, body });
+                }
+            }
+        }
+    }
+
+    /// Stops each body at the earliest of its shapes' stops.
+    fn apply_stops(&mut self, bodies: &mut SolverBodies) {
+        self.stops.sort_unstable_by_key(Stop::order);
+        self.stops.dedup_by_key(|stop| stop.body);
+        self.stops.drain(..).for_each(|stop| bodies.cut_short(stop.body, stop.time, stop.push));
+    }
+}
+
+impl Stop {
+    /// Times are never negative, so their bits sort as they do.
+    fn order(&self) -> (BodySlot, u32, [ShapeSlot; 2]) {
+        (self.body, self.time.to_bits(), self.shapes)
+    }
+}
+
+fn sweep_of<'a>(state: &'a State, bodies: &SolverBodies, shape: ShapeSlot, origin: Position) -> Sweep<'a> {
+    let body = state.shapes.rows[shape].body;
+    let ((travel, turn), motion) = (bodies.travel_of_body(&state.bodies, body), &state.bodies.motion[body]);
+    let local_center = state.bodies.rows[body].local_center;
+    let center = (motion.position - origin) + motion.rotation.apply(local_center).as_dvec2();
+    Sweep { convex: &state.shapes.convex[shape], center, local_center, rotation: motion.rotation, travel, turn }
+}
+
+fn first_stop(state: &State, bodies: &SolverBodies, fast: &Fast, candidates: &[ShapeSlot]) -> Option<Stop> {
+    let origin = state.bodies.motion[fast.body].position;
+    let stop_at = |&other: &ShapeSlot| {
+        let row = &state.shapes.rows[other];
+        if row.sensor.get() || !pairs::may_pair(state, fast.shape, other) {
+            return None;
+        }
+        let (own, theirs) = (sweep_of(state, bodies, fast.shape, origin), sweep_of(state, bodies, other, origin));
+        // Far from the origin, the tree's f32 boxes are coarse.
+        let time = Some(own).filter(|_| theirs.center.abs().max_element() < 1e7)?.time_of_impact(&theirs)?;
+        // A bullet stops too, but anything else goes on, and must not run this one over.
+        let mut push = Vec2::ZERO;
+        if theirs.travel != Vec2::ZERO && !state.bodies.rows[row.body].is_bullet() {
+            let away = theirs.at(time).gap_to(&own.at(time)).normal.as_vec2();
+            push = away * max(away.dot(theirs.travel), 0.0) * (1.0 - time as f32);
+        }
+        Some(Stop { body: fast.body, time: time as f32, shapes: [fast.shape, other], push })
+    };
+    candidates.iter().filter_map(stop_at).min_by_key(Stop::order)
+}

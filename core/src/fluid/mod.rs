@@ -1,0 +1,12 @@
+//! Particles, water volumes, wind and explosions.
+
+mod bonds;
+mod coupling;
+pub(crate) mod explosion;
+mod neighbours;
+pub(crate) mod particles;
+mod pressure;
+mod solver;
+pub(crate) mod water;
+
+pub(crate) use solver::ParticleSolver;

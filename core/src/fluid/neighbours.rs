@@ -1,0 +1,141 @@
+//! Sorts the particles into a grid of one-diameter cells, and pairs up those that are closer than that.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use crate::error::Error;
+use crate::math::Position;
+use crate::solver::{ScratchList, scratch};
+use crate::state::{Capacities, Particles};
+use crate::store::Key;
+use crate::types::{ParticleFlags, ParticleSlot};
+
+/// A particle pairs with at most this many of those after it, and looks at no more than the
+/// second number. Both bounds are its own, so a crush in one place takes nothing from another.
+const MAX_PAIRS: usize = 12;
+const MAX_CANDIDATES: usize = 256;
+/// One step up, in a cell's key.
+const NEXT_ROW: u64 = 1 << 32;
+
+/// A particle during a step.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Drop {
+    pub position: Position,
+    /// The cell's row and then its column, each wrapped to 32 bits.
+    pub cell: u64,
+    pub velocity: Vec2,
+    pub slot: ParticleSlot,
+    flags: u32,
+    /// The sums of q² and q³ over its neighbours, and later the pressures that follow from them.
+    pub density: f32,
+    pub near_density: f32,
+}
+
+impl Drop {
+    #[inline(always)]
+    pub(super) fn flags(&self) -> ParticleFlags {
+        ParticleFlags(self.flags as u8)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Pair {
+    /// Indices into [`Grid::drops`].
+    pub ends: [u32; 2],
+    /// The unit direction from the first to the second.
+    pub normal: Vec2,
+    /// q = 1 - distance / diameter.
+    pub weight: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
+struct SortKey {
+    cell: u64,
+    slot: ParticleSlot,
+}
+
+scratch! {
+    struct Grid {
+        /// By cell and then by slot: an order in which no distant particle has a say.
+        pub(super) drops: ScratchList<Drop>,
+        pub(super) pairs: ScratchList<Pair>,
+        /// By slot, the index of each live particle.
+        pub(super) indices: ScratchList<u32>,
+        keys: ScratchList<SortKey>,
+    }
+}
+
+impl Grid {
+    pub(super) fn new(Capacities { particles, .. }: Capacities) -> Result<Self, Error> {
+        Ok(Self {
+            drops: ScratchList::new(particles)?,
+            pairs: ScratchList::new(MAX_PAIRS as u32 * particles)?,
+            indices: ScratchList::new(particles + 64)?,
+            keys: ScratchList::new(particles)?,
+        })
+    }
+
+    pub(super) fn load(&mut self, particles: &Particles, diameter: f32) {
+        // Shifted before it is truncated, so that the wrap lies far from the origin.
+        let cell_of = |axis: f64| u64::from((axis / f64::from(diameter) + 2_147_483_648.0) as i64 as u32);
+        self.keys.clear();
+        particles.live.iter().for_each(|slot| {
+            let position = particles.motion[slot].position;
+            self.keys.push(SortKey { cell: cell_of(position.y) * NEXT_ROW + cell_of(position.x), slot });
+        });
+        self.keys.sort_unstable_by_key(|key| u128::from(key.cell) << 32 | u128::from(key.slot.0));
+        self.indices.reach(particles.motion.used().len());
+        self.drops.clear();
+        for (index, &SortKey { cell, slot }) in (0..).zip(self.keys.iter()) {
+            let motion = &particles.motion[slot];
+            self.indices[slot.index()] = index;
+            self.drops.push(Drop {
+                position: motion.position,
+                cell,
+                velocity: motion.velocity,
+                slot,
+                flags: motion.flags,
+                ..Drop::zeroed()
+            });
+        }
+    }
+
+    /// Returns how many pairs found no room.
+    pub(super) fn find_pairs(&mut self, diameter: f32) -> u32 {
+        self.pairs.clear();
+        let (drops, mut above, mut dropped) = (self.drops.as_slice(), 0, 0u32);
+        for (index, drop) in drops.iter().enumerate() {
+            // Each pair is found from its earlier end: in the rest of this cell, the next, and the three above.
+            let upper_left = drop.cell.saturating_add(NEXT_ROW - 1);
+            above = above.max(index + 1);
+            while drops.get(above).is_some_and(|other| other.cell < upper_left) {
+                above += 1;
+            }
+            let full = self.pairs.len() + MAX_PAIRS;
+            for (run, last_cell) in
+                [(index + 1..above, drop.cell.saturating_add(1)), (above..drops.len(), upper_left.saturating_add(2))]
+            {
+                for other in run.take(MAX_CANDIDATES).take_while(|&other| drops[other].cell <= last_cell) {
+                    let offset = (drops[other].position - drop.position).as_vec2();
+                    if offset.length_squared() < diameter * diameter {
+                        if self.pairs.len() == full {
+                            dropped = dropped.saturating_add(1);
+                            continue;
+                        }
+                        let distance = offset.length();
+                        let normal = if distance > 1e-6 * diameter { offset / distance } else { Vec2::X };
+                        self.pairs.push(Pair {
+                            ends: [index as u32, other as u32],
+                            normal,
+                            weight: 1.0 - distance / diameter,
+                        });
+                    }
+                }
+            }
+        }
+        dropped
+    }
+}

@@ -1,0 +1,70 @@
+//! How a chain's link, which is solid on one side only, shares its corners with its neighbours.
+
+use glam::Vec2;
+
+use super::Convex;
+use super::manifold::{self, Proximity, SharpCorners};
+use crate::math::Pose;
+use crate::math::lanes::Simd;
+
+/// The sine of the least angle that counts as a lean or a turn.
+const STRAIGHT: f32 = 0.01;
+
+/// What a link may do with a contact normal.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    /// It is the face's, or belongs to a corner that sticks out.
+    Keep,
+    /// It leans over a seam or into a hollow, where only the face can push.
+    Straighten,
+    /// It lies beyond a corner that sticks out, and so is the neighbour's.
+    Drop,
+}
+
+/// Judges a unit `normal` that points away from the link. `points` are its first ghost, its two
+/// ends and its second ghost.
+pub(crate) fn judge(points: &[Vec2], normal: Vec2) -> Verdict {
+    let direction = |from: usize| (points[from + 1] - points[from]).normalize_or_zero();
+    let along = direction(1);
+    let lean = normal.dot(along);
+    if lean.abs() <= STRAIGHT && normal.perp_dot(along) > 0.0 {
+        return Verdict::Keep;
+    }
+    // With the solid side on the right, a corner sticks out where the chain turns left.
+    let (neighbour, side) = if lean > 0.0 { (direction(2), 1.0) } else { (direction(0), -1.0) };
+    if side * along.perp_dot(neighbour) <= STRAIGHT {
+        Verdict::Straighten
+    } else if side * normal.dot(neighbour) <= STRAIGHT {
+        Verdict::Keep
+    } else {
+        Verdict::Drop
+    }
+}
+
+/// [`manifold::collide`] for a link and another shape.
+#[inline(always)]
+pub(crate) fn collide<S: Simd>(
+    simd: S,
+    link: &Convex,
+    points: &[Vec2],
+    other: &Convex,
+    pose: Pose,
+    corners: SharpCorners,
+) -> Proximity {
+    // No distance can be promised, since the verdict may change with any move.
+    const IGNORED: Proximity = Proximity::Apart(0.0);
+    if link.normal(0).dot(pose.apply(other.middle()) - link.vertex(0)) < 0.0 {
+        return IGNORED;
+    }
+    let proximity = manifold::collide(simd, link, other, pose, corners);
+    // A sensor only asks whether they overlap.
+    let (Proximity::Touching(touch), SharpCorners::Ignore) = (proximity, corners) else { return proximity };
+    match judge(points, if touch.flipped { -pose.rotation.apply(touch.manifold.normal) } else { touch.manifold.normal })
+    {
+        Verdict::Keep => proximity,
+        Verdict::Straighten if other.count() > 1 => {
+            manifold::clip(simd, link, 0, other, pose).map_or(IGNORED, Proximity::Touching)
+        }
+        Verdict::Straighten | Verdict::Drop => IGNORED,
+    }
+}

@@ -1,0 +1,73 @@
+//! What is at a place.
+
+use super::{Probe, is_seen};
+use crate::geometry::Gap;
+use crate::geometry::link::{self, Verdict};
+use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
+use crate::math::{Aabb, Kernels, Position};
+use crate::state::State;
+use crate::types::{MoverPlane, QueryFilter, ShapeSlot};
+
+/// The shapes that `filter` sees and whose fat boxes may overlap `aabb`, in ascending order.
+fn candidates(state: &State, aabb: Aabb, filter: QueryFilter, kernels: Kernels) -> Vec<ShapeSlot> {
+    let mut shapes = Vec::new();
+    state.shapes.near(&aabb, kernels, &mut shapes);
+    shapes.retain(|&shape| is_seen(state, shape, filter));
+    shapes.sort_unstable();
+    shapes
+}
+
+/// The shapes whose tight boxes overlap `aabb`.
+pub(crate) fn in_box(state: &State, aabb: Aabb, filter: QueryFilter, kernels: Kernels) -> Vec<ShapeSlot> {
+    let mut shapes = candidates(state, aabb, filter, kernels);
+    shapes.retain(|&shape| {
+        state.shapes.convex[shape].tight_box(state.bodies.transform(state.shapes.rows[shape].body)).overlaps(&aabb)
+    });
+    shapes
+}
+
+/// The shapes within `skin` of the probe, each with its gap about the origin that follows it.
+fn within<'a>(
+    state: &'a State,
+    probe: &'a Probe,
+    skin: f32,
+    filter: QueryFilter,
+    kernels: Kernels,
+) -> impl Iterator<Item = (ShapeSlot, Gap, Position)> {
+    let around = probe.convex.tight_box(probe.transform).grown(skin);
+    candidates(state, around, filter, kernels).into_iter().filter_map(move |shape| {
+        let (target, probe, origin) = probe.facing(state, shape)?;
+        Some((shape, target.gap_to(&probe), origin)).filter(|(_, gap, _)| gap.distance <= skin.into())
+    })
+}
+
+pub(crate) fn touching(state: &State, probe: &Probe, filter: QueryFilter, kernels: Kernels) -> Vec<ShapeSlot> {
+    within(state, probe, LINEAR_SLOP, filter, kernels).map(|(shape, ..)| shape).collect()
+}
+
+pub(crate) fn mover_planes(state: &State, mover: &Probe, filter: QueryFilter, kernels: Kernels) -> Vec<MoverPlane> {
+    // The end of a link at a seam would be a bump that is not there.
+    let is_real = |shape: ShapeSlot, gap: &Gap| {
+        let rotation = state.bodies.motion[state.shapes.rows[shape].body].rotation;
+        !state.shapes.convex[shape].is_one_sided()
+            || link::judge(&state.shapes.geometry[shape].points, rotation.unapply(gap.normal.as_vec2()))
+                == Verdict::Keep
+    };
+    let near =
+        within(state, mover, SPECULATIVE_DISTANCE, filter, kernels).filter(|(shape, gap, _)| is_real(*shape, gap));
+    near.map(|(shape, gap, origin)| MoverPlane {
+        shape: state.shapes.pool.id(shape),
+        normal: gap.normal.as_vec2(),
+        separation: gap.distance as f32,
+        point: origin + gap.point,
+    })
+    .collect()
+}
+
+/// The distance from a shape's surface to `point`, negative inside (m), and the point of the shape
+/// that is nearest: `point` itself if that is inside.
+pub(crate) fn nearest_point(state: &State, shape: ShapeSlot, point: Position) -> (f64, Position) {
+    let (target, probe, origin) = Probe::point(point).beside(state, shape);
+    let gap = target.gap_to(&probe);
+    (gap.distance, if gap.distance > 0.0 { origin + gap.point } else { point })
+}
