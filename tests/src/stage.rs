@@ -6,6 +6,19 @@ use maul_core::{
 
 use crate::{DT, Outline, SUBSTEPS, Scene};
 
+impl Outline {
+    /// The shape in Maul.
+    pub fn def(self) -> ShapeDef {
+        match self {
+            Self::Circle { radius } => ShapeDef::circle(radius),
+            Self::Capsule { half_length, radius } => ShapeDef::capsule(half_length, radius),
+            Self::Box { half, offset } => {
+                ShapeDef::new(Polygon::rectangle(half.x, half.y).transformed(offset, Rot::IDENTITY))
+            }
+        }
+    }
+}
+
 /// A world that holds a scene.
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -33,14 +46,7 @@ impl Stage {
             let locks = MotionLocks { rotation: plan.upright, ..MotionLocks::default() };
             let body = world.create_body(def.position(plan.position).locks(locks))?;
             for &outline in &plan.outlines {
-                let def = match outline {
-                    Outline::Circle { radius } => ShapeDef::circle(radius),
-                    Outline::Capsule { half_length, radius } => ShapeDef::capsule(half_length, radius),
-                    Outline::Box { half, offset } => {
-                        ShapeDef::new(Polygon::rectangle(half.x, half.y).transformed(offset, Rot::IDENTITY))
-                    }
-                };
-                world.create_shape(body, def.filter(filter))?;
+                world.create_shape(body, outline.def().filter(filter))?;
             }
             bodies.push(body);
         }

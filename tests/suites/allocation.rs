@@ -4,7 +4,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use maul_core::History;
+use maul_core::testing::OpGenerator;
+use maul_core::{History, Replayer, World};
 use maul_tests::{Scene, Stage};
 
 use crate::support::*;
@@ -77,5 +78,16 @@ fn rollback_frames_allocate_nothing_once_the_ring_has_grown() -> Outcome {
     };
     roll_back(0..360)?;
     assert_eq!(allocations_in(|| roll_back(360..480))?, 0);
+    Ok(())
+}
+
+#[test]
+fn no_feature_makes_a_step_allocate() -> Outcome {
+    let (mut world, mut generator) = (World::new(OpGenerator::world_def())?, OpGenerator::new(1, 0.01));
+    for _ in 0..3000 {
+        let op = generator.any(&world);
+        _ = Replayer::default().apply(&mut world, &op);
+        assert_eq!(allocations_in(|| Ok(world.step(DT, SUBSTEPS).map(drop)?))?, 0, "after {op}");
+    }
     Ok(())
 }

@@ -97,3 +97,15 @@ fn a_full_disk_is_reported_and_leaves_the_whole_frames_readable() -> Outcome {
     assert_eq!((tape.is_complete(), tape.frame_count()), (false, 120));
     Ok(())
 }
+
+#[test]
+fn replaying_into_a_world_is_all_or_nothing() -> Outcome {
+    let mut recorded = falling_boxes();
+    let bytes = record(&mut recorded, Vec::new(), 70)?;
+    let (mut world, untouched) = (empty_world(), empty_world().hash());
+    assert!(Tape::from_bytes(bytes[..bytes.len() - 40].to_vec())?.replay_into(&mut world).is_err());
+    assert_eq!(world.hash(), untouched);
+    Tape::from_bytes(bytes)?.replay_into(&mut world)?;
+    assert_eq!((world.hash(), world.events()), (recorded.hash(), recorded.events()));
+    Ok(())
+}

@@ -122,8 +122,7 @@ pub(crate) fn relink(state: &mut State, shape: ShapeSlot) {
 
 /// Takes up a change of a body's kind, which changes where its contacts need colours.
 pub(crate) fn recolour(state: &mut State, body: BodySlot) {
-    let mut pressing: Vec<_> =
-        state.contacts_of(body).map(|end| end.slot).filter(|&slot| state.contacts.is_pressing(slot)).collect();
+    let mut pressing: Vec<_> = state.contacts.pressing_of_body.of(body).map(|end| end.slot).collect();
     pressing.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
     pressing.iter().for_each(|&contact| colours::release(&mut state.contacts, contact));
     state.for_each_shape(body, relink);

@@ -1,12 +1,13 @@
 //! Continuous collision: cuts short the travel of fast bodies that would pass through something.
 //!
-//! A body that is stopped keeps its velocity, and the next step's contact deals with that.
+//! A body that is stopped keeps its velocity for the next step's contact to deal with, unless it has
+//! sunk in so far that the contact might not.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::pairs;
-use super::time_of_impact::Sweep;
+use super::time_of_impact::{Halt, Sweep};
 use crate::error::Error;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
@@ -18,7 +19,7 @@ use crate::types::{BodySlot, ShapeSlot};
 /// A shape that moves less than this share of its thickness cannot get its middle through anything.
 const SAFE_SHARE: f32 = 0.5;
 
-/// A solid shape that moves too far in this step for its contacts alone.
+/// A solid shape that moves too far in this step for its contacts alone, or is a bullet's.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Fast {
@@ -38,6 +39,9 @@ struct Stop {
     shapes: [ShapeSlot; 2],
     /// How far the other then pushes it in the rest of the step.
     push: Vec2,
+    /// The change to its velocity, and the share of its spin that it keeps.
+    brake: Vec2,
+    spin_share: f32,
 }
 
 scratch! {
@@ -94,7 +98,10 @@ impl Sweeper {
             for shape in state.shapes.of_body.of(body) {
                 let bounds = &state.shapes.bounds[shape];
                 let room = max(SAFE_SHARE * bounds.thickness, LINEAR_SLOP) - turn.abs() * (bounds.reach + off_center);
-                if (room < 0.0 || travel.length_squared() > room * room) && !state.shapes.rows[shape].sensor.get() {
+                // Even a slow bullet can be run over by something fast.
+                let is_fast =
+                    room < 0.0 || travel.length_squared() > room * room || state.bodies.rows[body].is_bullet();
+                if is_fast && !state.shapes.rows[shape].sensor.get() {
                     let start = state.shapes.convex[shape].tight_box(state.bodies.transform(body));
                     let end = Aabb { min: start.min + travel.as_dvec2(), max: start.max + travel.as_dvec2() };
                     // No turn takes a point further than across its circle.
@@ -109,7 +116,10 @@ impl Sweeper {
     fn apply_stops(&mut self, bodies: &mut SolverBodies) {
         self.stops.sort_unstable_by_key(Stop::order);
         self.stops.dedup_by_key(|stop| stop.body);
-        self.stops.drain(..).for_each(|stop| bodies.cut_short(stop.body, stop.time, stop.push));
+        for stop in self.stops.drain(..) {
+            bodies.cut_short(stop.body, stop.time, stop.push);
+            bodies.brake(stop.body, stop.brake, stop.spin_share);
+        }
     }
 }
 
@@ -137,14 +147,22 @@ fn first_stop(state: &State, bodies: &SolverBodies, fast: &Fast, candidates: &[S
         }
         let (own, theirs) = (sweep_of(state, bodies, fast.shape, origin), sweep_of(state, bodies, other, origin));
         // Far from the origin, the tree's f32 boxes are coarse.
-        let time = Some(own).filter(|_| theirs.center.abs().max_element() < 1e7)?.time_of_impact(&theirs)?;
+        let Halt { time, away, sunk } =
+            Some(own).filter(|_| theirs.center.abs().max_element() < 1e7)?.time_of_impact(&theirs)?;
+        let time = time as f32;
         // A bullet stops too, but anything else goes on, and must not run this one over.
-        let mut push = Vec2::ZERO;
-        if theirs.travel != Vec2::ZERO && !state.bodies.rows[row.body].is_bullet() {
-            let away = theirs.at(time).gap_to(&own.at(time)).normal.as_vec2();
-            push = away * max(away.dot(theirs.travel), 0.0) * (1.0 - time as f32);
-        }
-        Some(Stop { body: fast.body, time: time as f32, shapes: [fast.shape, other], push })
+        let overrun = if state.bodies.rows[row.body].is_bullet() { 0.0 } else { max(away.dot(theirs.travel), 0.0) };
+        let closing =
+            away.dot(bodies.velocity_of(&state.bodies, row.body) - bodies.velocity_of(&state.bodies, fast.body));
+        let (brake, spin_share) = if sunk { (away * max(closing, 0.0), time) } else { (Vec2::ZERO, 1.0) };
+        Some(Stop {
+            body: fast.body,
+            time,
+            shapes: [fast.shape, other],
+            push: away * overrun * (1.0 - time),
+            brake,
+            spin_share,
+        })
     };
     candidates.iter().filter_map(stop_at).min_by_key(Stop::order)
 }

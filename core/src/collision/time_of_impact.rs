@@ -8,8 +8,9 @@ use crate::math::{Rot, max, min, trig};
 
 const MAX_ITERATIONS: usize = 20;
 const SLOP: f64 = LINEAR_SLOP as f64;
-/// The size of a shape's kernel, and the deepest overlap left to the solver, as a share of its thickness.
-const KERNEL_SHARE: f32 = 0.25;
+/// The deepest overlap left to the solver, and the nearest that a shape's middle comes to a surface
+/// in one step, as a share of its thickness.
+const DEPTH_SHARE: f32 = 0.25;
 
 /// A shape and its body's steady motion over one step.
 #[derive(Clone, Copy)]
@@ -21,6 +22,17 @@ pub(super) struct Sweep<'a> {
     pub rotation: Rot,
     pub travel: Vec2,
     pub turn: f32,
+}
+
+/// Where a sweep must end.
+pub(super) struct Halt {
+    /// From 0 to 1 over the step.
+    pub time: f64,
+    /// The unit direction away from the other shape.
+    pub away: Vec2,
+    /// Whether the shape has sunk in so far, as a fast-spinning one can, that the next step's
+    /// contact may not stop its middle.
+    pub sunk: bool,
 }
 
 enum Approach {
@@ -66,8 +78,12 @@ impl Sweep<'_> {
         Approach::Undecided(time)
     }
 
-    /// The time at which this shape should stop, one slop short of `other`, if it must.
-    pub(super) fn time_of_impact(&self, other: &Self) -> Option<f64> {
+    fn halt(&self, other: &Self, approach: Approach, sunk: bool) -> Option<Halt> {
+        approach.time().map(|time| Halt { time, away: other.at(time).gap_to(&self.at(time)).normal.as_vec2(), sunk })
+    }
+
+    /// Where this shape should stop, one slop short of `other`, if it must.
+    pub(super) fn time_of_impact(&self, other: &Self) -> Option<Halt> {
         let (own, theirs) = (self.at(0.0), other.at(0.0));
         if (other.convex.is_one_sided() && theirs.has_behind(own.middle()))
             || (self.convex.is_one_sided() && own.has_behind(theirs.middle()))
@@ -78,19 +94,19 @@ impl Sweep<'_> {
         // next tile of a floor, would make a sliding body stutter.
         if own.gap_to(&theirs).distance > 1.5 * SLOP {
             let thickness = if self.convex.thickness > 0.0 { self.convex.thickness } else { other.convex.thickness };
-            let graze = f64::from(min(KERNEL_SHARE * thickness, SPECULATIVE_DISTANCE));
+            let graze = f64::from(min(DEPTH_SHARE * thickness, SPECULATIVE_DISTANCE));
             match self.approach(other, -graze, 0.25 * graze) {
                 Approach::Never => return None,
-                Approach::At(_) => return self.approach(other, SLOP, 0.25 * SLOP).time(),
+                Approach::At(_) => return self.halt(other, self.approach(other, SLOP, 0.25 * SLOP), false),
                 Approach::Undecided(_) => {}
             }
         }
         // Whatever else happens, the middle of the shape must not cross.
-        let kernel = Convex::from_points(&[self.convex.middle()], KERNEL_SHARE * self.convex.thickness);
-        Sweep { convex: &kernel, ..*self }
-            .approach(other, 0.0, 0.1 * f64::from(kernel.radius) + 1e-4)
-            .time()
-            .filter(|&time| time > 0.0)
+        let middle = Convex::from_points(&[self.convex.middle()], 0.0);
+        let distance = Placed::disc(own.middle(), 0.0).gap_to(&theirs).distance;
+        let nearest = min(0.5 * distance, f64::from(DEPTH_SHARE * self.convex.thickness) + SLOP);
+        let middle = Sweep { convex: &middle, ..*self };
+        (distance > 0.0).then(|| middle.halt(other, middle.approach(other, nearest, 0.1 * nearest), true))?
     }
 }
 

@@ -133,15 +133,18 @@ impl Coupling {
         }
     }
 
-    /// In a narrow corner, one wall can turn a particle into the other. This slows any particle that
+    /// In a narrow corner, one wall can turn a particle into the other, and a body can press it into the floor.
+    /// This slows any particle that
     /// would still cross a shape that is not moving.
     pub(super) fn confine(&self, state: &State, grid: &mut Grid, dt: f32) {
         for touch in
             self.touches.iter().filter(|touch| touch.distance > 0.0 && state.bodies.motion[touch.body].is_still())
         {
             let drop = &mut grid.drops[touch.drop as usize];
-            let skin = 0.5 * min(touch.distance, LINEAR_SLOP);
-            if touch.distance + dt * drop.velocity.dot(touch.normal) < skin {
+            let (skin, rise) = (0.5 * LINEAR_SLOP, dt * drop.velocity.dot(touch.normal));
+            if rise < 0.0 && touch.distance <= skin {
+                drop.velocity = Vec2::ZERO;
+            } else if rise < 0.0 && touch.distance + rise < skin {
                 drop.velocity *= meets(state, touch, drop, drop.velocity * dt, skin).unwrap_or(1.0);
             }
         }

@@ -50,17 +50,23 @@ fn stable(drag: f32, mass: f32, dt: f32) -> f32 {
 /// The force and the torque of one volume on a body.
 fn immersion(state: &State, body: BodySlot, volume: &Volume, dt: f32) -> (Vec2, f32) {
     let (row, motion) = (&state.bodies.rows[body], &state.bodies.motion[body]);
-    let level = saturate((volume.surface - motion.position.y) as f32, MAX_REACH);
+    // The force is held for the whole step, so it is taken at the step's middle. Taken at the start,
+    // it would lag, and feed the bobbing that drag is meant to calm.
+    let (sin, cos) = trig::sin_cos(0.5 * dt * motion.angular_velocity);
+    let rotation = motion.rotation.compose(Rot { cos, sin });
+    let center = rotation.apply(row.local_center);
+    let center_height = state.bodies.center(body).y + f64::from(0.5 * dt * motion.linear_velocity.y);
+    let level = saturate((volume.surface - center_height) as f32 + center.y, MAX_REACH);
     let (mut area, mut moment) = (0.0, Vec2::ZERO);
     for shape in solid_shapes(state, body) {
-        let (share, centroid) = submerged(&state.shapes.convex[shape], motion.rotation, level);
+        let (share, centroid) = submerged(&state.shapes.convex[shape], rotation, level);
         area += share * state.shapes.bounds[shape].area;
         moment += share * state.shapes.bounds[shape].area * centroid;
     }
     if area <= 0.0 {
         return (Vec2::ZERO, 0.0);
     }
-    let arm = moment / area - motion.rotation.apply(row.local_center);
+    let arm = moment / area - center;
     let current = volume.flow - (motion.linear_velocity + motion.angular_velocity * arm.perp());
     // Pushed off its centre, a body also turns, and so yields as a lighter one would.
     let turning = if row.inertia > 0.0 { arm.length_squared() / row.inertia } else { 0.0 };

@@ -52,6 +52,8 @@ fn derive(state: &mut State) {
     for contact in state.contacts.iter().collect::<Vec<_>>() {
         state.contacts.claim(contact);
         pairs::attach(state, contact);
-        colours::toggle(&mut state.contacts, contact);
+        if state.contacts.is_pressing(contact) {
+            colours::register(&mut state.contacts, contact);
+        }
     }
 }

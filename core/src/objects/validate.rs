@@ -188,6 +188,9 @@ fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
         let joints = |state: &State| state.joints.of_body.of(body).map(Key::index).collect::<Vec<_>>();
         let contacts = |state: &State| state.contacts_of(body).map(Key::index).collect::<BTreeSet<_>>();
         ensure(state.shapes.of_body.of(body).eq(fresh.shapes.of_body.of(body)), "its list of shapes is wrong")?;
+        let pressing =
+            |state: &State| state.contacts.pressing_of_body.of(body).map(Key::index).collect::<BTreeSet<_>>();
+        ensure(pressing(state) == pressing(fresh), "its list of touching contacts is wrong")?;
         ensure(joints(state) == joints(fresh), "its list of joints is wrong")?;
         ensure(contacts(state) == contacts(fresh), "its list of contacts is wrong")?;
         ensure(state.contacts.colours_of_body[body] == fresh.contacts.colours_of_body[body], "its colours are wrong")?;

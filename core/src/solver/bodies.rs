@@ -117,13 +117,29 @@ impl SolverBodies {
         self.center_offsets[row]
     }
 
-    /// Keeps the share `time` of an awake body's travel, and adds what its locks allow of `push`.
+    /// The velocity of any body after the substeps so far (m/s).
+    pub(crate) fn velocity_of(&self, bodies: &Bodies, body: BodySlot) -> Vec2 {
+        Vec2::from_slice(&self.velocities[self.seat(bodies, body, false).read.get()])
+    }
+
+    /// What a row's motion locks leave of `vector`.
+    fn unlocked(&self, row: usize, vector: Vec2) -> Vec2 {
+        Vec2::select(Vec2::from_slice(&self.inverse_masses[row]).cmpgt(Vec2::ZERO), vector, Vec2::ZERO)
+    }
+
+    /// Keeps the share `time` of an awake body's travel, and adds `push`.
     pub(crate) fn cut_short(&mut self, body: BodySlot, time: f32, push: Vec2) {
         let row = self.indices[body.index()].get();
-        let ((travel, turn), free) =
-            (self.travel_of(row), Vec2::from_slice(&self.inverse_masses[row]).cmpgt(Vec2::ZERO));
-        let travel = time * travel + Vec2::select(free, push, Vec2::ZERO);
+        let (travel, turn) = self.travel_of(row);
+        let travel = time * travel + self.unlocked(row, push);
         self.travel[row] = [travel.x, travel.y, time * turn, 0.0];
+    }
+
+    /// Adds `change` to an awake body's velocity, and keeps a share of its spin.
+    pub(crate) fn brake(&mut self, body: BodySlot, change: Vec2, spin_share: f32) {
+        let row = self.indices[body.index()].get();
+        let ([x, y, spin, _], change) = (self.velocities[row], self.unlocked(row, change));
+        self.velocities[row] = [x + change.x, y + change.y, spin_share * spin, 0.0];
     }
 
     #[inline(always)]

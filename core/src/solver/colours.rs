@@ -4,7 +4,7 @@
 //! elsewhere in the world can change an island's order.
 
 use crate::state::{Colour, Contacts};
-use crate::types::ContactSlot;
+use crate::types::{ContactSlot, End};
 
 /// The last colours are kept for contacts with immovable bodies. Those are then solved last, and
 /// win against whatever presses a body into the ground.
@@ -20,18 +20,29 @@ pub(crate) fn assign(contacts: &mut Contacts, contact: ContactSlot) {
         (!taken).checked_ilog2().unwrap_or(u32::BITS)
     };
     contacts.rows[contact].colour = if colour < u32::BITS { Colour(colour as u8) } else { Colour::OVERFLOW };
+    register(contacts, contact);
+}
+
+/// Derives what follows from a contact's having a colour.
+pub(crate) fn register(contacts: &mut Contacts, contact: ContactSlot) {
     toggle(contacts, contact);
+    for side in 0..2 {
+        contacts.pressing_of_body.push(contacts.links[contact].bodies[side], End { slot: contact, side });
+    }
 }
 
 pub(crate) fn release(contacts: &mut Contacts, contact: ContactSlot) {
     if contacts.is_pressing(contact) {
         toggle(contacts, contact);
+        for side in 0..2 {
+            contacts.pressing_of_body.remove(contacts.links[contact].bodies[side], End { slot: contact, side });
+        }
         contacts.rows[contact].colour = Colour::NONE;
     }
 }
 
 /// Flips the contact's colour in the masks of its dynamic bodies.
-pub(crate) fn toggle(contacts: &mut Contacts, contact: ContactSlot) {
+fn toggle(contacts: &mut Contacts, contact: ContactSlot) {
     let (link, bit) = (contacts.links[contact], contacts.rows[contact].colour.bit());
     for side in 0..2 {
         if link.dynamic[side].get() && bit != 0 {

@@ -94,6 +94,8 @@ tables! {
 
         pub links: Derived<ContactSlot, ContactLink>,
         pub of_shape: Adjacency<ShapeSlot, End<ContactSlot>>,
+        /// The contacts that have a colour.
+        pub pressing_of_body: Adjacency<BodySlot, End<ContactSlot>>,
         /// Every contact that is outdated or has an awake body, and others that a step will drop.
         pub active: BitSet<ContactSlot>,
         /// The colours taken at each dynamic body, a bit for each.
@@ -114,6 +116,7 @@ impl Contacts {
             impulses: Table::new("contact.impulse", Part::Contacts, len)?,
             links: Derived::new(len)?,
             of_shape: Adjacency::new(sizes.shapes as usize + 1, 2 * len)?,
+            pressing_of_body: Adjacency::new(sizes.bodies as usize + 1, 2 * len)?,
             active: BitSet::new(len)?,
             colours_of_body: Derived::new(sizes.bodies as usize + 1)?,
             last_slot: Derived::new(1)?,

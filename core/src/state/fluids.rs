@@ -83,6 +83,35 @@ impl ParticleModel {
         }
     }
 
+    pub(crate) fn settings(self) -> ParticleSettings {
+        let Self {
+            radius,
+            density,
+            gravity_scale,
+            pressure,
+            damping,
+            viscous,
+            powder,
+            spring,
+            elastic,
+            cohesion,
+            near_pressure,
+        } = self;
+        ParticleSettings {
+            radius,
+            density,
+            gravity_scale,
+            pressure,
+            damping,
+            viscous,
+            powder,
+            spring,
+            elastic,
+            cohesion,
+            near_pressure,
+        }
+    }
+
     /// How far apart particles rest (m).
     pub(crate) fn stride(&self) -> f32 {
         1.5 * self.radius

@@ -7,7 +7,21 @@ use crate::math::domain::{Domain, FINITE, LOCAL, RADIUS, Sign};
 use crate::math::{Random, Rot, max};
 use crate::store::RawId;
 
+/// A way to make a number illegal. An id is made stale by any of them.
+#[derive(Clone, Copy, Debug)]
+pub enum Spoil {
+    /// NaN.
+    NotANumber,
+    /// Infinity.
+    Infinite,
+    /// Far beyond the greatest legal value.
+    PastLimit,
+}
+
+#[derive(Clone)]
 pub(crate) struct Sampler {
+    /// Spoils the number or id that comes after this many more.
+    pub spoil: Option<(u32, Spoil)>,
     pub random: Random,
     /// The chance that a value is extreme or illegal.
     pub wildness: f32,
@@ -26,7 +40,22 @@ impl Sampler {
         self.random.chance(self.wildness)
     }
 
+    fn spoil_now(&mut self) -> Option<Spoil> {
+        let (countdown, spoil) = self.spoil?;
+        self.spoil = countdown.checked_sub(1).map(|countdown| (countdown, spoil));
+        (countdown == 0).then_some(spoil)
+    }
+
     pub(crate) fn number(&mut self, domain: Domain) -> f32 {
+        let unspoilt = self.unspoilt_number(domain);
+        self.spoil_now().map_or(unspoilt, |spoil| match spoil {
+            Spoil::NotANumber => f32::NAN,
+            Spoil::Infinite => f32::INFINITY,
+            Spoil::PastLimit => 16.0 * domain.max,
+        })
+    }
+
+    fn unspoilt_number(&mut self, domain: Domain) -> f32 {
         let sign = if matches!(domain.sign, Sign::Any | Sign::NonZero) && self.random.chance(0.5) { -1.0 } else { 1.0 };
         if self.is_wild() {
             let least = max(domain.min, f32::MIN_POSITIVE);
@@ -58,6 +87,7 @@ impl Sampler {
         let of_kind = || self.live.iter().filter(|(live_kind, _)| *live_kind == kind);
         let chosen = of_kind().nth(self.random.below(of_kind().count() as u32) as usize).map(|&(_, id)| id);
         match chosen {
+            Some(id) if self.spoil_now().is_some() => RawId { generation: id.generation + 1, ..id },
             Some(id) if !self.is_wild() => id,
             _ => RawId { index: self.one_of(&[0, 1, 2, 1 << 19, u32::MAX]), generation: self.random.below(3) },
         }

@@ -227,9 +227,9 @@ impl<'world> Body<'world> {
         state.joints.of_body.of(self.slot).map(move |end| Joint { state, slot: end.slot })
     }
 
-    /// Its solid contacts that touch, in the order of their pairs. The cost follows the number of
-    /// its own shapes and contacts, not the size of the world.
+    /// Its solid contacts that touch, in the order of their pairs. The cost follows their number,
+    /// however many shapes it has.
     pub fn contacts(&self) -> impl Iterator<Item = ContactData> + use<'world> {
-        contacts_in_order(self.state, self.state.contacts_of(self.slot).map(|end| end.slot).collect())
+        contacts_in_order(self.state, self.state.contacts.pressing_of_body.of(self.slot).map(|end| end.slot).collect())
     }
 }

@@ -134,6 +134,14 @@ impl World {
         self.state().clock[()].steps
     }
 
+    /// The def that would make an empty world with this one's present settings.
+    pub fn def(&self) -> WorldDef {
+        let (state, def) = (self.state(), self.state().capacities[()].as_def());
+        let particles =
+            if def.particle_capacity > 0 { state.particles.model[()].settings() } else { Default::default() };
+        def.gravity(self.gravity()).sleep_enabled(self.is_sleep_enabled()).particles(particles)
+    }
+
     /// Gravity (m/s²).
     #[doc(alias = "m2World_GetGravity")]
     pub fn gravity(&self) -> Vec2 {

@@ -6,15 +6,17 @@ use crate::math::{Random, with_default_float_mode};
 use crate::op::{AnyOp, Op};
 use crate::store::{HashParts, Part, Tables, image};
 use crate::types::sampler::Sampler;
+pub use crate::types::sampler::Spoil;
 use crate::types::{BodyId, ChainId, JointId, ParticleId, ParticleSettings, ShapeId, WaterVolumeId, WorldDef};
 
 /// Makes up ops from the op table, so that a new op joins every property test by being declared.
+#[derive(Clone)]
 pub struct OpGenerator(Sampler);
 
 impl OpGenerator {
     /// `wildness` is the chance that an argument is extreme or illegal.
     pub fn new(seed: u64, wildness: f32) -> Self {
-        Self(Sampler { random: Random::new(seed), wildness, live: Vec::new(), snapshot: Vec::new() })
+        Self(Sampler { spoil: None, random: Random::new(seed), wildness, live: Vec::new(), snapshot: Vec::new() })
     }
 
     /// A world with every feature, whose pools are small enough for the ops to fill.
@@ -38,6 +40,13 @@ impl OpGenerator {
         let mut names = AnyOp::WEIGHTS.iter().flat_map(|&(name, weight)| std::iter::repeat_n(name, weight as usize));
         let pick = self.0.random.below(names.clone().count() as u32);
         self.named(names.nth(pick as usize).expect("the pick is below the count"), world)
+    }
+
+    /// [`Self::any`] with its `nth` number or id spoilt; `None` if it has fewer.
+    pub fn any_spoilt(&mut self, world: &World, nth: u32, spoil: Spoil) -> Option<Op> {
+        self.0.spoil = Some((nth, spoil));
+        let op = self.any(world);
+        self.0.spoil.take().is_none().then_some(op)
     }
 
     /// The op of this name.

@@ -1,7 +1,9 @@
 //! Measures Maul beside Box2D and Rapier. Start it with `tests/peers/run`, which sets their flags.
 
+mod agreement;
 mod engines;
 mod measure;
+mod particles;
 mod quality;
 
 use std::process::ExitCode;
@@ -17,6 +19,12 @@ struct Options {
     /// Print one JSON list
     #[arg(long)]
     json: bool,
+    /// Instead, check that small scenes move as they do in Box2D
+    #[arg(long, conflicts_with_all = ["json", "scenes", "particles"])]
+    agreement: bool,
+    /// Instead, time Maul's particles
+    #[arg(long, conflicts_with_all = ["json", "scenes"])]
+    particles: bool,
     /// Leave the peers out, for profiling
     #[arg(long)]
     maul_only: bool,
@@ -66,6 +74,13 @@ fn print_scene(rows: &[Row]) {
 fn main() -> ExitCode {
     let options = Options::parse();
     keep_freed_memory();
+    if options.agreement {
+        return ExitCode::from(u8::from(!agreement::run()));
+    }
+    if options.particles {
+        particles::run(options.repeats).expect("the scenes are valid");
+        return ExitCode::SUCCESS;
+    }
     if !options.json {
         println!("Times are in microseconds. A frame is a restore, then 8 times a step, a save and a hash.");
         println!("scene    engine       step      save   restore      hash      frame  ÷ maul  exact  quality (m)");

@@ -46,7 +46,7 @@ struct Bench<'scene, E: Engine> {
     row: Row,
 }
 
-fn cpu_us() -> f64 {
+pub fn cpu_us() -> f64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live local.
     unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut now) };
@@ -60,7 +60,7 @@ fn wall_us(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e6
 }
 
-fn keep_least(best: &mut f64, time: f64) {
+pub fn keep_least(best: &mut f64, time: f64) {
     if time < *best {
         *best = time;
     }

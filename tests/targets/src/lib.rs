@@ -1,6 +1,7 @@
 //! The golden scenes. Each folds the world's hash on every frame into one number, which must be the
 //! same on every target and backend. That shows sameness; the physics tests show correctness.
 
+mod machines;
 mod scenes;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

@@ -14,6 +14,8 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("brawl", |backend| benchmark("brawl", 240, backend)),
     ("tumbler", |backend| benchmark("tumbler", 60, backend)),
     ("joints", |backend| benchmark("joints", 6, backend)),
+    ("car", crate::machines::car),
+    ("everything", crate::machines::everything),
     ("tiny_values", tiny_values),
     ("everyday_ops", |backend| random_ops(0.0, backend)),
     ("extreme_ops", |backend| random_ops(0.03, backend)),
@@ -21,7 +23,7 @@ pub(crate) const ALL: &[(&str, Run)] = &[
 ];
 
 #[derive(Default)]
-struct Digest(u64);
+pub(crate) struct Digest(pub u64);
 
 impl Digest {
     fn add(&mut self, bits: u64) {
@@ -32,7 +34,7 @@ impl Digest {
         values.iter().for_each(|value| self.add(value.to_bits().into()));
     }
 
-    fn add_world(&mut self, world: &World) {
+    pub(crate) fn add_world(&mut self, world: &World) {
         let parts = world.hash_parts();
         self.add(parts.world().0);
         self.add(parts.get(Part::UserData).0);
@@ -108,6 +110,9 @@ fn random_ops(wildness: f32, backend: Backend) -> Result<u64, Error> {
             digest.add(replayer.apply(&mut world, &op).is_ok().into());
             digest.add_world(&world);
         }
+        let ray = world.cast_ray_all([-4.0, -3.0], [8.0, 5.0], Default::default())?;
+        ray.iter().for_each(|hit| digest.add_floats(&[hit.fraction, hit.normal.x, hit.normal.y]));
+        digest.add(world.kinetic_energy().to_bits());
         digest.add_world(&World::from_snapshot(&world.snapshot())?);
     }
     Ok(digest.0)
@@ -121,7 +126,7 @@ fn maths() -> u64 {
         1 => f32::from_bits(random.bits() as u32 & 0xfeff_ffff),
         _ => random.between(-8.0, 8.0),
     };
-    for _ in 0..500_000 {
+    for _ in 0..1_000_000 {
         let (x, y) = (input(), input());
         let (turn, unit) = (Rot::from_angle(x), Rot { cos: x, sin: y }.normalize());
         digest.add_floats(&[turn.cos, turn.sin, unit.cos, unit.sin, atan2(y, x)]);

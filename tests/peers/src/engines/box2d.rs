@@ -45,11 +45,11 @@ impl Image {
     }
 }
 
-fn vector(v: Vec2) -> b2Vec2 {
+pub fn vector(v: Vec2) -> b2Vec2 {
     b2Vec2 { x: v.x, y: v.y }
 }
 
-fn attach(body: b2BodyId, def: &b2ShapeDef, outline: Outline) {
+pub fn attach(body: b2BodyId, def: &b2ShapeDef, outline: Outline) {
     match outline {
         Outline::Circle { radius } => unsafe {
             b2CreateCircleShape(body, def, &b2Circle { center: vector(Vec2::ZERO), radius })

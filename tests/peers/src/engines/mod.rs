@@ -1,6 +1,6 @@
 //! The three engines behind one face.
 
-mod box2d;
+pub mod box2d;
 mod maul;
 mod rapier;
 
