@@ -262,6 +262,21 @@ fn forces_impulses_and_damping_follow_their_definitions() -> Outcome {
 }
 
 #[test]
+fn forces_do_not_pile_up_on_a_disabled_body() -> Outcome {
+    let mut world = weightless_world();
+    let rocket = world.spawn(BodyDef::dynamic(), ShapeDef::circle(0.5));
+    for _ in 0..10 {
+        world.body_mut(rocket)?.apply_force([100.0, 0.0])?;
+        world.body_mut(rocket)?.set_enabled(false)?;
+        world.run(1);
+    }
+    world.body_mut(rocket)?.set_enabled(true)?;
+    world.run(1);
+    assert_eq!(world.body(rocket)?.linear_velocity(), Vec2::ZERO);
+    Ok(())
+}
+
+#[test]
 fn a_body_turns_about_its_centre_of_mass() -> Outcome {
     let mut world = weightless_world();
     let def = BodyDef::dynamic().angular_velocity(std::f32::consts::PI);

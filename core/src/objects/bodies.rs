@@ -167,6 +167,7 @@ pub(crate) fn set_enabled(state: &mut State, body: BodySlot, enabled: bool) {
     wake_with_neighbours(state, body);
     if !enabled {
         state.bodies.awake.remove(body);
+        state.bodies.loads.clear(body);
         islands::restart_rest_time(&mut state.bodies, body);
     }
     state.for_each_shape(body, |state, shape| {

@@ -29,8 +29,11 @@ fn moment(state: &State, body: BodySlot, push: Vec2, point: Position) -> f32 {
 }
 
 fn add_load(state: &mut State, body: BodySlot, force: Vec2, torque: f32) {
-    state.bodies.add_load(body, force, torque);
-    islands::wake(state, body);
+    // No step would use it up, so it would pile up and launch the body once that was enabled.
+    if state.bodies.rows[body].enabled.get() {
+        state.bodies.add_load(body, force, torque);
+        islands::wake(state, body);
+    }
 }
 
 impl Operation for CreateBody {

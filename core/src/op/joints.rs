@@ -49,7 +49,7 @@ edits! {
     DestroyJoint => |_, state, joint| joints::destroy(state, joint);
 
     SetCollideConnected if |_, state, joint| {
-        require(state.joints.rows[joint].kind() != Filter, "joint", "is a filter joint, which exists to keep its bodies apart")
+        require(state.joints.rows[joint].kind() != Filter, "joint", "is a filter joint, so its bodies can never collide")
     } => |op, state, joint| {
         woken(state, joint).rows[joint].collide_connected = op.collide.into();
         joints::refilter(state, state.joints.rows[joint].bodies);

@@ -307,8 +307,10 @@ impl<K: Key, R: Pod, const PRIMARY: bool> AnyTable for Rows<K, R, PRIMARY> {
 
     fn start_log(&mut self) {
         self.forget_undo();
-        self.marks[..self.extent].iter_mut().for_each(|mark| *mark.get_mut() &= !LOGGED);
-        self.logging = true;
+        // Until now, pages were marked without being logged.
+        if !std::mem::replace(&mut self.logging, true) {
+            self.marks[..self.extent].iter_mut().for_each(|mark| *mark.get_mut() &= !LOGGED);
+        }
     }
 
     #[inline]

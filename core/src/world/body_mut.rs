@@ -115,7 +115,7 @@ impl BodyMut<'_> {
     }
 
     /// Takes the body out of the simulation, or puts it back with the velocity that it had. While
-    /// it is out, its contacts have ended, its joints do nothing and queries miss it.
+    /// it is out, its contacts have ended, its joints and forces do nothing, and queries miss it.
     #[doc(alias = "m2Body_Enable")]
     #[track_caller]
     pub fn set_enabled(&mut self, enabled: bool) -> Result<(), Error> {
