@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 use crate::error::Error;
 
@@ -83,13 +83,13 @@ impl Kernels {
         let level = match backend {
             Backend::Scalar => Some(Level::fallback()),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Backend::Sse2 => Level::new().as_sse2().map(Simd::level),
+            Backend::Sse2 => Level::new().as_sse2().map(fearless_simd::Simd::level),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Backend::Avx2 => Level::new().as_avx2().map(Simd::level),
+            Backend::Avx2 => Level::new().as_avx2().map(fearless_simd::Simd::level),
             #[cfg(target_arch = "aarch64")]
-            Backend::Neon => Level::new().as_neon().map(Simd::level),
+            Backend::Neon => Level::new().as_neon().map(fearless_simd::Simd::level),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Backend::Simd128 => Level::new().as_wasm_simd128().map(Simd::level),
+            Backend::Simd128 => Level::new().as_wasm_simd128().map(fearless_simd::Simd::level),
             _ => None,
         };
         level.map(|level| Self { backend, level }).ok_or(Error::Unsupported { backend: backend.name() })
@@ -107,18 +107,17 @@ impl Kernels {
 /// `dispatch!` would also compile SSE4.2 and AVX-512 copies, which Maul never runs.
 macro_rules! with_lanes {
     ($kernels:expr, $simd:ident => $work:expr) => {{
-        use fearless_simd::{Fallback, Level};
         match $kernels.level {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2($simd) => with_lanes!(@enter $simd, $work),
+            fearless_simd::Level::Avx2($simd) => with_lanes!(@enter $simd, $work),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse2($simd) => with_lanes!(@enter $simd, $work),
+            fearless_simd::Level::Sse2($simd) => with_lanes!(@enter $simd, $work),
             #[cfg(target_arch = "aarch64")]
-            Level::Neon($simd) => with_lanes!(@enter $simd, $work),
+            fearless_simd::Level::Neon($simd) => with_lanes!(@enter $simd, $work),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Level::WasmSimd128($simd) => with_lanes!(@enter $simd, $work),
+            fearless_simd::Level::WasmSimd128($simd) => with_lanes!(@enter $simd, $work),
             _ => {
-                let $simd = Fallback::new();
+                let $simd = fearless_simd::Fallback::new();
                 with_lanes!(@enter $simd, $work)
             }
         }
