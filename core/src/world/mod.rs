@@ -116,7 +116,7 @@ impl World {
     }
 
     /// Advances the world by `dt` seconds. Keep both arguments the same from step to step: 1/60 s
-    /// with 4 substeps is the tuned default, and more substeps make stacks and chains stiffer.
+    /// with 4 substeps is the tuned default, and fewer substeps make stacks and chains softer.
     ///
     /// Contacts and their events come from the poses at the start of the step.
     ///
