@@ -60,8 +60,9 @@ pub use types::{
 #[doc(hidden)]
 pub use world::testing;
 pub use world::{
-    Body, BodyMut, Chain, ChainMut, ContactEvents, DebugDraw, DrawOptions, History, Joint, JointMut, Particle,
-    ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, WaterVolume, WaterVolumeMut, World, joints,
+    Body, BodyMut, Chain, ChainMut, ContactEvents, DebugDraw, DrawOptions, Field, Fields, History, Joint, JointMut,
+    Particle, ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, Value, WaterVolume, WaterVolumeMut, World,
+    joints,
 };
 
 /// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape

@@ -1,6 +1,8 @@
 //! `arena`, as scripts see it.
 
-use std::process::{Command, Output};
+use std::io::{BufRead, BufReader};
+use std::net::UdpSocket;
+use std::process::{Child, Command, Output, Stdio};
 
 use maul_rollback::journal::Tape;
 use maul_rollback::physics::Backend;
@@ -22,6 +24,7 @@ fn a_match_between_backends_ends_in_sync_and_its_tapes_verify() {
         [&json!(3600), &json!(true), &Value::Null]
     );
     assert_eq!(summary["backends"], json!([best.name(), "scalar"]));
+    assert!(summary["bytes_per_second"].as_u64().unwrap() < 10_000, "{summary}");
     assert!(summary["rollbacks"].as_u64().unwrap() > 200, "{summary}");
 
     let [first, second] =
@@ -44,10 +47,106 @@ fn bad_usage_exits_with_2_and_says_why() {
         ("--backends simd128", "this machine cannot run simd128"),
         ("--backends scalar,scalar,scalar", "3 backends for 2 players"),
         ("--record file", "player-0.tape"),
+        ("--drop 2@5", "--drop: the players are 0 to 1"),
+        ("--drop 1", "a player and a frame"),
+        ("--rejoin 5", "--drop"),
+        ("--drop 1@50 --rejoin 5", "--rejoin is before --drop"),
+        ("--inject-desync 3600", "the frames are 0 to 3599"),
+        ("--me 0 --addresses 127.0.0.1:0", "1 addresses for 2 players"),
         ("--loss 100", "has not answered"),
     ] {
         let output = arena(&folder, &format!("{arguments} --json"));
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments}");
         assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
     }
+}
+
+fn summary_of(output: &Output) -> Value {
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
+#[test]
+fn spectators_and_a_player_who_drops_out_end_on_one_hash() {
+    let folder = TempDir::new().unwrap();
+    for (arguments, finishers) in [
+        ("--drop 1@300", 1),
+        ("--drop 0@300 --rejoin 500 --spectators 1", 3),
+        ("--players 4 --spectators 2 --drop 2@300 --rejoin 300 --loss 25 --corrupt 5 --record tapes", 6),
+        ("--players 3 --drop 2@0 --rejoin 1199", 2),
+    ] {
+        let output = arena(&folder, &format!("{arguments} --frames 1200 --json"));
+        let summary = summary_of(&output);
+        assert!(output.status.success() && summary["frames"] == 1200, "{arguments}: {output:?}");
+        assert_eq!(summary["hashes"], json!(vec![&summary["hashes"][0]; finishers]), "{arguments}");
+    }
+    for name in ["player-0", "player-2", "player-2-rejoined"] {
+        Tape::open(folder.path().join(format!("tapes/{name}.tape"))).unwrap().verify(Backend::best()).unwrap();
+    }
+}
+
+#[test]
+fn an_injected_desync_is_traced_to_its_line_and_the_tapes_agree() {
+    let folder = TempDir::new().unwrap();
+    let output = arena(&folder, "--inject-desync 503 --record . --json");
+    let summary = summary_of(&output);
+    assert_eq!((output.status.code(), &summary["in_sync"]), (Some(1), &json!(false)));
+    let line =
+        1 + include_str!("../src/arena/fighter.rs").lines().position(|line| line.contains("error * Vec2::X")).unwrap();
+    let found = ["frame", "part", "field", "cause", "site"].map(|key| &summary["desync"][key]);
+    assert_eq!(
+        json!(found),
+        json!([503, "bodies", "linear_velocity.x", "calls", format!("examples/src/arena/fighter.rs:{line}")])
+    );
+
+    let [first, second] = [0, 1].map(|peer| Tape::open(folder.path().join(format!("desync-{peer}.tape"))).unwrap());
+    assert_eq!(json!(maul_rollback::journal::diff(&first, &second).unwrap()), summary["desync"]);
+}
+
+/// Ends its process when a test fails.
+struct Process(Option<Child>);
+
+impl Process {
+    fn wait_for(&mut self, news: &str) {
+        let lines = BufReader::new(self.0.as_mut().unwrap().stderr.as_mut().unwrap()).lines();
+        assert!(lines.map(Result::unwrap).any(|line| line.contains(news)), "it never said {news:?}");
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(|child| _ = child.kill().and_then(|()| child.wait()));
+    }
+}
+
+/// It is bounded by the match's length and the sessions' own timeouts.
+#[test]
+fn separate_processes_play_on_when_one_is_killed_and_take_it_back() {
+    let addresses =
+        [0; 3].map(|_| UdpSocket::bind("127.0.0.1:0").unwrap()).map(|socket| socket.local_addr().unwrap().to_string());
+    let start = |me: u8| {
+        let arguments =
+            format!("--players 3 --frames 600 --latency 20 --json --me {me} --addresses {}", addresses.join(","));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
+        Process(Some(command.args(arguments.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+    };
+    let [mut first, second, mut third] = [0, 1, 2].map(start);
+    third.wait_for("the match is on");
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    drop(third);
+    first.wait_for("peer 2 is out, as it fell silent");
+    let third = start(2);
+    first.wait_for("peer 2 is back");
+
+    let summaries =
+        [first, second, third].map(|mut process| summary_of(&process.0.take().unwrap().wait_with_output().unwrap()));
+    for summary in &summaries {
+        assert!(summary["frames"] == 600 && summary["hashes"][0].is_string(), "{summary}");
+        assert_eq!(summary["hashes"], summaries[0]["hashes"]);
+    }
+}
+
+#[test]
+fn the_example_with_its_own_ggrs_session_runs() {
+    let output = Command::new(env!("CARGO_BIN_EXE_own-ggrs")).output().unwrap();
+    assert!(output.stdout.starts_with(b"350 shoves in 600 frames"), "{output:?}");
 }

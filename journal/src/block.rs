@@ -8,10 +8,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{Error, FORMAT};
 
 const MAGIC: &[u8; 8] = b"MAULTAPE";
-const PREAMBLE_BYTES: usize = MAGIC.len() + 4;
+pub(crate) const PREAMBLE_BYTES: usize = MAGIC.len() + 4;
 const HEAD_BYTES: usize = 21;
 /// The most that a block holds before compression.
-pub(crate) const MAX_BYTES: usize = 1 << 30;
+pub(crate) const MAX_BYTES: usize = 1 << 28;
 /// Deflate's quickest level, since a live match writes between two frames.
 const COMPRESSION_LEVEL: u8 = 1;
 
@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Keyframe = 2,
     Frames = 3,
     End = 4,
+    /// A later keyframe, as its differences from the first.
+    Delta = 5,
 }
 
 /// Each checksum is seeded by the one before it, so a lost, repeated or moved block shows too.
@@ -39,7 +41,7 @@ impl<W: Write> BlockWriter<W> {
     /// Writes and flushes a block, so that a crash cannot lose it.
     pub(crate) fn write(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Error> {
         if payload.len() > MAX_BYTES {
-            return Err(Error::TooLarge { bytes: payload.len() });
+            return Err(Error::TooLarge { bytes: payload.len(), limit: MAX_BYTES });
         }
         let packed = miniz_oxide::deflate::compress_to_vec(payload, COMPRESSION_LEVEL);
         self.checksum = xxh3_64_with_seed(&packed, self.checksum);
@@ -62,7 +64,7 @@ pub(crate) struct Block {
     pub kind: Kind,
     pub offset: usize,
     pub packed: Range<usize>,
-    unpacked_len: usize,
+    pub unpacked_len: usize,
 }
 
 impl Block {
@@ -91,7 +93,7 @@ pub(crate) fn scan(tape: &[u8]) -> Result<(u32, Vec<Block>), Error> {
         if xxh3_64(&head[..17]) as u32 != u32_at(head, 17) {
             return Err(Error::damaged(offset, "the checksum of its head does not match"));
         }
-        let kinds = [Kind::Header, Kind::Keyframe, Kind::Frames, Kind::End];
+        let kinds = [Kind::Header, Kind::Keyframe, Kind::Frames, Kind::End, Kind::Delta];
         let kind = kinds.into_iter().find(|&kind| kind as u8 == head[0]);
         let kind = kind.ok_or_else(|| Error::damaged(offset, "it is of no known kind"))?;
         let unpacked_len = u32_at(head, 5) as usize;

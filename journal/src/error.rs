@@ -31,12 +31,33 @@ pub enum Error {
         /// The check that failed.
         cause: String,
     },
-    /// A snapshot, or one frame's ops, would not fit in a block.
-    #[error("{bytes} bytes are more than a tape's block can hold ({})", crate::block::MAX_BYTES)]
+    /// A snapshot or some frames would not fit in a block, or a tape holds more than its reader allows.
+    #[error("{bytes} bytes of tape are over the limit of {limit}")]
     #[non_exhaustive]
     TooLarge {
         /// Their size.
         bytes: usize,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// The game's state does not serialise.
+    #[error("the game's state does not serialise: {cause}")]
+    #[non_exhaustive]
+    Game {
+        /// What its `Serialize` said.
+        cause: String,
+    },
+    /// A writer was given a keyframe or a frame out of turn.
+    #[error("a tape starts with a keyframe, and each later one is of the frame that comes next")]
+    OutOfTurn,
+    /// The tape does not reach this frame.
+    #[error("frame {frame} is not on the tape, which holds frames {}..{}", held.start, held.end)]
+    #[non_exhaustive]
+    NoSuchFrame {
+        /// The frame asked for.
+        frame: FrameNumber,
+        /// The frames that it holds.
+        held: std::ops::Range<FrameNumber>,
     },
     /// The tape's hashes come from another simulation revision.
     #[error(

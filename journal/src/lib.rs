@@ -21,6 +21,10 @@
 //! ```
 
 mod block;
+mod delta;
+mod describe;
+mod diff;
+mod difference;
 mod error;
 mod playback;
 mod recorder;
@@ -28,10 +32,12 @@ mod records;
 mod tape;
 mod writer;
 
+pub use diff::diff;
+pub use difference::{Cause, Difference, StatePart, printable};
 pub use error::Error;
 pub use playback::Playback;
 pub use recorder::Recorder;
-pub use records::{FrameRecord, Header, MatchInfo};
+pub use records::{FrameRecord, Header, Keyframe, MatchInfo, hash_game};
 pub use tape::Tape;
 pub use writer::TapeWriter;
 

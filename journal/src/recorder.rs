@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use maul_core::{Hash, OpLog, World};
+use maul_core::{OpLog, World};
 
 use crate::records::Header;
-use crate::{Error, TapeWriter};
+use crate::{Error, FrameRecord, Keyframe, TapeWriter};
 
 /// Puts everything that happens to one world on a tape, its saves and restores included.
 ///
@@ -27,7 +27,8 @@ impl<W: Write> Recorder<W> {
         if world.is_recording() {
             return Err(maul_core::Error::AlreadyRecording.into());
         }
-        let writer = TapeWriter::new(sink, &Header::new(None), world, &[])?;
+        let mut writer = TapeWriter::new(sink, &Header::new(None))?;
+        writer.push_keyframe(&Keyframe::new(0, world, Vec::new()))?;
         world.start_recording()?;
         Ok(Self { writer, ops: OpLog::default() })
     }
@@ -38,7 +39,11 @@ impl<W: Write> Recorder<W> {
     /// [`Error::World`] if the world is not recording; [`Error::Io`].
     pub fn end_frame(&mut self, world: &mut World) -> Result<(), Error> {
         world.take_ops(&mut self.ops)?;
-        self.writer.push(&[], self.ops.as_bytes(), world.hash_parts(), Hash::default())
+        self.writer.push(&FrameRecord::new(&self.ops, world.hash_parts()))?;
+        match self.writer.keyframe_due() {
+            Some(frame) => self.writer.push_keyframe(&Keyframe::new(frame, world, Vec::new())),
+            None => Ok(()),
+        }
     }
 
     /// Stops recording, completes the tape and gives the sink back. Any calls since the last frame
@@ -50,7 +55,7 @@ impl<W: Write> Recorder<W> {
     pub fn finish(mut self, world: &mut World) -> Result<W, Error> {
         let rest = world.stop_recording()?;
         if !rest.as_bytes().is_empty() {
-            self.writer.push(&[], rest.as_bytes(), world.hash_parts(), Hash::default())?;
+            self.writer.push(&FrameRecord::new(&rest, world.hash_parts()))?;
         }
         self.writer.finish()
     }

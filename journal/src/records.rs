@@ -1,9 +1,9 @@
 //! What the blocks of a tape hold.
 
-use maul_core::{Hash, HashParts, SIMULATION_REVISION};
+use maul_core::{FrameNumber, Hash, HashParts, OpLog, SIMULATION_REVISION, World};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, describe};
 
 /// What a tape says about itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,30 +42,120 @@ impl MatchInfo {
     }
 }
 
-/// The state that the frames start from.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Keyframe<'a> {
-    pub world: &'a [u8],
-    /// The game's own serialised state. Empty in a journal.
-    pub game: &'a [u8],
+/// The whole state before one frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Keyframe {
+    /// The frame that is played next.
+    pub frame: FrameNumber,
+    /// The world's snapshot.
+    pub world: Vec<u8>,
+    /// The game's own state, in whatever form the game reads. Empty in a journal.
+    pub game: Vec<u8>,
+    description: String,
+}
+
+impl Keyframe {
+    /// `world` and the serialised `game`, as they are before `frame`.
+    pub fn new(frame: impl Into<FrameNumber>, world: &World, game: Vec<u8>) -> Self {
+        Self { frame: frame.into(), world: world.snapshot(), game, description: String::new() }
+    }
+
+    /// Adds the game's state in a form that tools can read without the game's code.
+    ///
+    /// # Errors
+    /// [`Error::Game`] if it does not serialise.
+    pub fn described(self, game: &impl Serialize) -> Result<Self, Error> {
+        let description = describe::describe(game).map_err(|cause| Error::Game { cause: cause.to_string() })?;
+        Ok(Self { description, ..self })
+    }
+
+    /// The serde path and the value of each field of the game's state, if it was
+    /// [described](Self::described). A session describes a tape's first keyframe, and those around
+    /// a desync.
+    pub fn game_fields(&self) -> impl Iterator<Item = (&str, &str)> {
+        describe::entries(&self.description)
+    }
+
+    /// The hash of the game's state, as a [`FrameRecord`] holds it.
+    pub fn game_hash(&self) -> Hash {
+        hash_game(&self.game)
+    }
+
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        encode(&(self.frame, Bytes(&self.world), Bytes(&self.game), &self.description), out);
+    }
+
+    pub(crate) fn decode(mut payload: &[u8], offset: usize) -> Result<Self, Error> {
+        let (frame, world, game, description): (_, &[u8], &[u8], &str) = decode(&mut payload, offset)?;
+        Ok(Self { frame, world: world.to_vec(), game: game.to_vec(), description: description.to_owned() })
+    }
+}
+
+/// The hash of a game's serialised state: xxh3, or zero if there is none.
+pub fn hash_game(state: &[u8]) -> Hash {
+    Hash(if state.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(state) })
 }
 
 /// One frame of a tape.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameRecord {
+    /// Bit `n` is set if player `n` was in the match.
+    pub present: u8,
     /// Every player's input, in order. Empty in a journal.
     pub inputs: Vec<u8>,
     /// What the frame did to the world, for [`Op::decode`](maul_core::Op::decode).
     pub ops: Vec<u8>,
     /// The hashes of the world that the frame ended in.
     pub parts: HashParts,
-    /// The hash of the game's state that the frame ended in. Zero in a journal.
+    /// The [hash](hash_game) of the game's state that the frame ended in.
     pub game: Hash,
+    /// One line for each op.
+    sites: String,
 }
 
-/// A [`FrameRecord`] that borrows its bytes, so that no length on a tape can cause an allocation.
-pub(crate) type StoredFrame<'a> = (&'a [u8], &'a [u8], HashParts, Hash);
+impl FrameRecord {
+    /// A frame in which `ops` brought a world to `parts`. Set the other fields for a match.
+    pub fn new(ops: &OpLog, parts: HashParts) -> Self {
+        Self { ops: ops.as_bytes().to_vec(), parts, ..Self::default() }
+    }
+
+    /// Adds the call sites of `ops`. They differ between builds, so a match's tape has none.
+    pub fn with_sites(self, ops: &OpLog) -> Self {
+        let lines = ops.sites().iter().map(|site| format!("{}:{}\n", site.file().replace('\n', " "), site.line()));
+        Self { sites: lines.collect(), ..self }
+    }
+
+    /// For each op, the `file:line` that made it; nothing if that was not recorded.
+    pub fn sites(&self) -> impl Iterator<Item = &str> {
+        self.sites.lines()
+    }
+
+    /// Whether both frames ended in the same state.
+    pub fn ends_like(&self, other: &Self) -> bool {
+        self.parts == other.parts && self.game == other.game
+    }
+
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        encode(&(self.present, Bytes(&self.inputs), Bytes(&self.ops), self.parts, self.game, &self.sites), out);
+    }
+
+    /// It decodes by borrowing, so that no length on a tape can cause an allocation.
+    pub(crate) fn decode(payload: &mut &[u8], offset: usize) -> Result<Self, Error> {
+        let (present, inputs, ops, parts, game, sites): (_, &[u8], &[u8], _, _, &str) = decode(payload, offset)?;
+        Ok(Self { present, inputs: inputs.to_vec(), ops: ops.to_vec(), parts, game, sites: sites.to_owned() })
+    }
+}
+
+/// Serialises in one piece, where a slice goes byte by byte.
+struct Bytes<'a>(&'a [u8]);
+
+impl Serialize for Bytes<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0)
+    }
+}
 
 /// Fixed-width integers, since hashes do not shrink and deflate takes care of the lengths.
 const ENCODING: bincode::config::Configuration<bincode::config::LittleEndian, bincode::config::Fixint> =
@@ -77,7 +167,7 @@ pub(crate) fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 /// Reads one value from the front of the payload of the block at `offset`.
-pub(crate) fn decode<'a, T: Deserialize<'a>>(payload: &mut &'a [u8], offset: usize) -> Result<T, Error> {
+fn decode<'a, T: Deserialize<'a>>(payload: &mut &'a [u8], offset: usize) -> Result<T, Error> {
     const LIMIT: usize = crate::block::MAX_BYTES;
     let (value, used) = bincode::serde::borrow_decode_from_slice(payload, ENCODING.with_limit::<LIMIT>())
         .map_err(|cause| Error::damaged(offset, format_args!("its contents do not parse: {cause}")))?;

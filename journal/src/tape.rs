@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
-use maul_core::{Backend, Op, World};
+use maul_core::{Backend, FrameNumber, Op, SIMULATION_REVISION, World};
 
 use crate::block::{self, Block, Kind};
-use crate::records::{self, FrameRecord, Header, Keyframe, StoredFrame};
-use crate::{Error, Playback};
+use crate::records::{self, FrameRecord, Header, Keyframe};
+use crate::{Error, Playback, delta};
+
+const MAX_FILE_BYTES: usize = (1 << 31) - 1;
 
 /// A tape whose checksums all match and whose frames all parse.
 ///
@@ -19,9 +24,12 @@ pub struct Tape {
     bytes: Vec<u8>,
     format: u32,
     header: Header,
-    keyframe: Block,
-    frame_blocks: Vec<Block>,
-    frame_count: u32,
+    /// The first keyframe's payload, which the later ones refer to.
+    base: Vec<u8>,
+    /// Each with the frame that it comes before, or starts with.
+    keyframes: Vec<(FrameNumber, Block)>,
+    frame_blocks: Vec<(FrameNumber, Block)>,
+    frames: Range<FrameNumber>,
     op_counts: BTreeMap<&'static str, u64>,
     complete: bool,
 }
@@ -30,65 +38,108 @@ impl Tape {
     /// Reads the tape in a file.
     ///
     /// # Errors
-    /// [`Error::Io`], and those of [`Self::from_bytes`].
+    /// [`Error::Io`]; [`Error::TooLarge`] beyond 2 GiB; those of [`Self::from_bytes`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(std::fs::read(path)?)
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        // So that no other kind of file is read whole.
+        (&file).take(block::PREAMBLE_BYTES as u64).read_to_end(&mut bytes)?;
+        block::scan(&bytes)?;
+        let fits = |bytes: u64| match usize::try_from(bytes).unwrap_or(usize::MAX) {
+            bytes if bytes > MAX_FILE_BYTES => Err(Error::TooLarge { bytes, limit: MAX_FILE_BYTES }),
+            _ => Ok(()),
+        };
+        fits(file.metadata()?.len())?;
+        // A pipe does not know its length.
+        file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
+        fits(bytes.len() as u64)?;
+        Self::from_bytes(bytes)
     }
 
-    /// Reads a tape.
+    /// Reads a tape. It holds a few blocks unpacked at a time, each of at most 256 MiB.
     ///
     /// # Errors
     /// [`Error::NotATape`]; [`Error::Format`]; [`Error::Damaged`] with the place and the cause.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::from_bytes_within(bytes, usize::MAX)
+    }
+
+    /// Reads a tape from a stranger, if all of it unpacks to at most `limit` bytes.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`], and those of [`Self::from_bytes`].
+    pub fn from_bytes_within(bytes: Vec<u8>, limit: usize) -> Result<Self, Error> {
         let (format, blocks) = block::scan(&bytes)?;
+        let unpacked = blocks.iter().fold(0, |sum, block| block.unpacked_len.saturating_add(sum));
+        let room = limit.checked_sub(unpacked).ok_or(Error::TooLarge { bytes: unpacked, limit })?;
         let complete = blocks.last().is_some_and(|block| block.kind == Kind::End);
-        let mut blocks = blocks[..blocks.len() - usize::from(complete)].iter().cloned();
-        let expect = |block: Option<Block>, kind: Kind| match block {
-            Some(block) if block.kind == kind => Ok(block),
-            Some(block) => Err(Error::damaged(
-                block.offset,
-                format_args!("it is a {:?} block where a {kind:?} block belongs", block.kind),
-            )),
-            None => Err(Error::damaged(bytes.len(), "the tape ends before its starting state does")),
+        let [header, start, rest @ ..] = &blocks[..blocks.len() - usize::from(complete)] else {
+            return Err(Error::damaged(bytes.len(), "the tape ends before its starting state does"));
         };
-        let header = expect(blocks.next(), Kind::Header)?;
+        if (header.kind, start.kind) != (Kind::Header, Kind::Keyframe) {
+            return Err(Error::damaged(header.offset, "the tape does not begin with a header and a keyframe"));
+        }
         let header = records::decode_header(&header.unpack(&bytes)?, header.offset)?;
-        let keyframe = expect(blocks.next(), Kind::Keyframe)?;
-        let frame_blocks = blocks.map(|block| expect(Some(block), Kind::Frames)).collect::<Result<_, _>>()?;
+        let base = start.unpack(&bytes)?;
+        let first = Keyframe::decode(&base, start.offset)?.frame;
         let mut tape = Self {
             bytes,
             format,
             header,
-            keyframe,
-            frame_blocks,
-            frame_count: 0,
+            base,
+            keyframes: vec![(first, start.clone())],
+            frame_blocks: Vec::new(),
+            frames: first..first,
             op_counts: BTreeMap::new(),
             complete,
         };
-        tape.take_stock()?;
+        tape.take_stock(rest, room)?;
         Ok(tape)
     }
 
-    /// Parses every frame and op once, so that damage is reported before any of it is used.
-    fn take_stock(&mut self) -> Result<(), Error> {
-        let input_bytes =
-            self.header.match_info.as_ref().map_or(0, |info| usize::from(info.players) * usize::from(info.input_bytes));
-        for block in &self.frame_blocks {
-            for frame in frames_in(block, &self.bytes)? {
-                let in_frame = |cause: &dyn fmt::Display| {
-                    Error::damaged(block.offset, format_args!("in frame {}: {cause}", self.frame_count))
-                };
-                if frame.inputs.len() != input_bytes {
-                    return Err(in_frame(&"the inputs are not of the size that the header gives"));
+    /// Parses every keyframe, frame and op once, so that damage is reported before any of it is used.
+    fn take_stock(&mut self, blocks: &[Block], mut room: usize) -> Result<(), Error> {
+        for block in blocks {
+            let next = self.frames.end;
+            match block.kind {
+                Kind::Frames => {
+                    self.count_frames(block)?;
+                    self.frame_blocks.push((next, block.clone()));
                 }
-                for op in Op::decode(&frame.ops) {
-                    *self.op_counts.entry(op.map_err(|cause| in_frame(&cause))?.name()).or_default() += 1;
+                Kind::Delta => {
+                    let payload = self.expand(block, room)?;
+                    room -= payload.len();
+                    if Keyframe::decode(&payload, block.offset)?.frame != next || self.has_keyframe(next) {
+                        return Err(Error::damaged(block.offset, "its keyframe is out of place"));
+                    }
+                    self.keyframes.push((next, block.clone()));
                 }
-                self.frame_count =
-                    self.frame_count.checked_add(1).ok_or_else(|| in_frame(&"there are too many frames"))?;
+                kind => return Err(Error::damaged(block.offset, format_args!("a {kind:?} block is out of place"))),
             }
         }
         Ok(())
+    }
+
+    fn count_frames(&mut self, block: &Block) -> Result<(), Error> {
+        let info = self.header.match_info.as_ref();
+        let input_bytes = info.map_or(0, |info| usize::from(info.players) * usize::from(info.input_bytes));
+        for record in frames_in(block, &self.bytes)? {
+            let frame = self.frames.end;
+            let in_frame =
+                |cause: &dyn fmt::Display| Error::damaged(block.offset, format_args!("in frame {frame}: {cause}"));
+            if record.inputs.len() != input_bytes {
+                return Err(in_frame(&"the inputs are not of the size that the header gives"));
+            }
+            for op in Op::decode(&record.ops) {
+                *self.op_counts.entry(op.map_err(|cause| in_frame(&cause))?.name()).or_default() += 1;
+            }
+            self.frames.end.0 = frame.0.checked_add(1).ok_or_else(|| in_frame(&"there are too many frames"))?;
+        }
+        Ok(())
+    }
+
+    fn expand(&self, block: &Block, limit: usize) -> Result<Vec<u8>, Error> {
+        delta::expand(&self.base, &block.unpack(&self.bytes)?, limit.min(block::MAX_BYTES))
+            .ok_or_else(|| Error::damaged(block.offset, "its keyframe is too large, or does not follow from the first"))
     }
 
     /// The version of its file format.
@@ -108,7 +159,13 @@ impl Tape {
 
     /// The number of whole frames.
     pub fn frame_count(&self) -> u32 {
-        self.frame_count
+        self.frames.end.0 - self.frames.start.0
+    }
+
+    /// The numbers of its frames. They start after 0 on the tape of a desync, or of a peer that
+    /// joined late.
+    pub fn frame_range(&self) -> Range<FrameNumber> {
+        self.frames.clone()
     }
 
     /// How often each op occurs, in alphabetical order of name.
@@ -116,37 +173,81 @@ impl Tape {
         self.op_counts.iter().map(|(&name, &count)| (name, count))
     }
 
-    /// Its size in bytes.
-    pub fn byte_len(&self) -> usize {
-        self.bytes.len()
+    /// The tape, as a file holds it.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
-    /// Its frames, from frame 0 on.
-    pub fn frames(&self) -> impl Iterator<Item = FrameRecord> {
-        (0..).map_while(|index| self.frame_block(index)).flatten()
-    }
-
-    pub(crate) fn frame_block(&self, index: usize) -> Option<Vec<FrameRecord>> {
-        self.frame_blocks
-            .get(index)
-            .map(|block| frames_in(block, &self.bytes).expect("the block parsed when the tape was opened"))
-    }
-
-    /// The world before frame 0, and the game's serialised state.
+    /// One of its frames.
     ///
     /// # Errors
-    /// [`Error::Damaged`] or [`Error::World`] if the stored state does not load.
-    pub fn start(&self) -> Result<(World, Vec<u8>), Error> {
-        let payload = self.keyframe.unpack(&self.bytes)?;
-        let keyframe: Keyframe = records::decode(&mut payload.as_slice(), self.keyframe.offset)?;
-        Ok((World::from_snapshot(keyframe.world)?, keyframe.game.to_vec()))
+    /// [`Error::NoSuchFrame`].
+    pub fn frame(&self, frame: impl Into<FrameNumber>) -> Result<FrameRecord, Error> {
+        let frame = frame.into();
+        self.frames_from(frame).next().ok_or(Error::NoSuchFrame { frame, held: self.frame_range() })
+    }
+
+    /// All its frames.
+    pub fn frames(&self) -> impl Iterator<Item = FrameRecord> {
+        self.frames_from(self.frames.start)
+    }
+
+    /// Its frames from `next` on; none if the tape does not hold that one.
+    pub fn frames_from(&self, mut next: FrameNumber) -> impl Iterator<Item = FrameRecord> {
+        let blocks = std::iter::from_fn(move || {
+            let frames = self.rest_of_block(next);
+            next.0 += frames.len() as u32;
+            (!frames.is_empty()).then_some(frames)
+        });
+        blocks.flatten()
+    }
+
+    /// `frame` and those after it in its block.
+    pub(crate) fn rest_of_block(&self, frame: FrameNumber) -> Vec<FrameRecord> {
+        let Some((first, block)) = latest(&self.frame_blocks, frame).filter(|_| frame < self.frames.end) else {
+            return Vec::new();
+        };
+        let mut frames = frames_in(block, &self.bytes).expect("the block parsed when the tape was opened");
+        frames.split_off((frame.0 - first.0) as usize)
+    }
+
+    /// The frames before which it holds the whole state, in ascending order.
+    pub fn keyframes(&self) -> impl DoubleEndedIterator<Item = FrameNumber> {
+        self.keyframes.iter().map(|&(frame, _)| frame)
+    }
+
+    pub(crate) fn has_keyframe(&self, frame: FrameNumber) -> bool {
+        latest(&self.keyframes, frame).is_some_and(|&(found, _)| found == frame)
+    }
+
+    /// The last keyframe that is not after `frame`.
+    ///
+    /// # Errors
+    /// [`Error::NoSuchFrame`], unless `frame` is on the tape or directly follows it.
+    pub fn keyframe(&self, frame: impl Into<FrameNumber>) -> Result<Keyframe, Error> {
+        let frame = frame.into();
+        match latest(&self.keyframes, frame).filter(|_| frame <= self.frames.end) {
+            Some((_, block)) if block.kind == Kind::Keyframe => Keyframe::decode(&self.base, block.offset),
+            Some((_, block)) => Keyframe::decode(&self.expand(block, usize::MAX)?, block.offset),
+            None => Err(Error::NoSuchFrame { frame, held: self.frame_range() }),
+        }
+    }
+
+    /// Refuses a tape whose hashes this release cannot reproduce.
+    ///
+    /// # Errors
+    /// [`Error::Revision`].
+    pub fn require_this_revision(&self) -> Result<(), Error> {
+        let found = self.header.revision;
+        if found == SIMULATION_REVISION { Ok(()) } else { Err(Error::Revision { found }) }
     }
 
     /// Replays every frame, checks its hashes, and returns the world that the last one ends in.
     ///
     /// # Errors
-    /// Those of [`Playback::new`] and [`Playback::advance`].
+    /// [`Error::Revision`], and those of [`Playback::new`] and [`Playback::advance`].
     pub fn verify(&self, backend: Backend) -> Result<World, Error> {
+        self.require_this_revision()?;
         let mut playback = Playback::new(self, backend)?;
         while playback.advance()? {}
         Ok(playback.into_world())
@@ -170,12 +271,16 @@ impl Tape {
     }
 }
 
+/// The last entry that is not after `frame`.
+fn latest(blocks: &[(FrameNumber, Block)], frame: FrameNumber) -> Option<&(FrameNumber, Block)> {
+    blocks[..blocks.partition_point(|&(first, _)| first <= frame)].last()
+}
+
 fn frames_in(block: &Block, tape: &[u8]) -> Result<Vec<FrameRecord>, Error> {
     let (payload, mut frames) = (block.unpack(tape)?, Vec::new());
     let mut rest = payload.as_slice();
     while !rest.is_empty() {
-        let (inputs, ops, parts, game): StoredFrame = records::decode(&mut rest, block.offset)?;
-        frames.push(FrameRecord { inputs: inputs.to_vec(), ops: ops.to_vec(), parts, game });
+        frames.push(FrameRecord::decode(&mut rest, block.offset)?);
     }
     Ok(frames)
 }
@@ -183,7 +288,7 @@ fn frames_in(block: &Block, tape: &[u8]) -> Result<Vec<FrameRecord>, Error> {
 impl fmt::Debug for Tape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut tape = f.debug_struct("Tape");
-        tape.field("header", &self.header).field("frames", &self.frame_count).field("complete", &self.complete);
+        tape.field("header", &self.header).field("frames", &self.frames).field("complete", &self.complete);
         tape.finish_non_exhaustive()
     }
 }

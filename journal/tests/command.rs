@@ -4,25 +4,38 @@
 use std::path::Path;
 use std::process::Command;
 
-use maul_core::{Backend, BodyDef, Hash, HashParts, World, WorldDef};
-use maul_journal::{MatchInfo, Recorder, TapeWriter};
+use maul_core::{Backend, BodyDef, World, WorldDef};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Recorder, TapeWriter};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// A folder with a sound tape of 70 frames and three bad ones, and the sound one's last hash.
-fn tapes() -> (TempDir, String) {
-    let (folder, mut world) = (TempDir::new().unwrap(), World::new(WorldDef::default()).unwrap());
+/// A ball falls for 70 frames, and is given `speed` in frame 40.
+fn falling(speed: f32) -> (Vec<u8>, World) {
+    let mut world = World::new(WorldDef::default()).unwrap();
     let mut recorder = Recorder::start(&mut world, Vec::new()).unwrap();
-    world.create_body(BodyDef::dynamic()).unwrap();
-    for _ in 0..70 {
+    let ball = world.create_body(BodyDef::dynamic()).unwrap();
+    for frame in 0..70 {
+        if frame == 40 {
+            world.body_mut(ball).unwrap().set_linear_velocity([speed, 0.0]).unwrap();
+        }
         world.step(1.0 / 60.0, 4).unwrap();
         recorder.end_frame(&mut world).unwrap();
     }
-    let sound = recorder.finish(&mut world).unwrap();
-    let mut wrong = TapeWriter::for_match(Vec::new(), MatchInfo::new("\x1b[2J", 2, 1, 60), &world, &[]).unwrap();
-    wrong.push(&[0, 0], &[], HashParts::default(), Hash(0)).unwrap();
+    (recorder.finish(&mut world).unwrap(), world)
+}
+
+/// A folder with two sound tapes and three bad ones, and the first one's last hash.
+fn tapes() -> (TempDir, String) {
+    let (folder, (sound, world)) = (TempDir::new().unwrap(), falling(3.25));
+    let mut wrong = TapeWriter::for_match(Vec::new(), MatchInfo::new("\x1b[2J", 0, 1, 60)).unwrap();
+    let game = std::collections::BTreeMap::from([("\x1b[2J</script>", "\u{202e}")]);
+    let keyframe = |frame| Keyframe::new(frame, &world, vec![1]).described(&game).unwrap();
+    wrong.push_keyframe(&keyframe(0)).unwrap();
+    wrong.push(&FrameRecord::default()).unwrap();
+    wrong.push_keyframe(&keyframe(1)).unwrap();
     let write = |name, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
     write("sound", &sound);
+    write("other", &falling(3.25f32.next_up()).0);
     write("short", &sound[..sound.len() - 40]);
     write("wrong", &wrong.finish().unwrap());
     write("text", b"hello");
@@ -53,13 +66,12 @@ fn info_summarises_and_warns_of_a_short_tape() {
     assert_eq!([&info["frames"], &info["format"], &info["complete"]], [&json!(70), &json!(1), &json!(true)]);
     assert_eq!(
         (&info["revision"], &info["ops"]),
-        (&json!(maul_core::SIMULATION_REVISION), &json!({"create_body": 1, "step": 70}))
+        (&json!(maul_core::SIMULATION_REVISION), &json!({"create_body": 1, "set_linear_velocity": 1, "step": 70}))
     );
 
     let (status, out, err) = maul(&folder, "info short --json");
     assert_eq!((status, &parse(&out)["complete"]), (0, &json!(false)));
     assert_eq!(err, "maul: warning: short was cut short after 60 whole frames\n");
-    assert!(!maul(&folder, "info wrong").1.contains('\x1b'));
 }
 
 #[test]
@@ -81,10 +93,74 @@ fn failures_have_their_status_and_name_the_file_and_the_cause() {
         ("verify sound wrong", 1, "wrong: frame 0 replays to a different state, in the part `world`"),
         ("verify wrong short", 2, "short: the tape was cut short; its 60 whole frames are sound"),
         ("verify text", 2, "text: this is not a Maul tape"),
+        ("diff sound text", 2, "text: this is not a Maul tape"),
+        ("dump sound --frame 70", 2, "sound: frame 70 is not on the tape, which holds frames 0..70"),
+        ("dump sound --frame 0 --object nobody", 2, "has no object \"nobody\""),
+        ("view sound -o sound", 2, "sound: the page would overwrite the tape"),
+        ("view sound -o absent/page", 2, "absent/page: "),
+        ("view sound -o page --frames 70..80", 2, "--frames 70..80 is outside the frames 0..70"),
+        ("view sound -o page --frames 9..3", 2, "two frames in ascending order"),
+        ("view short -o page", 0, "warning: short was cut short after 60 whole frames"),
+        ("dump short --frame 59", 0, "warning: short was cut short"),
+        ("info /dev/zero", 2, "/dev/zero: "),
         ("info absent", 2, "maul: absent: "),
         ("verify sound --backend mmx", 2, "must be one of scalar, sse2, avx2, neon, simd128"),
     ] {
         let (found, _, err) = maul(&folder, arguments);
         assert!(found == status && err.contains(message), "`{arguments}` gave {found}: {err}");
     }
+}
+
+#[test]
+fn verify_answers_for_many_tapes_in_their_order() {
+    let (folder, _) = tapes();
+    let names = ["short", "sound", "text", "other", "wrong"].repeat(4);
+    let (status, out, _) = maul(&folder, &format!("verify --json {}", names.join(" ")));
+    let verdicts: Vec<_> =
+        parse(&out).as_array().unwrap().iter().map(|verdict| json!([verdict["file"], verdict["ok"]])).collect();
+    let expected = names.iter().map(|&name| json!([name, name == "sound" || name == "other"]));
+    assert_eq!((status, verdicts), (2, expected.collect()));
+}
+
+#[test]
+fn diff_prints_the_first_difference_or_null() {
+    let (folder, _) = tapes();
+    let (status, out, _) = maul(&folder, "diff sound other --json");
+    let found = ["frame", "part", "object", "field", "values", "cause", "site"].map(|key| parse(&out)[key].clone());
+    let expected = json!([40, "bodies", "body 1", "linear_velocity.x", ["3.25", "3.2500002"], "calls", null]);
+    assert_eq!((status, json!(found)), (1, expected));
+    assert!(
+        maul(&folder, "diff sound other")
+            .1
+            .starts_with("Desync in frame 40 between sound and other\n  bodies > body 1")
+    );
+    assert_eq!(maul(&folder, "diff sound sound --json"), (0, "null\n".to_owned(), String::new()));
+    assert_eq!(maul(&folder, "diff short sound").1, "short and sound agree on the frames that both hold, 0..60\n");
+}
+
+#[test]
+fn dump_prints_a_frames_ops_and_the_state_that_it_ends_in() {
+    let (folder, _) = tapes();
+    let dump = parse(&maul(&folder, "dump sound --frame 40 --json").1);
+    assert_eq!(
+        [&dump["ops"][0]["op"], &dump["ops"][1]["op"], &dump["exact"]],
+        [&json!("set_linear_velocity"), &json!("step"), &json!(true)]
+    );
+    let fields = |name: &str| {
+        dump["state"].as_array().unwrap().iter().find(|object| object["object"] == name).unwrap()["fields"].clone()
+    };
+    assert_eq!([&fields("world")["steps"], &fields("body 1")["linear_velocity.x"]], ["41", "3.25"]);
+    let text = maul(&folder, "dump sound --frame 40 --object world").1;
+    assert!(text.contains("    gravity.y: -10.0\n") && !text.contains("linear_velocity.x"), "{text}");
+}
+
+#[test]
+fn text_from_a_tape_cannot_steer_the_terminal_or_the_page() {
+    let (folder, _) = tapes();
+    for arguments in ["info wrong", "dump wrong --frame 0", "diff wrong sound", "view wrong -o page", "info \x1b[2J"] {
+        let (_, out, err) = maul(&folder, arguments);
+        assert!(!(out + &err).contains(['\x1b', '\u{202e}']), "{arguments}");
+    }
+    assert!(maul(&folder, "dump wrong --frame 0 --object game").1.contains("</script>"));
+    assert_eq!(std::fs::read_to_string(folder.path().join("page")).unwrap().matches("</script>").count(), 2);
 }

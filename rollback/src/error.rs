@@ -11,8 +11,8 @@ pub enum Error {
     /// The world refused a call.
     #[error(transparent)]
     World(#[from] maul_core::Error),
-    /// The tape could not be started.
-    #[error("the tape cannot be written: {0}")]
+    /// A tape could not be started or read.
+    #[error("the tape failed: {0}")]
     Tape(#[from] maul_journal::Error),
     /// The transport failed in a way that is not mere loss.
     #[error("the network failed: {0}")]
@@ -44,8 +44,8 @@ pub enum Error {
         /// Its value there.
         theirs: String,
     },
-    /// A peer has sent nothing valid for too long.
-    #[error("{peer} has not answered for {:.1} s{}", silence.as_secs_f32(), key_hint(*unsigned))]
+    /// A peer that is needed to start, or to follow a match, has sent nothing valid for too long.
+    #[error("{peer} has not answered for {:.1} s{}", silence.as_secs_f32(), hint(*unsigned, *no_address))]
     #[non_exhaustive]
     TimedOut {
         /// The silent peer.
@@ -54,8 +54,23 @@ pub enum Error {
         silence: Duration,
         /// How many datagrams came from it meanwhile without the match key.
         unsigned: u64,
+        /// Whether the transport has no address for it.
+        no_address: bool,
     },
-    /// A peer with the match key has broken the protocol.
+    /// A match that is under way did not let this peer join or watch.
+    #[error("{peer} turned this peer away: {cause}")]
+    #[non_exhaustive]
+    Refused {
+        /// The last peer that was asked.
+        peer: PeerId,
+        /// Why.
+        cause: &'static str,
+    },
+    /// The call does not apply to this kind of session.
+    #[error("only a session that replays a tape can seek")]
+    NotAReplay,
+    /// A peer with the match key broke the protocol while this one was joining. During play, such a
+    /// peer is put out of the match instead.
     #[error("{peer} broke the protocol: {cause}")]
     #[non_exhaustive]
     Protocol {
@@ -69,10 +84,11 @@ pub enum Error {
     Scheduler(String),
 }
 
-fn key_hint(unsigned: u64) -> String {
-    match unsigned {
-        0 => String::new(),
-        _ => format!("; {unsigned} of its datagrams were refused, so it may have another match key or player slot"),
+fn hint(unsigned: u64, no_address: bool) -> String {
+    match (unsigned, no_address) {
+        (0, false) => String::new(),
+        (0, true) => "; the transport has no address for it".to_owned(),
+        _ => format!("; {unsigned} of its datagrams were refused, so it may have another match key"),
     }
 }
 

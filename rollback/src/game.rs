@@ -2,12 +2,17 @@
 
 use std::fmt;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+
+/// Who is present is a bit for each.
+pub(crate) const MAX_PLAYERS: u8 = 8;
+/// The most that a game's serialised state may take when it is read back.
+const MAX_STATE_BYTES: usize = 1 << 26;
 
 /// A game's own state, and the rule that takes it and its world from one frame to the next.
 ///
@@ -18,11 +23,25 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// and all zeros must mean that nothing is pressed.
     type Input: Pod + Send + Sync;
 
+    /// A sound, a spark, or anything else that is shown once and cannot be rolled back: see
+    /// [`Frame::emit`]. A game with none says `()`.
+    type Effect: Clone;
+
     /// Plays one frame, which includes stepping the world. A rollback plays a frame again.
     ///
     /// # Errors
     /// An error ends the match only if its frame becomes final, so a wrong guess never does.
     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error>;
+
+    /// Makes one input of two readings that fall into the same frame, as they do while a session
+    /// waits. The default takes the later one.
+    ///
+    /// A reading that merely returns to the last frame's input is never passed here, so a tap
+    /// survives by itself. If the input has axes that are never quite still, return `later` with the
+    /// buttons of `earlier` added.
+    fn latch(_earlier: Self::Input, later: Self::Input) -> Self::Input {
+        later
+    }
 }
 
 /// A player, counted from 0.
@@ -42,12 +61,23 @@ impl fmt::Display for Player {
     }
 }
 
+/// All that a frame depends on besides the state before it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Inputs {
+    /// Bit `n` is set if player `n` is in the match.
+    pub present: u8,
+    /// Each player's input in turn; zeros for one who is absent.
+    pub bytes: Vec<u8>,
+}
+
 /// What one frame is played with. It does not say which inputs are guesses, since a game that
 /// acted on that would differ between peers.
 pub struct Frame<G: Game> {
     pub(crate) number: FrameNumber,
     pub(crate) dt: f32,
-    pub(crate) inputs: Vec<G::Input>,
+    pub(crate) inputs: Inputs,
+    pub(crate) effects: Vec<(u64, G::Effect)>,
+    pub(crate) is_last: bool,
 }
 
 impl<G: Game> Frame<G> {
@@ -63,12 +93,32 @@ impl<G: Game> Frame<G> {
 
     /// One player's input; all zeros for a player who is not in the match.
     pub fn input(&self, player: Player) -> G::Input {
-        self.inputs.get(player.index()).copied().unwrap_or_else(Zeroable::zeroed)
+        let bytes = self.inputs.bytes.chunks_exact(size_of::<G::Input>()).nth(player.index());
+        bytes.map_or_else(Zeroable::zeroed, pod_read_unaligned)
     }
 
     /// Every player's input, in order.
     pub fn inputs(&self) -> impl Iterator<Item = (Player, G::Input)> {
-        (0..).map(Player).zip(self.inputs.iter().copied())
+        (0..).map(Player).zip(self.inputs.bytes.chunks_exact(size_of::<G::Input>()).map(pod_read_unaligned))
+    }
+
+    /// False for a player whose peer has left. Like an input, it is the same on every peer.
+    pub fn is_present(&self, player: Player) -> bool {
+        self.inputs.present.unbounded_shr(player.0.into()) & 1 == 1
+    }
+
+    /// Asks for an effect to be shown. However often this frame is played again, the game gets one
+    /// [`Event::Effect`](crate::Event::Effect), and then one confirmation or cancellation.
+    ///
+    /// `key` tells it from the frame's other effects: a physics event's `key()`, or a player's
+    /// number. Effects that share a key are told apart by their order.
+    pub fn emit(&mut self, key: u64, effect: G::Effect) {
+        self.effects.push((key, effect));
+    }
+
+    /// Makes this frame the last of the match, if it is still played this way once it is final.
+    pub fn finish(&mut self) {
+        self.is_last = true;
     }
 }
 
@@ -79,8 +129,18 @@ impl<G: Game> fmt::Debug for Frame<G> {
 }
 
 /// The game's state as tapes store it and as its hash is taken.
-pub(crate) fn serialise(game: &impl Game, out: &mut Vec<u8>) -> Result<(), Error> {
+pub(crate) fn serialise(game: &impl Serialize, out: &mut Vec<u8>) -> Result<(), Error> {
     out.clear();
     let written = bincode::serde::encode_into_std_write(game, out, bincode::config::standard());
     written.map(drop).map_err(|cause| Error::game(format!("the game's state does not serialise: {cause}")))
+}
+
+/// The inverse of [`serialise`]. The bytes may come from a file or a peer.
+pub(crate) fn deserialise<G: Game>(bytes: &[u8]) -> Result<G, Error> {
+    let encoding = bincode::config::standard().with_limit::<MAX_STATE_BYTES>();
+    match bincode::serde::decode_from_slice(bytes, encoding) {
+        Ok((game, used)) if used == bytes.len() => Ok(game),
+        Ok(_) => Err(Error::game("the stored state is longer than this game's")),
+        Err(cause) => Err(Error::game(format!("the game's state does not deserialise: {cause}"))),
+    }
 }

@@ -17,6 +17,7 @@
 //!
 //! impl Game for Tug {
 //!     type Input = i8;
+//!     type Effect = ();
 //!
 //!     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
 //!         for (_player, pull) in frame.inputs() {
@@ -48,13 +49,15 @@ mod game;
 mod net;
 mod ring;
 mod session;
+mod stage;
 mod transport;
 
 pub use error::Error;
 pub use game::{Frame, Game, Player};
 pub use maul_core::glam;
-pub use net::MatchKey;
+pub use net::{Departure, MatchKey};
 pub use ring::Ring;
-pub use session::{Desync, Event, Session, SessionBuilder, Stats, Status};
+pub use session::{OnDesync, PeerStats, Session, SessionBuilder, Status};
+pub use stage::{Desync, EffectId, Event, Pose, Sides, Smoothing, Stats};
 pub use transport::{FaultyLink, LinkFaults, MAX_DATAGRAM_BYTES, MemoryTransport, PeerId, Transport, UdpTransport};
 pub use {ggrs, maul_core as physics, maul_journal as journal};

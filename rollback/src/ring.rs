@@ -2,7 +2,11 @@
 
 use std::collections::VecDeque;
 
-use maul_core::{Error, FrameNumber, History, World};
+use ggrs::{GgrsRequest, InputStatus};
+use maul_core::{Error, FrameNumber, History, Part, World, with_default_float_mode};
+use serde::Serialize;
+
+use crate::game;
 
 /// The last few saved frames of a world, each with a copy of the game's own state `S`.
 ///
@@ -56,8 +60,52 @@ impl<S> Ring<S> {
         self.states.iter().rev().find(|(held, _)| *held == frame).map(|(_, state)| state)
     }
 
+    /// Forgets the frames before `frame`, but never the newest.
+    pub fn forget_before(&mut self, frame: impl Into<FrameNumber>) {
+        self.history.forget_before(frame);
+        self.states.drain(..self.states.len() - self.history.frames().len());
+    }
+
     /// The world's frames, which can be listed, measured, and read without a restore.
     pub fn history(&self) -> &History {
         &self.history
+    }
+}
+
+impl<S: Clone + Serialize> Ring<S> {
+    /// Serves the requests of a game's own ggrs session, in order: saves and loads from this ring,
+    /// and frames by calling `step` in the default floating-point mode. Each save's checksum covers
+    /// the world, its user data and `state`.
+    ///
+    /// The ring must hold one frame more than ggrs's prediction window. ggrs's `State` is unused,
+    /// so make it `()`. `examples/src/own_ggrs.rs` is a whole program.
+    ///
+    /// # Errors
+    /// The first that `step` returns; [`crate::Error::World`] if the ring is too small. The
+    /// requests after it are not served, so the ggrs session cannot go on.
+    #[track_caller]
+    pub fn serve<C: ggrs::Config>(
+        &mut self,
+        requests: impl IntoIterator<Item = GgrsRequest<C>>,
+        world: &mut World,
+        state: &mut S,
+        mut step: impl FnMut(&mut World, &mut S, &[(C::Input, InputStatus)]) -> Result<(), crate::Error>,
+    ) -> Result<(), crate::Error> {
+        let mut bytes = Vec::new();
+        for request in requests {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => {
+                    game::serialise(state, &mut bytes)?;
+                    let parts = world.hash_parts();
+                    bytes.extend(parts.get(Part::UserData).0.to_le_bytes());
+                    let checksum = u128::from(parts.world().0) << 64 | u128::from(maul_journal::hash_game(&bytes).0);
+                    self.save(world, frame as u32, state.clone())?;
+                    cell.save(frame, None, Some(checksum));
+                }
+                GgrsRequest::LoadGameState { frame, .. } => state.clone_from(self.restore(world, frame as u32)?),
+                GgrsRequest::AdvanceFrame { inputs } => with_default_float_mode(|| step(world, state, &inputs))?,
+            }
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use maul_core::{Backend, FrameNumber, History, Part, World};
-use maul_journal::{Error, MatchInfo, Recorder, Tape, TapeWriter};
+use maul_journal::{Error, Keyframe, MatchInfo, Playback, Recorder, Tape, TapeWriter};
 
 use crate::support::*;
 
@@ -58,7 +58,7 @@ fn a_log_holds_accepted_calls_with_their_sites_and_a_clone_does_not_record() -> 
 
 #[test]
 fn any_flipped_byte_is_refused_and_any_lost_tail_is_noticed() -> Outcome {
-    let bytes = record(&mut falling_boxes(), Vec::new(), 130)?;
+    let bytes = record(&mut falling_boxes(), Vec::new(), 250)?;
     let mut whole_frames = std::collections::BTreeSet::new();
     for place in 0..bytes.len() {
         let mut flipped = bytes.clone();
@@ -71,16 +71,18 @@ fn any_flipped_byte_is_refused_and_any_lost_tail_is_noticed() -> Outcome {
             }
         }
     }
-    assert_eq!(Vec::from_iter(whole_frames), [0, 60, 120, 130]);
+    assert_eq!(Vec::from_iter(whole_frames), [0, 30, 60, 90, 120, 150, 180, 210, 240, 250]);
     Ok(())
 }
 
 #[test]
 fn verifying_names_the_first_frame_and_part_that_differ() -> Outcome {
     let honest = Tape::from_bytes(record(&mut falling_boxes(), Vec::new(), 10)?)?;
-    let mut writer = TapeWriter::for_match(Vec::new(), MatchInfo::new("", 0, 0, 60), &falling_boxes(), &[])?;
-    for (index, frame) in honest.frames().enumerate() {
-        writer.push(&[], if index == 7 { &[] } else { &frame.ops }, frame.parts, frame.game)?;
+    let mut writer = TapeWriter::for_match(Vec::new(), MatchInfo::new("", 0, 0, 60))?;
+    writer.push_keyframe(&honest.keyframe(0)?)?;
+    for (index, mut frame) in honest.frames().enumerate() {
+        frame.ops.retain(|_| index != 7);
+        writer.push(&frame)?;
     }
     let outcome = Tape::from_bytes(writer.finish()?)?.verify(Backend::best());
     assert!(matches!(outcome, Err(Error::Mismatch { frame: FrameNumber(7), part: Part::World, .. })), "{outcome:?}");
@@ -107,5 +109,86 @@ fn replaying_into_a_world_is_all_or_nothing() -> Outcome {
     assert_eq!(world.hash(), untouched);
     Tape::from_bytes(bytes)?.replay_into(&mut world)?;
     assert_eq!((world.hash(), world.events()), (recorded.hash(), recorded.events()));
+    Ok(())
+}
+
+#[test]
+fn a_seek_in_any_direction_gives_the_recorded_world() -> Outcome {
+    for with_restores in [false, true] {
+        let (mut world, mut history, mut hashes) = (falling_boxes(), History::new(1000)?, Vec::new());
+        world.set_sleep_enabled(false)?;
+        let mut recorder = Recorder::start(&mut world, Vec::new())?;
+        for frame in 0..800 {
+            hashes.push(world.hash());
+            history.save(&mut world, frame)?;
+            if with_restores && frame == 500 {
+                history.restore(&mut world, 100)?;
+            }
+            world.run(1);
+            recorder.end_frame(&mut world)?;
+        }
+        hashes.push(world.hash());
+        let tape = Tape::from_bytes(recorder.finish(&mut world)?)?;
+        assert_eq!(Vec::from_iter(tape.keyframes()), [0, 240, 480, 720].map(FrameNumber));
+        let mut playback = Playback::new(&tape, Backend::best())?;
+        for frame in [800, 0, 479, 480, 490, 600, 241, 720] {
+            playback.seek(frame)?;
+            assert_eq!(playback.world().hash(), hashes[frame as usize], "frame {frame}");
+        }
+        assert!(matches!(playback.seek(801), Err(Error::NoSuchFrame { .. })) && playback.frame() == FrameNumber(720));
+    }
+    Ok(())
+}
+
+#[test]
+fn later_keyframes_cost_what_changed() -> Outcome {
+    let (mut world, mut random) = (falling_boxes(), maul_core::Random::new(1));
+    for _ in 0..1000 {
+        let position = [random.between(-900.0, 900.0), random.between(50.0, 900.0)].map(f64::from);
+        world.spawn(maul_core::BodyDef::fixed().position(position), maul_core::ShapeDef::circle(0.5));
+    }
+    world.run(1);
+    let [one, five] = [239, 960].map(|frames| record(&mut world.clone(), Vec::new(), frames).unwrap().len());
+    let bare_frames = record(&mut falling_boxes(), Vec::new(), 960)?.len();
+    assert!(five - one < bare_frames && bare_frames < one, "{one}, {five} and {bare_frames} bytes");
+    Ok(())
+}
+
+#[test]
+fn a_keyframe_that_disagrees_with_its_frames_is_caught_or_else_puts_playback_right() -> Outcome {
+    let honest = Tape::from_bytes(record(&mut falling_boxes(), Vec::new(), 20)?)?;
+    let mut halfway = Playback::new(&honest, Backend::best())?;
+    halfway.seek(10)?;
+    let rewrite = |keyframe: &World, lost_frame| {
+        let mut writer = TapeWriter::for_match(Vec::new(), MatchInfo::new("", 0, 0, 60))?;
+        assert!(matches!(writer.push(&honest.frame(0)?), Err(Error::OutOfTurn)));
+        for (number, mut frame) in (0..).zip(honest.frames()) {
+            match number {
+                0 => writer.push_keyframe(&honest.keyframe(0)?)?,
+                10 => writer.push_keyframe(&Keyframe::new(10, keyframe, Vec::new()))?,
+                _ => frame.ops.retain(|_| number != lost_frame),
+            }
+            writer.push(&frame)?;
+        }
+        Tape::from_bytes(writer.finish()?)
+    };
+    let wrong = rewrite(&falling_boxes(), 99)?;
+    assert!(matches!(wrong.verify(Backend::best()), Err(Error::Mismatch { frame: FrameNumber(9), .. })));
+    assert!(matches!(Playback::new(&wrong, Backend::best())?.seek(15), Err(Error::Mismatch { .. })));
+
+    let lossy = rewrite(halfway.world(), 4)?;
+    let mut playback = Playback::new(&lossy, Backend::best())?.tolerant();
+    let exact = std::iter::from_fn(|| playback.advance().unwrap().then(|| playback.is_exact()));
+    assert_eq!(Vec::from_iter(exact), Vec::from_iter((0..20).map(|frame| !(4..9).contains(&frame))));
+    Ok(())
+}
+
+#[test]
+fn a_tape_that_unpacks_to_too_much_is_refused_before_it_is_unpacked() -> Outcome {
+    let mut writer = TapeWriter::for_match(Vec::new(), MatchInfo::new("", 0, 0, 60))?;
+    writer.push_keyframe(&Keyframe::new(0, &empty_world(), vec![0; 8 << 20]))?;
+    let bytes = writer.finish()?;
+    assert!(bytes.len() < 1 << 20);
+    assert!(matches!(Tape::from_bytes_within(bytes, 1 << 20), Err(Error::TooLarge { .. })));
     Ok(())
 }

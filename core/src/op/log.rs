@@ -59,6 +59,18 @@ impl Op {
     pub fn name(&self) -> &'static str {
         self.0.name()
     }
+
+    /// Whether both call the same function on the same object, whatever their arguments.
+    pub fn is_same_call(&self, other: &Self) -> bool {
+        self.0.encoded()[0] == other.0.encoded()[0]
+    }
+}
+
+/// Floats are compared by their bits.
+impl PartialEq for Op {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.encoded() == other.0.encoded()
+    }
 }
 
 impl fmt::Display for Op {

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::geometry::{Geometry, MassData, Polygon};
 use crate::math::domain::*;
 use crate::math::{Position, Rot};
-use crate::store::bytes::Reader;
+use crate::store::bytes::{Reader, write_varint};
 use crate::types::argument::fixed_fields;
 #[cfg(feature = "testing")]
 use crate::types::sampler::Sampler;
@@ -57,6 +57,19 @@ macro_rules! ops {
                     $($opcode => Ok(Self::$op(Argument::decode(reader)?, Argument::decode(reader)?)),)*
                     unknown => Err(reader.damaged(format_args!("this release has no op {unknown}"))),
                 }
+            }
+
+            /// The opcode and the target, and the arguments, each as a log holds them.
+            pub(crate) fn encoded(&self) -> [Vec<u8>; 2] {
+                let [mut call, mut arguments] = [Vec::new(), Vec::new()];
+                match self {
+                    $(Self::$op(target, op) => {
+                        write_varint(&mut call, $opcode);
+                        target.encode(&mut call);
+                        op.encode(&mut arguments);
+                    })*
+                }
+                [call, arguments]
             }
 
             #[track_caller]

@@ -5,7 +5,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bytes::{Reader, write_counted, write_varint};
-use super::schema::{Layout, Schema};
+use super::schema::{Layout, Scalar, Schema};
 use super::table::{AnyTable, Tables, is_zero};
 use crate::error::Error;
 
@@ -40,20 +40,21 @@ pub(crate) fn write(tables: &impl Tables, out: &mut Vec<u8>) {
 
 /// Stored tables, split up but not yet believed.
 pub(crate) struct Image<'a> {
-    sections: Vec<Section<'a>>,
+    pub sections: Vec<Section<'a>>,
 }
 
-struct Section<'a> {
-    name: &'a str,
-    fields: Vec<StoredField<'a>>,
-    row_size: usize,
-    rows: &'a [u8],
+pub(crate) struct Section<'a> {
+    pub name: &'a str,
+    /// Each lies within a row.
+    pub fields: Vec<StoredField<'a>>,
+    pub row_size: usize,
+    pub rows: &'a [u8],
 }
 
-struct StoredField<'a> {
-    name: &'a str,
-    scalar: u8,
-    offset: usize,
+pub(crate) struct StoredField<'a> {
+    pub name: &'a str,
+    pub scalar: Scalar,
+    pub offset: usize,
 }
 
 /// Far more than any release has, and few enough that parsing cannot multiply a file's size.
@@ -87,10 +88,13 @@ impl<'a> Image<'a> {
         Ok(Self { sections })
     }
 
+    pub(crate) fn section(&self, name: &str) -> Option<&Section<'a>> {
+        self.sections.iter().find(|section| section.name == name)
+    }
+
     /// The only row of the table `name`, unchecked.
     pub(crate) fn single_row<R: Schema>(&self, name: &str) -> Result<R, Error> {
-        let section = self.sections.iter().find(|section| section.name == name);
-        let section = section.ok_or_else(|| Error::damaged(name, "the table is missing"))?;
+        let section = self.section(name).ok_or_else(|| Error::damaged(name, "the table is missing"))?;
         let bytes = section.convert(R::LAYOUT, size_of::<R>(), 1)?;
         Ok(bytemuck::pod_read_unaligned(&bytes))
     }
@@ -121,33 +125,45 @@ impl<'a> Section<'a> {
         if count > MAX_FIELDS {
             return Err(reader.damaged(format_args!("a row has {count} fields")));
         }
-        let field = |_| Ok(StoredField { name: reader.text()?, scalar: reader.pod()?, offset: reader.varint()? });
-        let fields = (0..count).map(field).collect::<Result<_, Error>>()?;
+        let field = |_| {
+            let name = reader.text()?;
+            let scalar = Scalar::from_code(reader.pod()?).ok_or_else(|| reader.damaged("a field has no known type"))?;
+            Ok(StoredField { name, scalar, offset: reader.varint()? })
+        };
+        let fields: Vec<_> = (0..count).map(field).collect::<Result<_, Error>>()?;
         let (row_size, rows) = (reader.varint()?, reader.counted()?);
         if row_size == 0 || rows.is_empty() || rows.len() % row_size != 0 {
             return Err(reader.damaged("the rows do not fill their table"));
         }
+        if let Some(field) = fields.iter().find(|field| field.offset.saturating_add(field.scalar.size()) > row_size) {
+            return Err(reader.damaged(format_args!("field {:?} lies outside its row", field.name)));
+        }
         Ok(Self { name, fields, row_size, rows })
     }
 
-    fn damaged(&self, cause: impl ToString) -> Error {
+    pub(crate) fn row_count(&self) -> usize {
+        self.rows.len() / self.row_size
+    }
+
+    pub(crate) fn row(&self, index: usize) -> Option<&'a [u8]> {
+        self.rows.chunks_exact(self.row_size).nth(index)
+    }
+
+    pub(crate) fn damaged(&self, cause: impl ToString) -> Error {
         Error::damaged(format_args!("table {:?}", self.name), cause)
     }
 
     /// The stored rows in today's layout.
     fn convert(&self, layout: &Layout, row_size: usize, capacity: usize) -> Result<Vec<u8>, Error> {
-        let count = self.rows.len() / self.row_size;
+        let count = self.row_count();
         if count > capacity {
             return Err(self.damaged(format_args!("{count} rows do not fit in {capacity}")));
         }
         let leaves = layout.leaves();
         let mut rows = vec![0; count * row_size];
         for field in &self.fields {
-            let leaf = leaves.iter().find(|leaf| leaf.name == field.name && leaf.scalar as u8 == field.scalar);
+            let leaf = leaves.iter().find(|leaf| leaf.name == field.name && leaf.scalar == field.scalar);
             let leaf = leaf.ok_or_else(|| self.damaged(format_args!("this release has no field {:?}", field.name)))?;
-            if field.offset.saturating_add(leaf.scalar.size()) > self.row_size {
-                return Err(self.damaged(format_args!("field {:?} lies outside its row", field.name)));
-            }
             for (to, from) in rows.chunks_exact_mut(row_size).zip(self.rows.chunks_exact(self.row_size)) {
                 to[leaf.span()].copy_from_slice(&from[field.offset..][..leaf.scalar.size()]);
             }

@@ -22,6 +22,11 @@ pub(crate) enum Scalar {
 }
 
 impl Scalar {
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        let all = [Self::Flag, Self::U8, Self::I8, Self::U32, Self::I32, Self::U64, Self::F32, Self::F64];
+        all.into_iter().find(|&scalar| scalar as u8 == code)
+    }
+
     pub(crate) fn size(self) -> usize {
         match self {
             Self::Flag | Self::U8 | Self::I8 => 1,

@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::{JointId, ShapeId};
-use crate::math::Position;
+use crate::math::{Position, hash64};
+use crate::store::RawId;
 
 /// How a step went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,4 +125,22 @@ pub struct ContactPoint {
     pub normal_impulse: f32,
     /// The friction on B in the last substep (N·s), along the normal turned clockwise.
     pub tangent_impulse: f32,
+}
+
+macro_rules! keys {
+    ($($event:ident = $kind:literal: $($id:ident),*;)*) => {$(
+        impl $event {
+            /// A number that tells this event from the others of its step, and is the same each
+            /// time that a rollback brings the event about again. It suits the key of an effect.
+            pub fn key(&self) -> u64 {
+                hash64($kind, bytemuck::cast_slice::<RawId, u8>(&[$(self.$id.raw()),*]))
+            }
+        }
+    )*};
+}
+keys! {
+    ContactBegin = 1: shape_a, shape_b;
+    ContactEnd = 2: shape_a, shape_b;
+    SensorEvent = 3: sensor, visitor;
+    JointBreak = 4: joint;
 }

@@ -143,6 +143,14 @@ impl History {
         self.saves.iter().map(|save| save.frame)
     }
 
+    /// Forgets the frames before `frame`, but never the newest. Their memory serves later saves.
+    pub fn forget_before(&mut self, frame: impl Into<FrameNumber>) {
+        let frame = frame.into();
+        while self.saves.len() > 1 && self.saves.pop_front_if(|oldest| oldest.frame < frame).is_some() {
+            self.timeline.forget_oldest();
+        }
+    }
+
     /// Forgets every frame. The history can then serve any world.
     pub fn clear(&mut self) {
         self.saves.clear();

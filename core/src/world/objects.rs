@@ -159,3 +159,12 @@ lookups! {
     water_volume, water_volume_mut, water_volumes in volumes: WaterVolumeId => WaterVolume, WaterVolumeMut; "m2WaterVolume_IsValid", "all_volumes";
     joint, joint_mut, joints in joints: JointId => Joint, JointMut; "m2Joint_IsValid", "m2World_GetJoints";
 }
+
+impl World {
+    /// The bodies that the next step may move, in ascending order of index: dynamic ones that are
+    /// awake, and kinematic ones in motion. Static and sleeping bodies cost nothing to pass over.
+    pub fn moving_bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        let state = self.state();
+        state.bodies.awake.members().iter().map(move |slot| Body { state, slot })
+    }
+}

@@ -77,7 +77,7 @@ pub fn poison_scratch(world: &mut World) {
 
 /// One field of one row of primary state.
 #[derive(Clone, Debug)]
-pub struct Field {
+pub struct FieldSite {
     /// Such as `body.motion[3].position.x`.
     pub path: String,
     /// The part that the field's table is hashed in.
@@ -87,7 +87,7 @@ pub struct Field {
 }
 
 /// Every field of every primary table, each in one row that `random` picks among those in use.
-pub fn sample_fields(world: &World, random: &mut Random) -> Vec<Field> {
+pub fn sample_fields(world: &World, random: &mut Random) -> Vec<FieldSite> {
     let mut fields = Vec::new();
     world.state().each(&mut |table| {
         let Some(identity) = table.identity() else { return };
@@ -95,7 +95,7 @@ pub fn sample_fields(world: &World, random: &mut Random) -> Vec<Field> {
             let row = random.below((table.trimmed().len() / table.row_size()) as u32) as usize;
             let start = row * table.row_size() + leaf.offset;
             let path = format!("{}[{row}].{}", identity.name, leaf.name);
-            fields.push(Field {
+            fields.push(FieldSite {
                 path,
                 part: identity.part,
                 table: identity.name,
@@ -107,7 +107,7 @@ pub fn sample_fields(world: &World, random: &mut Random) -> Vec<Field> {
 }
 
 /// Flips one bit of a field, behind the back of the op path. `bit` wraps at the field's width.
-pub fn flip_bit(world: &mut World, field: &Field, bit: u32) {
+pub fn flip_bit(world: &mut World, field: &FieldSite, bit: u32) {
     world.simulation.state.each_mut(&mut |table| {
         if table.identity().is_some_and(|identity| identity.name == field.table) {
             let mut bytes = table.trimmed().to_vec();

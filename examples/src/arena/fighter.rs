@@ -44,14 +44,13 @@ impl Fighter {
         Ok(Self { body, fist, hits_landed: 0, falls: 0, damage: 0, facing, punch: 0, stun: 0, spawn })
     }
 
-    /// Acts on one frame's input.
-    pub(crate) fn drive(&mut self, world: &mut World, pad: Pad) -> Result<(), Error> {
+    /// Acts on one frame's input. `error` is zero, except to show what a desync looks like (N·s).
+    pub(crate) fn drive(&mut self, world: &mut World, pad: Pad, error: f32) -> Result<(), Error> {
         (self.punch, self.stun) = (self.punch.saturating_sub(1), self.stun.saturating_sub(1));
-        if self.stun == 0 {
-            self.steer(world, pad)?;
-            if pad.holds(Button::Punch) && self.punch == 0 {
-                self.punch = PUNCH_FRAMES;
-            }
+        let push = if self.stun == 0 { self.steer(world, pad)? } else { Vec2::ZERO };
+        world.body_mut(self.body)?.apply_impulse(push + error * Vec2::X)?;
+        if self.stun == 0 && pad.holds(Button::Punch) && self.punch == 0 {
+            self.punch = PUNCH_FRAMES;
         }
 
         let ahead = world.body(self.body)?.position() + Position::new(REACH * f64::from(self.facing), 0.1);
@@ -63,7 +62,8 @@ impl Fighter {
         arm.set_enabled(fist_is_out)
     }
 
-    fn steer(&mut self, world: &mut World, pad: Pad) -> Result<(), Error> {
+    /// Returns the impulse that the pad asks for.
+    fn steer(&mut self, world: &World, pad: Pad) -> Result<Vec2, Error> {
         let body = world.body(self.body)?;
         let knees = body.position().y - 0.7;
         let grounded = body.contacts().any(|contact| contact.points()[0].position.y < knees);
@@ -74,7 +74,7 @@ impl Fighter {
         let most = if grounded { GROUND_STEERING } else { AIR_STEERING };
         let sideways = (f32::from(run) * RUN_SPEED - velocity.x).clamp(-most, most);
         let upward = if grounded && pad.holds(Button::Jump) { JUMP_SPEED - velocity.y } else { 0.0 };
-        world.body_mut(self.body)?.apply_impulse(mass * Vec2::new(sideways, upward))
+        Ok(mass * Vec2::new(sideways, upward))
     }
 
     /// The direction in which its punches send things.

@@ -1,6 +1,8 @@
 //! The rules: fighters knock each other, and the props, off a floating stage.
 
-use maul_rollback::physics::{self, BodyDef, BodyId, Position, Random, RevoluteJointDef, ShapeDef, World, WorldDef};
+use maul_rollback::physics::{
+    self, BodyDef, BodyId, FrameNumber, Position, Random, RevoluteJointDef, ShapeDef, World, WorldDef,
+};
 use maul_rollback::{Error, Frame, Game};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +23,9 @@ pub(crate) struct Arena {
     pub fighters: Vec<Fighter>,
     props: Vec<BodyId>,
     random: Random,
+    /// A deliberate bug: in this frame, this peer pushes the first fighter a little harder.
+    #[serde(skip)]
+    pub glitch: Option<FrameNumber>,
 }
 
 impl Arena {
@@ -28,7 +33,7 @@ impl Arena {
     pub(crate) fn new(players: u8, seed: u64) -> Result<(Self, World), physics::Error> {
         let mut world = World::new(WorldDef::default().gravity([0.0, -14.0]))?;
         build_stage(&mut world)?;
-        let mut arena = Self { fighters: Vec::new(), props: Vec::new(), random: Random::new(seed) };
+        let mut arena = Self { fighters: Vec::new(), props: Vec::new(), random: Random::new(seed), glitch: None };
         for player in 0..players {
             let x = 12.0 * f64::from(player) / f64::from(players - 1) - 6.0;
             arena.fighters.push(Fighter::new(&mut world, Position::new(x, 1.5))?);
@@ -98,10 +103,12 @@ fn build_stage(world: &mut World) -> Result<(), physics::Error> {
 
 impl Game for Arena {
     type Input = Pad;
+    type Effect = ();
 
     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
+        let mut error = if self.glitch == Some(frame.number()) { 1e-4 } else { 0.0 };
         for (fighter, (_, pad)) in self.fighters.iter_mut().zip(frame.inputs()) {
-            fighter.drive(world, pad)?;
+            fighter.drive(world, pad, std::mem::take(&mut error))?;
         }
         world.step(frame.dt(), 4)?;
         self.land_punches(world)?;

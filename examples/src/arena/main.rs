@@ -1,13 +1,14 @@
 //! `arena`: bots fight among loose props, each as a real peer of a rollback match.
 //!
-//! The game is `game.rs` and `fighter.rs`. `peers.rs` shows how to run it.
+//! The game is `game.rs` and `fighter.rs`. `peer.rs` shows how to run it.
 
 mod bot;
 mod fighter;
 mod game;
+mod lobby;
 mod options;
 mod pad;
-mod peers;
+mod peer;
 mod summary;
 
 use std::error::Error;
@@ -17,12 +18,14 @@ use std::time::Instant;
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use lobby::Lobby;
 use options::Options;
 use summary::Summary;
 
 /// Returns whether the peers stayed in sync.
 fn run(options: &Options) -> Result<bool, Box<dyn Error>> {
-    let mut peers = peers::connect(options)?;
+    options.check()?;
+    let mut lobby = Lobby::new(options)?;
     if !options.json {
         writeln!(stdout(), "{}", summary::introduction(options))?;
     }
@@ -30,12 +33,13 @@ fn run(options: &Options) -> Result<bool, Box<dyn Error>> {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames agreed")?;
     let progress = ProgressBar::new(options.frames.into()).with_style(style);
     let started = Instant::now();
-    let outcome = peers::play(&mut peers, &progress);
+    let outcome = lobby.play(&progress);
     progress.finish_and_clear();
 
-    let summary = Summary { options, peers: &peers, desync: outcome?, real_time: started.elapsed() };
+    outcome?;
+    let summary = Summary { options, peers: &lobby.peers, real_time: started.elapsed() };
     writeln!(stdout(), "{}", if options.json { summary.json() } else { summary.text() })?;
-    Ok(summary.desync.is_none())
+    Ok(summary.is_in_sync())
 }
 
 fn main() -> ExitCode {

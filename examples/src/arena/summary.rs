@@ -6,7 +6,7 @@ use maul_rollback::Desync;
 use serde_json::json;
 
 use crate::options::Options;
-use crate::peers::{Peer, TICK_RATE};
+use crate::peer::{Peer, TICK_RATE};
 
 pub(crate) fn introduction(options: &Options) -> String {
     let Options { players, latency, jitter, loss, corrupt, .. } = options;
@@ -21,13 +21,21 @@ pub(crate) fn introduction(options: &Options) -> String {
 pub(crate) struct Summary<'a> {
     pub options: &'a Options,
     pub peers: &'a [Peer],
-    pub desync: Option<Desync>,
     pub real_time: Duration,
 }
 
 impl Summary<'_> {
     fn frames(&self) -> u32 {
-        self.peers[0].session.agreed_frames().0
+        self.peers.iter().map(|peer| peer.session.agreed_frames().0).max().unwrap_or(0)
+    }
+
+    /// The fullest report: a spectator's has no other side.
+    fn desync(&self) -> Option<&Desync> {
+        self.peers.iter().filter_map(|peer| peer.desync.as_ref()).min_by_key(|desync| desync.difference.is_none())
+    }
+
+    pub(crate) fn is_in_sync(&self) -> bool {
+        self.desync().is_none() && self.hashes().windows(2).all(|pair| pair[0] == pair[1])
     }
 
     fn rollbacks(&self) -> u64 {
@@ -38,29 +46,44 @@ impl Summary<'_> {
         self.peers.iter().map(|peer| peer.session.stats().deepest_rollback).max().unwrap_or(0)
     }
 
+    /// The most that a peer sent, on average, in a second of the match.
+    fn bytes_per_second(&self) -> u64 {
+        let most = self.peers.iter().map(|peer| peer.session.stats().bytes_sent).max().unwrap_or(0);
+        most * u64::from(TICK_RATE) / u64::from(self.frames().max(1))
+    }
+
     /// The hash of the last frame, from each peer that reached it.
     fn hashes(&self) -> Vec<String> {
-        let finished = self.peers.iter().filter(|peer| peer.session.frame().0 == self.options.frames);
+        let finished = self.peers.iter().filter(|peer| peer.has_finished);
         finished.map(|peer| peer.session.world().hash().to_string()).collect()
     }
 
+    fn players(&self) -> impl Iterator<Item = &Peer> {
+        self.peers.iter().filter(|peer| peer.id.0 < self.options.players)
+    }
+
     pub(crate) fn json(&self) -> String {
-        let backends: Vec<_> = self.peers.iter().map(|peer| peer.session.world().backend().name()).collect();
+        let backends: Vec<_> = self.players().map(|peer| peer.session.world().backend().name()).collect();
         let summary = json!({
             "frames": self.frames(),
             "backends": backends,
             "rollbacks": self.rollbacks(),
             "deepest_rollback": self.deepest_rollback(),
             "hashes": self.hashes(),
-            "in_sync": self.desync.is_none(),
-            "desync": self.desync.as_ref().map(|desync| json!({ "frame": desync.frame.0 })),
+            "in_sync": self.is_in_sync(),
+            "desync": self.desync().map(|desync| match &desync.difference {
+                Some(difference) => json!(difference),
+                None => json!({ "frame": desync.frame }),
+            }),
+            "bytes_per_second": self.bytes_per_second(),
         });
         summary.to_string()
     }
 
     pub(crate) fn text(&self) -> String {
         let mut lines = vec![String::new(), "  player  hits landed  falls  backend  hash of its world".to_owned()];
-        for (player, Peer { session, .. }) in self.peers.iter().enumerate() {
+        for Peer { id, session, .. } in self.players() {
+            let player = usize::from(id.0);
             let (fighter, world) = (&session.game().fighters[player], session.world());
             lines.push(format!(
                 "  {player:<6}  {:<11}  {:<5}  {:<7}  {}",
@@ -76,17 +99,21 @@ impl Summary<'_> {
             self.rollbacks(),
             self.deepest_rollback()
         ));
-        lines.push(match &self.desync {
-            None => format!(
-                "In sync: the peers compared all {} frames, and their hashes matched on every one ({:.2} s).",
-                self.frames(),
-                self.real_time.as_secs_f64()
-            ),
-            Some(desync) => format!("OUT OF SYNC: the peers ended frame {} in different states.", desync.frame),
+        let (frames, seconds) = (self.frames(), self.real_time.as_secs_f64());
+        lines.push(match self.desync() {
+            Some(desync) => desync.to_string(),
+            None if self.is_in_sync() => {
+                format!("In sync: the peers' hashes matched on all {frames} frames ({seconds:.2} s).")
+            }
+            None => "The link was so bad that the match split, and each side finished alone.".to_owned(),
         });
-        lines.push(match self.options.tape_path(0) {
-            Some(path) => format!("Replay it with: cargo run --release --bin maul -- verify {}", path.display()),
-            None => "Try a worse link, and keep the tapes: cargo run --release --bin arena -- --loss 30 --record tapes"
+        let tape = |name| self.options.tape_path(name).map(|path| path.display().to_string());
+        lines.push(match (self.desync(), tape("player-0"), tape("desync-0").zip(tape("desync-1"))) {
+            (Some(_), _, Some((a, b))) => {
+                format!("\nLook at it with: cargo run --release --bin maul -- view {a} {b} -o desync.html")
+            }
+            (_, Some(tape), _) => format!("Replay it with: cargo run --release --bin maul -- verify {tape}"),
+            _ => "Try a worse link, and keep the tapes: cargo run --release --bin arena -- --loss 30 --record tapes"
                 .to_owned(),
         });
         lines.join("\n")

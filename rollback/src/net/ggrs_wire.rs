@@ -40,42 +40,27 @@ impl Wire {
         transcode(&(MAGIC, self))
     }
 
-    /// Consecutive inputs from the frame `first`, with every player connected.
-    pub(super) fn inputs<'a>(players: usize, first: u32, deltas: impl Iterator<Item = &'a [u8]>) -> Self {
+    /// Consecutive inputs from the frame `first`, with every player connected. Each is XORed with
+    /// the one before it, and `last` carries that one from call to call.
+    pub(super) fn inputs<'a>(
+        players: usize,
+        first: u32,
+        last: &mut [u8],
+        inputs: impl Iterator<Item = &'a [u8]>,
+    ) -> Self {
         let mut packed = Vec::new();
-        for delta in deltas {
+        for input in inputs {
             // Each is one literal run, whose header is twice its length as a varint.
-            let header = 2 * (2 + delta.len());
+            let header = 2 * (2 + input.len());
             if header < 0x80 {
                 packed.push(header as u8)
             } else {
                 packed.extend([header as u8 | 0x80, (header >> 7) as u8])
             }
-            packed.extend((delta.len() as u16).to_le_bytes());
-            packed.extend(delta);
+            packed.extend((input.len() as u16).to_le_bytes());
+            packed.extend(input.iter().zip(&mut *last).map(|(&new, old)| new ^ std::mem::replace(old, new)));
         }
         let statuses = vec![ConnectionStatus { disconnected: false, last_frame: ggrs::NULL_FRAME }; players];
         Self::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack: ggrs::NULL_FRAME, packed }
     }
-}
-
-/// Undoes ggrs's run-length coding. The result holds each input's delta after a two-byte length.
-/// It is only ever given what the local ggrs wrote.
-pub(super) fn unpack(packed: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut unpacked) = (packed.iter().copied(), Vec::new());
-    while bytes.len() > 0 {
-        let mut header = 0;
-        for (shift, byte) in (0..).step_by(7).zip(bytes.by_ref()) {
-            header |= usize::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                break;
-            }
-        }
-        match header & 0b11 {
-            0b01 => unpacked.extend(std::iter::repeat_n(0x00, header >> 2)),
-            0b11 => unpacked.extend(std::iter::repeat_n(0xff, header >> 2)),
-            _ => unpacked.extend(bytes.by_ref().take(header >> 1)),
-        }
-    }
-    unpacked
 }

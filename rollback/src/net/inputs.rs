@@ -1,97 +1,86 @@
-//! Carries inputs to one peer and back. Every datagram repeats all that are unacknowledged, so a
-//! loss costs one tick and no round trip.
+//! One peer's inputs, and their share of a datagram. Every datagram repeats all that are
+//! unacknowledged, so a loss costs one tick and no round trip.
 
-use std::collections::VecDeque;
+use super::MAX_INPUT_BYTES;
 
-use serde::{Deserialize, Serialize};
+const MAX_PACKED_BYTES: usize = 512;
+/// The most inputs that wait for their frames. An honest peer is never so far ahead.
+const MAX_WAITING: u32 = 256;
 
-const MAX_PIECE_BYTES: usize = 576;
-
-/// The inputs' share of one datagram. As in ggrs, each is XORed with the one before it.
-#[derive(Serialize, Deserialize)]
-pub(super) struct InputPiece<'a> {
-    /// The sender has all of the receiver's inputs before this frame.
-    wanted: u32,
-    first: u32,
-    deltas: &'a [u8],
-}
-
-pub(super) struct InputChannel {
-    /// The bytes of one frame's input.
+/// The inputs of one peer's players for consecutive frames.
+pub(crate) struct InputQueue {
+    /// The bytes of one frame. Zero for a spectator.
     width: usize,
-    unacknowledged: VecDeque<u8>,
-    /// The frame of the first of those.
-    acknowledged: u32,
-    /// The next frame that the peer owes; `None` until the match starts.
-    wanted: Option<u32>,
-    /// The inputs that lead up to `wanted`, and that ggrs has not been given yet.
-    arrived: Vec<u8>,
+    first: u32,
+    count: u32,
+    bytes: Vec<u8>,
 }
 
-impl InputChannel {
-    /// A peer's first input is for the frame of its input delay.
-    pub(super) fn new(width: usize, own_delay: u8) -> Self {
-        Self {
-            width,
-            unacknowledged: VecDeque::new(),
-            acknowledged: own_delay.into(),
-            wanted: None,
-            arrived: Vec::new(),
+impl InputQueue {
+    pub(crate) fn new(width: usize) -> Self {
+        Self { width, first: 0, count: 0, bytes: Vec::new() }
+    }
+
+    /// The frame that the next input is for.
+    pub(crate) fn end(&self) -> u32 {
+        self.first + self.count
+    }
+
+    pub(crate) fn get(&self, frame: u32) -> Option<&[u8]> {
+        (self.first..self.end())
+            .contains(&frame)
+            .then(|| &self.bytes[(frame - self.first) as usize * self.width..][..self.width])
+    }
+
+    /// Adds the next frame's input, filled up with zeros.
+    pub(crate) fn push(&mut self, input: &[u8]) {
+        self.bytes.extend_from_slice(input);
+        self.count += 1;
+        self.bytes.resize(self.count as usize * self.width, 0);
+    }
+
+    /// Forgets the inputs before `frame`, and does not expect those that never came.
+    pub(crate) fn skip_to(&mut self, frame: u32) {
+        let dropped = frame.saturating_sub(self.first).min(self.count);
+        self.bytes.drain(..dropped as usize * self.width);
+        (self.first, self.count) = (self.first.max(frame), self.count - dropped);
+    }
+
+    /// Packs the inputs from `wanted` on, as many as fit, and returns the frame of the first. Each
+    /// is a bit for every byte that differs from the one before, and then those bytes.
+    pub(super) fn pack(&self, wanted: u32, out: &mut Vec<u8>) -> u32 {
+        let (first, mut last) = (wanted.max(self.first), &[0; MAX_INPUT_BYTES][..]);
+        for input in (first..self.end()).filter_map(|frame| self.get(frame)) {
+            let mask_at = out.len();
+            out.resize(mask_at + self.width.div_ceil(8), 0);
+            for (index, (&new, _)) in input.iter().zip(last).enumerate().filter(|(_, (new, old))| new != old) {
+                out[mask_at + index / 8] |= 1 << (index % 8);
+                out.push(new);
+            }
+            if out.len() > MAX_PACKED_BYTES {
+                out.truncate(mask_at);
+                break;
+            }
+            last = input;
         }
+        first
     }
 
-    pub(super) fn start(&mut self, peer_delay: u8) {
-        self.wanted = Some(peer_delay.into());
-    }
-
-    pub(super) fn wanted(&self) -> u32 {
-        self.wanted.unwrap_or(0)
-    }
-
-    /// The frame that the next call of [`Self::push`] is for.
-    pub(super) fn next_own_frame(&self) -> u32 {
-        self.acknowledged + self.backlog() as u32
-    }
-
-    pub(super) fn push(&mut self, delta: &[u8]) {
-        self.unacknowledged.extend(delta);
-    }
-
-    /// In frames.
-    pub(super) fn backlog(&self) -> usize {
-        self.unacknowledged.len() / self.width
-    }
-
-    pub(super) fn next_piece(&mut self) -> InputPiece<'_> {
-        let len = self.backlog().min(MAX_PIECE_BYTES / self.width) * self.width;
-        InputPiece {
-            wanted: self.wanted(),
-            first: self.acknowledged,
-            deltas: &self.unacknowledged.make_contiguous()[..len],
+    /// Takes the inputs that come next in order. Whatever `packed` holds, the queue gets whole,
+    /// consecutive inputs, and a bounded number of them.
+    pub(super) fn unpack(&mut self, first: u32, mut packed: &[u8]) {
+        let input = &mut [0; MAX_INPUT_BYTES][..self.width];
+        for frame in (first..u32::MAX).take(packed.len()) {
+            let Some((mask, rest)) = packed.split_at_checked(self.width.div_ceil(8)) else { return };
+            let mut changes = rest.iter();
+            for index in (0..self.width).filter(|index| mask[index / 8] >> (index % 8) & 1 == 1) {
+                let Some(&byte) = changes.next() else { return };
+                input[index] = byte;
+            }
+            packed = changes.as_slice();
+            if frame == self.end() && self.count < MAX_WAITING {
+                self.push(input);
+            }
         }
-    }
-
-    /// Takes the inputs that come next in order, up to the frame `horizon`. Whatever the piece
-    /// holds, ggrs gets whole, consecutive inputs that fit its queues.
-    pub(super) fn take(&mut self, piece: &InputPiece, horizon: u32) {
-        let newly = (piece.wanted.saturating_sub(self.acknowledged) as usize).min(self.backlog());
-        self.unacknowledged.drain(..newly * self.width);
-        self.acknowledged += newly as u32;
-
-        let Some(wanted) = &mut self.wanted else { return };
-        let Some(known) = wanted.checked_sub(piece.first) else { return };
-        let room = horizon.saturating_sub(*wanted) as usize;
-        for delta in piece.deltas.chunks_exact(self.width).skip(known as usize).take(room) {
-            self.arrived.extend(delta);
-            *wanted += 1;
-        }
-    }
-
-    /// Hands over the inputs that have arrived, after the frame of the first.
-    pub(super) fn drain_arrived<T>(&mut self, deliver: impl FnOnce(u32, std::slice::Chunks<u8>) -> T) -> Option<T> {
-        let count = (self.arrived.len() / self.width) as u32;
-        let delivered = (count > 0).then(|| deliver(self.wanted() - count, self.arrived.chunks(self.width)));
-        self.arrived.clear();
-        delivered
     }
 }

@@ -1,165 +1,183 @@
-//! Everything that passes between this peer and one other, as one datagram a tick.
+//! Everything that passes between this peer and one run of another.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use maul_core::Hash;
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{Envelope, MatchKey, Opened, PROTOCOL_VERSION};
-use super::inputs::{InputChannel, InputPiece};
-use super::message::{Hello, Message};
-use super::stream::{Piece, Stream};
-use super::{MAX_INPUT_DELAY, MAX_PREDICTION};
-use crate::{Error, PeerId};
+use super::envelope::{Arrivals, SIGNATURE_BYTES};
+use super::stream::{Receipt, Receiver, Sender};
+use super::{InputQueue, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
+use crate::{MAX_DATAGRAM_BYTES, PeerId};
 
-/// An honest peer's inputs are at most this far ahead of the local frame.
-const MAX_INPUT_LEAD: u32 = MAX_PREDICTION as u32 + 2 * MAX_INPUT_DELAY as u32 + 2;
-/// An honest peer's checks cannot outrun our inputs, so far fewer than this ever wait.
-const MAX_WAITING_CHECKS: usize = 1024;
-/// The most that may await acknowledgement before the match waits: in frames, and in stream bytes.
-const MAX_INPUT_BACKLOG: usize = 128;
-const MAX_STREAM_BACKLOG: usize = 1 << 14;
+/// The longest message besides a transfer, and all that a spectator may send.
+const MAX_PLAIN_MESSAGE_BYTES: usize = 2048;
+/// How much may await acknowledgement, besides one transfer, before the other end is given up.
+const MAX_BACKLOG_BYTES: usize = 1 << 22;
+/// Until a round trip has been measured.
+const ASSUMED_PING: Duration = Duration::from_millis(100);
+/// What a receipt may take beyond the round trip: the other end's tick, and some jitter.
+const RESEND_MARGIN: Duration = Duration::from_millis(50);
 
-const ENCODING: bincode::config::Configuration<
-    bincode::config::LittleEndian,
-    bincode::config::Varint,
-    bincode::config::Limit<2048>,
-> = bincode::config::standard().with_limit();
-
+/// The start of a datagram's body. Segments of the stream fill the rest.
 #[derive(Serialize, Deserialize)]
 struct Body<'a> {
-    #[serde(borrow)]
-    inputs: InputPiece<'a>,
-    #[serde(borrow)]
-    stream: Piece<'a>,
+    frame: u32,
     /// How many frames the sender is ahead of what it has heard from the receiver.
     lead: i8,
+    /// The sender's clock, and the receiver's last plus the time since it came (ms, wrapping).
+    clock: [u8; 2],
+    echo: Option<[u8; 2]>,
+    /// The sender has all of the receiver's inputs before this frame.
+    wanted: u32,
+    first_input: u32,
+    inputs: &'a [u8],
+    #[serde(borrow)]
+    receipt: Receipt<'a>,
 }
 
-pub(crate) struct Link {
+/// What this peer has to tell all others.
+#[derive(Clone, Copy)]
+pub(crate) struct Outgoing<'a> {
+    pub frame: u32,
+    pub inputs: &'a InputQueue,
+}
+
+/// `Notes` is whatever the session keeps about the other end.
+pub(crate) struct Link<Notes> {
     pub peer: PeerId,
-    /// The peer's terms, once they have come.
-    pub hello: Option<Hello>,
-    /// The peer's checks, from the first frame that is not agreed yet.
-    pub checks: VecDeque<Hash>,
-    /// Datagrams that failed the signature or did not parse.
-    pub refused: u64,
-    pub(super) inputs: InputChannel,
-    envelope: Envelope,
-    stream: Stream,
-    heard_at: Duration,
-    refused_when_heard: u64,
-    peer_lead: i8,
-    message: Vec<u8>,
+    pub instance: Instance,
+    pub notes: Notes,
+    /// Whether it plays with this peer, and so gets inputs, a datagram every tick and no rationing.
+    pub is_member: bool,
+    /// Its inputs that have arrived and are not final yet.
+    pub inputs: InputQueue,
+    /// The frame that it was last heard to be at.
+    pub frame: u32,
+    pub heard_at: Duration,
+    pub ping: Option<Duration>,
+    pub(super) sent_at: Duration,
+    pub(super) sequence: u32,
+    /// Whether segments have come since the last receipt went.
+    pub(super) owes_receipt: bool,
+    arrivals: Arrivals,
+    max_message_bytes: usize,
+    wanted: u32,
+    lead: i8,
+    /// What to add to our clock to echo the other end's.
+    clock_offset: Option<u16>,
+    sender: Sender,
+    receiver: Receiver,
+    scratch: Vec<u8>,
 }
 
-impl Link {
-    pub(crate) fn new(key: MatchKey, me: PeerId, peer: PeerId, ours: &Hello) -> Self {
-        let mut link = Self {
+fn clock(now: Duration) -> u16 {
+    now.as_millis() as u16
+}
+
+impl<Notes: Default> Link<Notes> {
+    pub(super) fn new(peer: PeerId, instance: Instance, input_bytes: usize, now: Duration) -> Self {
+        Self {
             peer,
-            hello: None,
-            checks: VecDeque::new(),
-            refused: 0,
-            inputs: InputChannel::new(ours.info.input_bytes.into(), ours.input_delay),
-            envelope: Envelope::new(key, me, peer),
-            stream: Stream::default(),
-            heard_at: Duration::ZERO,
-            refused_when_heard: 0,
-            peer_lead: 0,
-            message: Vec::new(),
-        };
-        link.post(&Message::Hello(Box::new(ours.clone())));
-        link
+            instance,
+            notes: Notes::default(),
+            is_member: false,
+            inputs: InputQueue::new(input_bytes),
+            frame: 0,
+            heard_at: now,
+            ping: None,
+            sent_at: Duration::ZERO,
+            sequence: 0,
+            owes_receipt: true,
+            arrivals: Arrivals::default(),
+            max_message_bytes: MAX_PLAIN_MESSAGE_BYTES + if input_bytes > 0 { MAX_TRANSFER_BYTES } else { 0 },
+            wanted: 0,
+            lead: 0,
+            clock_offset: None,
+            sender: Sender::default(),
+            receiver: Receiver::default(),
+            scratch: Vec::new(),
+        }
     }
 
-    /// Queues a message on the reliable stream.
-    pub(crate) fn post(&mut self, message: &Message) {
-        self.message.clear();
-        encode(message, &mut self.message);
-        self.stream.push(&self.message);
+    /// Queues a message on the reliable stream, with a payload of up to [`MAX_TRANSFER_BYTES`].
+    pub(crate) fn post(&mut self, message: &Message, payload: &[u8]) {
+        self.scratch.clear();
+        encode(message, &mut self.scratch);
+        self.sender.push(&self.scratch, payload);
     }
 
-    /// Replaces `datagram` by this tick's.
-    pub(crate) fn write(&mut self, datagram: &mut Vec<u8>, now: Duration, frame: u32) {
-        let body =
-            Body { lead: self.lead(frame), inputs: self.inputs.next_piece(), stream: self.stream.next_piece(now) };
-        self.envelope.seal(datagram, |out| encode(&body, out));
+    /// The next message that has come, with its payload.
+    pub(crate) fn next_message(&mut self) -> Result<Option<(Message, Vec<u8>)>, &'static str> {
+        if self.sender.backlog() > MAX_TRANSFER_BYTES + MAX_BACKLOG_BYTES {
+            return Err("it does not acknowledge what it is sent");
+        }
+        let Some(mut bytes) = self.receiver.pop(self.max_message_bytes)? else { return Ok(None) };
+        let mut rest = bytes.as_slice();
+        let message = decode(&mut rest).ok_or("a message does not parse")?;
+        bytes.drain(..bytes.len() - rest.len());
+        Ok(Some((message, bytes)))
     }
 
-    /// Takes in a datagram that claims to be the peer's. `frame` is the local one.
-    pub(crate) fn read(&mut self, datagram: &[u8], now: Duration, frame: u32) -> Result<(), Error> {
-        let (bytes, newest) = match self.envelope.open(datagram) {
-            Opened::Body { bytes, newest } => (bytes, newest),
-            Opened::OtherVersion(theirs) if self.hello.is_none() => {
-                let (ours, theirs) = (PROTOCOL_VERSION.to_string(), theirs.to_string());
-                return Err(Error::Mismatch { peer: self.peer, what: "protocol version", ours, theirs });
-            }
-            Opened::Unconfirmed | Opened::Repeated => return Ok(()),
-            Opened::Unsigned | Opened::OtherVersion(_) => (&[][..], false),
+    /// Whether a long message is on its way here.
+    pub(crate) fn is_receiving(&self) -> bool {
+        self.receiver.is_in_mid_message()
+    }
+
+    /// The bytes of messages that are not known to have arrived.
+    pub(crate) fn backlog(&self) -> usize {
+        self.sender.backlog()
+    }
+
+    /// Appends a datagram's body. Returns whether it holds segments, and whether more are due.
+    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, ration: &mut usize, now: Duration) -> [bool; 2] {
+        self.scratch.clear();
+        let first_input = if self.is_member { ours.inputs.pack(self.wanted, &mut self.scratch) } else { 0 };
+        let bits = &mut [0; _];
+        let body = Body {
+            frame: ours.frame,
+            lead: self.lead_at(ours.frame),
+            clock: clock(now).to_le_bytes(),
+            echo: self.clock_offset.map(|offset| clock(now).wrapping_add(offset).to_le_bytes()),
+            wanted: self.inputs.end(),
+            first_input,
+            inputs: &self.scratch,
+            receipt: self.receiver.receipt(bits),
         };
-        let Ok((body, _)) = bincode::serde::borrow_decode_from_slice::<Body, _>(bytes, ENCODING) else {
-            self.refused += 1;
-            return Ok(());
-        };
-        (self.heard_at, self.refused_when_heard) = (now, self.refused);
+        encode(&body, out);
+        let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
+        let more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, ration, now, patience);
+        [out.len() > bare, more]
+    }
+
+    /// Takes in a signed body. Returns whether it is the newest yet, or `None` if it is malformed.
+    pub(super) fn read(&mut self, sequence: u32, mut bytes: &[u8], now: Duration) -> Option<bool> {
+        let body: Body = decode(&mut bytes)?;
+        let Some(newest) = self.arrivals.admit(sequence) else { return Some(false) };
+        self.heard_at = now;
         if newest {
-            self.peer_lead = body.lead;
-        }
-        self.inputs.take(&body.inputs, frame.saturating_add(MAX_INPUT_LEAD));
-        self.stream.take(&body.stream);
-        while self.stream.pop(&mut self.message) {
-            self.handle_message().map_err(|cause| Error::Protocol { peer: self.peer, cause })?;
-        }
-        Ok(())
-    }
-
-    fn handle_message(&mut self) -> Result<(), &'static str> {
-        let (message, _) =
-            bincode::serde::decode_from_slice(&self.message, ENCODING).map_err(|_| "a message does not parse")?;
-        match (message, &self.hello) {
-            (Message::Hello(hello), None) if hello.input_delay > MAX_INPUT_DELAY => {
-                return Err("its input delay is too long");
+            (self.frame, self.lead) = (body.frame, body.lead);
+            self.clock_offset = Some(u16::from_le_bytes(body.clock).wrapping_sub(clock(now)));
+            // Rounding can make a very short trip negative.
+            let trip = body.echo.map(|echo| clock(now).wrapping_sub(u16::from_le_bytes(echo)).cast_signed().max(0));
+            if let Some(trip) = trip.map(|millis| Duration::from_millis(millis as u64)) {
+                self.ping = Some(self.ping.map_or(trip, |ping| (ping * 7 + trip) / 8));
             }
-            (Message::Hello(hello), None) => self.hello = Some(*hello),
-            (Message::Check(_), Some(_)) if self.checks.len() >= MAX_WAITING_CHECKS => {
-                return Err("it checks frames that nobody has played");
-            }
-            (Message::Check(check), Some(_)) => self.checks.push_back(Hash(u64::from_le_bytes(check))),
-            _ => return Err("it did not introduce itself exactly once"),
         }
-        Ok(())
+        self.wanted = self.wanted.max(body.wanted);
+        self.inputs.unpack(body.first_input, body.inputs);
+        self.sender.acknowledge(&body.receipt);
+        self.owes_receipt |= !bytes.is_empty();
+        self.receiver.read(bytes);
+        Some(newest)
     }
 
-    /// Fails once the peer has been silent for longer than `patience`.
-    pub(crate) fn check_alive(&self, now: Duration, patience: Duration) -> Result<(), Error> {
-        let (peer, silence, unsigned) = (self.peer, now - self.heard_at, self.refused - self.refused_when_heard);
-        if silence > patience { Err(Error::TimedOut { peer, silence, unsigned }) } else { Ok(()) }
-    }
-
-    /// Whether the peer has acknowledged every message and input.
-    pub(crate) fn is_flushed(&self) -> bool {
-        self.stream.backlog() == 0 && self.inputs.backlog() == 0
-    }
-
-    pub(crate) fn is_congested(&self) -> bool {
-        self.stream.backlog() > MAX_STREAM_BACKLOG || self.inputs.backlog() >= MAX_INPUT_BACKLOG
-    }
-
-    fn lead(&self, frame: u32) -> i8 {
-        let peer_delay = self.hello.as_ref().map_or(0, |hello| hello.input_delay);
-        let peer_frame = self.inputs.wanted().saturating_sub(peer_delay.into());
-        (i64::from(frame) - i64::from(peer_frame)).clamp(i8::MIN.into(), i8::MAX.into()) as i8
+    fn lead_at(&self, frame: u32) -> i8 {
+        (i64::from(frame) - i64::from(self.frame)).clamp(i8::MIN.into(), i8::MAX.into()) as i8
     }
 
     /// How many frames this peer's clock is ahead of the other's. The latency is in both leads,
     /// so it cancels.
     pub(crate) fn frames_ahead(&self, frame: u32) -> f32 {
-        0.5 * (f32::from(self.lead(frame)) - f32::from(self.peer_lead))
+        0.5 * (f32::from(self.lead_at(frame)) - f32::from(self.lead))
     }
-}
-
-fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
-    bincode::serde::encode_into_std_write(value, out, ENCODING)
-        .expect("a message is plain data, and a vector takes any write");
 }

@@ -6,27 +6,78 @@ use maul_core::Hash;
 use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, PeerId};
+use super::Roster;
+use crate::{Error, OnDesync, PeerId};
 
-#[derive(Serialize, Deserialize)]
+/// A hash as bytes, so that it takes eight.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Check([u8; 8]);
+
+impl From<Hash> for Check {
+    fn from(hash: Hash) -> Self {
+        Self(hash.0.to_le_bytes())
+    }
+}
+
+impl From<Check> for Hash {
+    fn from(check: Check) -> Self {
+        Self(u64::from_le_bytes(check.0))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
     /// Always the first.
     Hello(Box<Hello>),
-    /// The check of the next final frame, as bytes so that it takes eight.
-    Check([u8; 8]),
+
+    /// Between members: the sender plays on only once all of `roster` have proposed it too. It has
+    /// `finals` final frames, and the payload holds the inputs of those from `first` on.
+    Proposal { roster: Roster, finals: u32, first: u32 },
+    /// Between members: how a final frame ended.
+    Check { frame: u32, check: Check },
+    /// Between members: the sender's later checks are void. The payload is its tape of the frame.
+    Evidence { frame: u32, check: Check, is_last: bool },
+
+    /// To an outsider: who is playing.
+    Roster(Roster),
+    /// From an outsider: asks for the agreed frames from `next` on. The one before had `check`.
+    Follow { next: u32, check: Option<Check> },
+    /// To a follower: it is served. Unless the payload is empty, it is a tape of the state to go on from.
+    Welcome,
+    /// To a follower: its next frame, whose inputs are the payload.
+    Agreed { check: Check },
+    /// To a follower: it is not served.
+    Refusal(Refusal),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Refusal {
+    Full,
+    LostTrack,
+    TooLarge,
+}
+
+impl Refusal {
+    pub(crate) fn cause(self) -> &'static str {
+        match self {
+            Self::Full => "it has no room for more spectators",
+            Self::LostTrack => "this peer is too far behind, or has followed another side of a split",
+            Self::TooLarge => "the state of the match is too large to send",
+        }
+    }
 }
 
 /// The match that a peer means to play.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hello {
     pub revision: u32,
     pub info: MatchInfo,
+    pub players_per_peer: Vec<u8>,
     pub frames: Option<u32>,
+    pub on_desync: OnDesync,
     pub world: Hash,
     pub user_data: Hash,
     pub game: Hash,
-    /// The one term on which peers may differ.
-    pub input_delay: u8,
 }
 
 impl Hello {
@@ -41,9 +92,11 @@ impl Hello {
         same(peer, "build", &self.info.build, &theirs.info.build)?;
         same(peer, "simulation revision", self.revision, theirs.revision)?;
         same(peer, "number of players", self.info.players, theirs.info.players)?;
+        same(peer, "split of the player slots among the peers", &self.players_per_peer, &theirs.players_per_peer)?;
         same(peer, "input size", self.info.input_bytes, theirs.info.input_bytes)?;
         same(peer, "tick rate", self.info.tick_rate, theirs.info.tick_rate)?;
         same(peer, "match length", self.frames, theirs.frames)?;
+        same(peer, "answer to a desync", self.on_desync, theirs.on_desync)?;
         same(peer, "starting world", self.world, theirs.world)?;
         same(peer, "starting user data", self.user_data, theirs.user_data)?;
         same(peer, "starting game state", self.game, theirs.game)

@@ -1,20 +1,48 @@
-//! The protocol between peers. `docs/netcode.md` describes it.
+//! The protocol between peers. `docs/protocol.md` describes it.
 
 mod envelope;
 mod ggrs_wire;
 mod inputs;
 mod link;
 mod message;
+mod network;
+mod roster;
 mod scheduler;
 mod stream;
 
+pub(crate) use envelope::Instance;
 pub use envelope::MatchKey;
-pub(crate) use link::Link;
-pub(crate) use message::{Hello, Message};
+pub(crate) use inputs::InputQueue;
+pub(crate) use link::{Link, Outgoing};
+pub(crate) use message::{Hello, Message, Refusal};
+pub(crate) use network::{Door, Network, Traffic};
+pub use roster::Departure;
+pub(crate) use roster::{MAX_PEERS, Roster};
 pub(crate) use scheduler::{Request, Scheduler};
 
-/// The most bytes of one player's input for one frame.
+/// The most bytes of input that one peer's players have in one frame.
 pub(crate) const MAX_INPUT_BYTES: usize = 64;
-/// With these two bounds, no honest peer can overrun ggrs's queues of 128 inputs.
 pub(crate) const MAX_INPUT_DELAY: u8 = 16;
 pub(crate) const MAX_PREDICTION: u8 = 32;
+/// The largest snapshot or evidence that is sent: compressed, and unpacked.
+pub(crate) const MAX_TRANSFER_BYTES: usize = 1 << 25;
+pub(crate) const MAX_UNPACKED_BYTES: usize = 1 << 28;
+
+/// Nothing that it decodes owns more than a short string, and long payloads follow it raw.
+const ENCODING: bincode::config::Configuration<
+    bincode::config::LittleEndian,
+    bincode::config::Varint,
+    bincode::config::Limit<2048>,
+> = bincode::config::standard().with_limit();
+
+fn encode(value: &impl serde::Serialize, out: &mut Vec<u8>) {
+    bincode::serde::encode_into_std_write(value, out, ENCODING)
+        .expect("a message is plain data, and a vector takes any write");
+}
+
+/// Reads one value from the front of `bytes`.
+fn decode<'a, T: serde::Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {
+    let (value, used) = bincode::serde::borrow_decode_from_slice(bytes, ENCODING).ok()?;
+    *bytes = &bytes[used..];
+    Some(value)
+}

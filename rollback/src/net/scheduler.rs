@@ -1,43 +1,61 @@
 //! ggrs, which queues and predicts inputs and schedules rollbacks, behind a socket of our own.
 //!
-//! No byte from the network reaches ggrs as it came. Its outgoing inputs are unpacked and sent on
-//! our links, and incoming ones are rebuilt into messages that it cannot trip over. Its handshake
-//! and acknowledgements are answered on the spot, so its timers, which read the real clock, never
-//! decide anything, and it never disconnects anyone.
+//! No byte from the network reaches ggrs as it came: inputs are rebuilt into messages that it
+//! cannot trip over. Its handshake and acknowledgements are answered on the spot, so its timers,
+//! which read the real clock, never decide anything, and it never disconnects anyone.
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionState};
 use maul_core::FrameNumber;
 use serde::de::{SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::ggrs_wire::{self, Wire};
-use super::{Hello, Link};
+use super::InputQueue;
+use super::ggrs_wire::Wire;
+use crate::game::Inputs;
 use crate::{Error, PeerId};
 
 /// ggrs's handshake takes five round trips.
 const HANDSHAKE_POLLS: usize = 8;
 const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+/// ggrs is given inputs at most this far ahead. With the longest window, they fit its queues of 128.
+const MAX_LEAD: u32 = 64;
 
-/// What the game must do, in order.
-pub(crate) enum Request<I> {
-    Save(FrameNumber),
+/// What the game must do, in order. It saves every frame without being asked.
+pub(crate) enum Request {
     Restore(FrameNumber),
-    Advance(Vec<I>),
+    Advance(Inputs),
 }
 
+struct Remote {
+    peer: PeerId,
+    /// The next frame whose input ggrs lacks, and the input before it.
+    next: u32,
+    last: Vec<u8>,
+}
+
+/// One ggrs session, which lasts while the same peers are present.
+///
+/// Its frame 0 stands for the last final frame before it, and is not played. That gives ggrs
+/// something to predict from, so a button that is held stays held.
 pub(crate) struct Scheduler<I: Pod + Send + Sync> {
     ggrs: P2PSession<Config<I>>,
     mailbox: Mailbox,
-    me: PeerId,
-    /// ggrs keeps the first input that it is given for a frame, so a stall must not ask for more.
-    given: Option<(ggrs::Frame, I)>,
+    /// The frame of the match that is ggrs's frame 1.
+    start: u32,
+    /// The player of each of ggrs's handles.
+    players: Vec<u8>,
+    local_handles: Range<usize>,
+    remotes: Vec<Remote>,
+    /// All zeros, with the players who are present.
+    blank: Inputs,
 }
 
 fn refused(error: ggrs::GgrsError) -> Error {
@@ -45,122 +63,143 @@ fn refused(error: ggrs::GgrsError) -> Error {
 }
 
 impl<I: Pod + Send + Sync> Scheduler<I> {
-    /// Every link must have its peer's hello.
-    pub(crate) fn start(me: PeerId, ours: &Hello, prediction: u8, links: &mut [Link]) -> Result<Self, Error> {
+    /// Starts at the frame `start`, whose predecessor had the input bytes `before`.
+    pub(crate) fn start(
+        me: PeerId,
+        members: &[(PeerId, Range<u8>)],
+        prediction: u8,
+        start: FrameNumber,
+        before: &[u8],
+    ) -> Result<Self, Error> {
+        let players: Vec<u8> = members.iter().flat_map(|(_, players)| players.clone()).collect();
         let mut builder = ggrs::SessionBuilder::<Config<I>>::new()
-            .with_input_delay(ours.input_delay.into())
             .with_max_prediction_window(prediction.into())
             .with_disconnect_timeout(NEVER)
             .with_disconnect_notify_delay(NEVER)
-            .with_num_players(ours.info.players.into())
-            .and_then(|builder| builder.add_player(PlayerType::Local, me.0.into()));
-        for link in links.iter_mut() {
-            link.inputs.start(link.hello.as_ref().map_or(0, |hello| hello.input_delay));
-            builder = builder.and_then(|builder| builder.add_player(PlayerType::Remote(link.peer), link.peer.0.into()));
+            .with_num_players(players.len());
+        let (mut handles, mut local_handles, mut remotes, mut seeds) = (0..0, 0..0, Vec::new(), Vec::new());
+        let mut own: &[u8] = &[];
+        for (peer, players) in members.iter().cloned() {
+            handles = handles.end..handles.end + players.len();
+            let kind = if peer == me { PlayerType::Local } else { PlayerType::Remote(peer) };
+            builder = handles.clone().fold(builder, |builder, handle| builder?.add_player(kind, handle));
+            let seed = &before[usize::from(players.start) * size_of::<I>()..][..players.len() * size_of::<I>()];
+            if peer == me {
+                (local_handles, own) = (handles.clone(), seed);
+            } else {
+                remotes.push(Remote { peer, next: start.0, last: vec![0; seed.len()] });
+                seeds.push(seed);
+            }
         }
         let mailbox = Mailbox::default();
-        let ggrs = builder.and_then(|builder| builder.start_p2p_session(mailbox.clone())).map_err(refused)?;
-        let mut scheduler = Self { ggrs, mailbox, me, given: None };
-        for _ in 0..HANDSHAKE_POLLS {
-            scheduler.ggrs.poll_remote_clients();
-            scheduler.answer(links);
+        let mut ggrs = builder.and_then(|builder| builder.start_p2p_session(mailbox.clone())).map_err(refused)?;
+        (0..HANDSHAKE_POLLS).for_each(|_| ggrs.poll_remote_clients());
+        if ggrs.current_state() != SessionState::Running {
+            return Err(refused(ggrs::GgrsError::NotSynchronized));
         }
-        match scheduler.ggrs.current_state() {
-            SessionState::Running => Ok(scheduler),
-            SessionState::Synchronizing => Err(refused(ggrs::GgrsError::NotSynchronized)),
+        mailbox.lock().is_running = true;
+        for (remote, seed) in remotes.iter_mut().zip(seeds) {
+            mailbox.deliver(remote.peer, Wire::inputs(players.len(), 0, &mut remote.last, [seed].into_iter()));
         }
+        let present = players.iter().fold(0, |mask, player| mask | 1 << player);
+        let blank = Inputs { present, bytes: vec![0; before.len()] };
+        let mut scheduler = Self { ggrs, mailbox, start: start.0, players, local_handles, remotes, blank };
+        scheduler.advance(own)?;
+        Ok(scheduler)
     }
 
     /// The frame that is played next.
-    pub(crate) fn frame(&self) -> u32 {
-        self.ggrs.current_frame() as u32
+    pub(crate) fn frame(&self) -> FrameNumber {
+        self.of_match(self.ggrs.current_frame())
     }
 
-    /// The number of frames that were played with true inputs only. It is right only just after
+    /// The first frame that was played with a guess, or not at all. It is right only just after
     /// the requests of [`Self::tick`] have been served.
-    pub(crate) fn final_frames(&self) -> u32 {
-        (self.ggrs.confirmed_frame() + 1).min(self.ggrs.current_frame()) as u32
+    pub(crate) fn first_guess(&self) -> FrameNumber {
+        self.of_match((self.ggrs.confirmed_frame() + 1).min(self.ggrs.current_frame()))
     }
 
-    /// Corrects wrong guesses, and plays one more frame unless too many are guesses already.
-    pub(crate) fn tick(
-        &mut self,
-        links: &mut [Link],
-        read_input: impl FnOnce() -> I,
-    ) -> Result<Vec<Request<I>>, Error> {
-        let players = self.ggrs.num_players();
-        for link in links.iter_mut() {
-            let arrived = link.inputs.drain_arrived(|first, deltas| Wire::inputs(players, first, deltas));
-            self.mailbox.lock().incoming.extend(arrived.map(|wire| (link.peer, wire.message())));
+    fn of_match(&self, frame: ggrs::Frame) -> FrameNumber {
+        FrameNumber(self.start + (frame as u32).saturating_sub(1))
+    }
+
+    /// Hands ggrs the inputs of `peer` that it lacks.
+    pub(crate) fn feed(&mut self, peer: PeerId, arrived: &InputQueue) {
+        let end = arrived.end().min(self.frame().0 + MAX_LEAD);
+        if let Some(remote) = self.remotes.iter_mut().find(|remote| remote.peer == peer && remote.next < end) {
+            let inputs = (remote.next..end).map_while(|frame| arrived.get(frame));
+            let wire = Wire::inputs(self.players.len(), remote.next - self.start + 1, &mut remote.last, inputs);
+            self.mailbox.deliver(peer, wire);
+            remote.next = end;
         }
-        let frame = self.ggrs.current_frame();
-        let (_, input) = *self
-            .given
-            .insert(self.given.filter(|&(given, _)| given == frame).unwrap_or_else(|| (frame, read_input())));
-        self.ggrs.add_local_input(self.me.0.into(), AsBytes(input)).map_err(refused)?;
-        let requests = self.ggrs.advance_frame().map_err(refused)?;
-        self.answer(links);
-        self.ggrs.events().for_each(drop);
-
-        Ok(requests
-            .into_iter()
-            .map(|request| match request {
-                GgrsRequest::SaveGameState { cell, frame } => {
-                    cell.save(frame, None, None);
-                    Request::Save(FrameNumber(frame as u32))
-                }
-                GgrsRequest::LoadGameState { frame, .. } => Request::Restore(FrameNumber(frame as u32)),
-                GgrsRequest::AdvanceFrame { inputs } => {
-                    Request::Advance(inputs.into_iter().map(|(input, _)| input.0).collect())
-                }
-            })
-            .collect())
     }
 
-    /// Plays the part of each peer toward ggrs, and moves the local inputs to the links.
-    fn answer(&mut self, links: &mut [Link]) {
-        let Queues { incoming, outgoing } = &mut *self.mailbox.lock();
-        for (peer, wire) in outgoing.drain(..) {
-            match (wire, links.iter_mut().find(|link| link.peer == peer)) {
-                (Wire::SyncRequest(nonce), _) => incoming.push((peer, Wire::SyncReply(nonce).message())),
-                (Wire::Input { first, packed, .. }, Some(link)) => {
-                    let known = link.inputs.next_own_frame() - first as u32;
-                    let unpacked = ggrs_wire::unpack(&packed);
-                    unpacked
-                        .chunks(2 + size_of::<I>())
-                        .skip(known as usize)
-                        .for_each(|record| link.inputs.push(&record[2..]));
-                    incoming.push((peer, Wire::InputAck(link.inputs.next_own_frame() as ggrs::Frame - 1).message()));
+    /// Corrects wrong guesses and, unless too many frames are guesses already, plays
+    /// [`Self::frame`] with the local players' input `own`.
+    pub(crate) fn tick(&mut self, own: &[u8]) -> Result<Vec<Request>, Error> {
+        let requests = self.advance(own)?.into_iter().filter_map(|request| match request {
+            GgrsRequest::SaveGameState { .. } => None,
+            GgrsRequest::LoadGameState { frame, .. } => Some(Request::Restore(self.of_match(frame))),
+            GgrsRequest::AdvanceFrame { inputs: by_handle } => {
+                let mut inputs = self.blank.clone();
+                for (&player, (input, _)) in self.players.iter().zip(&by_handle) {
+                    inputs.bytes[usize::from(player) * size_of::<I>()..][..size_of::<I>()]
+                        .copy_from_slice(bytes_of(&input.0));
                 }
-                _ => {}
+                Some(Request::Advance(inputs))
+            }
+        });
+        Ok(requests.collect())
+    }
+
+    fn advance(&mut self, own: &[u8]) -> Result<Vec<GgrsRequest<Config<I>>>, Error> {
+        for (handle, bytes) in self.local_handles.clone().zip(own.chunks_exact(size_of::<I>())) {
+            self.ggrs.add_local_input(handle, AsBytes(pod_read_unaligned(bytes))).map_err(refused)?;
+        }
+        let given = self.ggrs.current_frame();
+        let requests = self.ggrs.advance_frame().map_err(refused)?;
+        self.remotes.iter().for_each(|remote| self.mailbox.deliver(remote.peer, Wire::InputAck(given)));
+        self.ggrs.events().for_each(drop);
+        for request in &requests {
+            if let GgrsRequest::SaveGameState { cell, frame } = request {
+                cell.save(*frame, None, None);
             }
         }
+        Ok(requests)
     }
 }
 
 #[derive(Default)]
-struct Queues {
-    incoming: Vec<(PeerId, ggrs::Message)>,
-    outgoing: Vec<(PeerId, Wire)>,
+struct Inbox {
+    messages: Vec<(PeerId, ggrs::Message)>,
+    /// From then on, nothing that ggrs sends needs an answer.
+    is_running: bool,
 }
 
-/// ggrs owns its socket, so the queues are shared. The lock is for ggrs's `sync-send` feature.
+/// ggrs owns its socket, so the inbox is shared. The lock is for ggrs's `sync-send` feature.
 #[derive(Clone, Default)]
-struct Mailbox(Arc<Mutex<Queues>>);
+struct Mailbox(Arc<Mutex<Inbox>>);
 
 impl Mailbox {
-    fn lock(&self) -> MutexGuard<'_, Queues> {
+    fn lock(&self) -> MutexGuard<'_, Inbox> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn deliver(&self, from: PeerId, wire: Wire) {
+        self.lock().messages.push((from, wire.message()));
     }
 }
 
 impl ggrs::NonBlockingSocket<PeerId> for Mailbox {
     fn send_to(&mut self, message: &ggrs::Message, peer: &PeerId) {
-        self.lock().outgoing.push((*peer, Wire::read(message)));
+        let is_running = self.lock().is_running;
+        if !is_running && let Wire::SyncRequest(nonce) = Wire::read(message) {
+            self.deliver(*peer, Wire::SyncReply(nonce));
+        }
     }
 
     fn receive_all_messages(&mut self) -> Vec<(PeerId, ggrs::Message)> {
-        std::mem::take(&mut self.lock().incoming)
+        std::mem::take(&mut self.lock().messages)
     }
 }
 

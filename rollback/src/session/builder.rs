@@ -2,53 +2,93 @@
 
 use std::fmt;
 use std::io::Write;
+use std::ops::Range;
 use std::time::Duration;
 
-use maul_core::World;
+use maul_core::{FrameNumber, World};
+use maul_journal::MatchInfo;
+use serde::{Deserialize, Serialize};
 
-use super::Session;
-use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PREDICTION};
+use super::local::Local;
+use super::online::Online;
+use super::{Mode, Session};
+use crate::game::MAX_PLAYERS;
+use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION};
+use crate::stage::{Simulation, Sink, Stage};
 use crate::{Error, Game, MatchKey, PeerId, Transport};
 
-pub(super) type Sink = Box<dyn Write + Send>;
+/// ggrs counts frames in an `i32`, and needs some to spare.
+const MAX_FRAMES: u32 = 2_000_000_000;
+
+/// What an online match does once it has reported a desync.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum OnDesync {
+    /// It ends.
+    #[default]
+    Stop,
+    /// It goes on from the state that most peers have. In a tie, the lowest peer's wins.
+    FollowMajority,
+    /// It goes on from this peer's state, or from the majority's if that peer has left.
+    Follow(PeerId),
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Settings {
     pub build: String,
-    pub players: u8,
+    pub players_per_peer: Vec<u8>,
     pub tick_rate: u32,
     pub frames: Option<u32>,
+    pub on_desync: OnDesync,
     pub input_delay: u8,
     pub prediction: u8,
     pub key: MatchKey,
     pub connect_timeout: Duration,
     pub timeout: Duration,
+    pub spectators: u8,
+    pub transfer_rate: u32,
+}
+
+impl Settings {
+    /// The players of a peer; none for a spectator.
+    pub(super) fn players_of(&self, peer: PeerId) -> Range<u8> {
+        let first = self.players_per_peer.iter().take(peer.index()).sum();
+        first..first + self.players_per_peer.get(peer.index()).unwrap_or(&0)
+    }
+
+    /// The peers that have players.
+    pub(super) fn peers(&self) -> impl ExactSizeIterator<Item = PeerId> + use<> {
+        (0..self.players_per_peer.len() as u8).map(PeerId)
+    }
 }
 
 /// The settings of a match, from [`Session::builder`].
 ///
-/// The handshake refuses a peer whose build, players, tick rate, length or starting state differ.
-/// Each peer chooses its own input delay, prediction window and timeouts.
+/// The handshake refuses a peer whose build, players, tick rate, length, answer to a desync or
+/// starting state differ. Each peer chooses the rest for itself.
 #[must_use]
 pub struct SessionBuilder<G> {
-    pub(super) game: G,
-    pub(super) world: World,
-    pub(super) settings: Settings,
-    pub(super) sink: Option<Sink>,
+    game: G,
+    world: World,
+    settings: Settings,
+    sink: Option<Sink>,
 }
 
 impl<G: Game> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
         let settings = Settings {
             build: String::new(),
-            players: 2,
+            players_per_peer: vec![1; 2],
             tick_rate: 60,
             frames: None,
+            on_desync: OnDesync::Stop,
             input_delay: 2,
             prediction: 8,
             key: MatchKey::default(),
             connect_timeout: Duration::from_secs(30),
-            timeout: Duration::from_secs(10),
+            timeout: Duration::from_secs(5),
+            spectators: 8,
+            transfer_rate: 200_000,
         };
         Self { game, world, settings, sink: None }
     }
@@ -59,9 +99,17 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// The number of players, from 2, the default, to 4. Peer `n` plays player `n`.
+    /// The number of players; by default 2. Online, peer `n` plays player `n`, and there are 2 to 4.
+    /// Otherwise there are 1 to 8, all local.
     pub fn players(mut self, players: u8) -> Self {
-        self.settings.players = players;
+        self.settings.players_per_peer = vec![1; players.into()];
+        self
+    }
+
+    /// How many players each peer has, in place of [`Self::players`], up to 8 in all. With `[2, 1]`,
+    /// peer 0 plays players 0 and 1, and peer 1 plays player 2.
+    pub fn players_per_peer(mut self, counts: impl IntoIterator<Item = u8>) -> Self {
+        self.settings.players_per_peer = counts.into_iter().collect();
         self
     }
 
@@ -71,14 +119,14 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// Ends the match after this many frames. By default it has no end.
+    /// Ends the match after this many frames. By default, only [`Frame::finish`](crate::Frame::finish) ends it.
     pub fn frames(mut self, frames: u32) -> Self {
         self.settings.frames = Some(frames);
         self
     }
 
-    /// How many frames late the local input takes effect, from 0 to 16. Each one spares the other
-    /// peers a frame of rollback. Default 2.
+    /// How many frames late the local input takes effect online, from 0 to 16. Each one spares the
+    /// other peers a frame of rollback. Default 2.
     pub fn input_delay(mut self, frames: u8) -> Self {
         self.settings.input_delay = frames;
         self
@@ -96,40 +144,126 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// How long to wait for the other peers at the start. Default 30 s.
+    /// How long to wait for the other peers before play begins. Default 30 s.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
         self.settings.connect_timeout = timeout;
         self
     }
 
-    /// How long a peer may be silent during the match. Default 10 s.
+    /// How long a peer may be silent before the match goes on without it. Default 5 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.settings.timeout = timeout;
         self
     }
 
-    /// Writes the final frames to a tape as the match goes. Every peer writes the same bytes.
+    /// How many spectators this peer serves, up to 32. Default 8.
+    pub fn spectators(mut self, spectators: u8) -> Self {
+        self.settings.spectators = spectators;
+        self
+    }
+
+    /// The most that this peer uploads to bring spectators and rejoining peers up to date, all
+    /// together, in bytes per second. At least 10,000; by default 200,000.
+    pub fn transfer_rate(mut self, bytes_per_second: u32) -> Self {
+        self.settings.transfer_rate = bytes_per_second;
+        self
+    }
+
+    /// What an online match does after a desync. By default it stops.
+    pub fn on_desync(mut self, answer: OnDesync) -> Self {
+        self.settings.on_desync = answer;
+        self
+    }
+
+    /// Writes the final frames to a tape as the match goes. Every peer that is there from start to
+    /// end writes the same bytes.
     pub fn record(mut self, sink: impl Write + Send + 'static) -> Self {
         self.sink = Some(Box::new(sink));
         self
     }
 
-    /// Joins the match as peer `me`. The handshake runs during the first calls of [`Session::update`].
+    /// Plays as peer `me`. The handshake runs during the first calls of [`Session::update`]. If the
+    /// other peers are playing this match already, this one rejoins it from their state.
     ///
     /// # Errors
     /// [`Error::Setting`]; [`Error::Tape`] if the tape cannot be started; [`Error::World`] if the
     /// world is already recording.
     pub fn online(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
-        let settings = &self.settings;
-        Error::unless_within("players", settings.players, 2..=4)?;
-        Error::unless_within("me", me.0, 0..=settings.players - 1)?;
+        let last_peer = self.check_online()? - 1;
+        Error::unless_within("me", me.0, 0..=last_peer)?;
+        self.connect(me, Box::new(transport))
+    }
+
+    /// Watches the match, from whenever it connects, and checks its own hashes against the players'.
+    /// `me` is any number after those of the players' peers that no other spectator has.
+    ///
+    /// # Errors
+    /// Those of [`Self::online`].
+    pub fn spectate(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
+        let peers = self.check_online()?;
+        Error::unless_within("me", me.0, peers..=PeerId::STRANGER.0 - 1)?;
+        self.connect(me, Box::new(transport))
+    }
+
+    /// Plays with every player on this machine.
+    ///
+    /// # Errors
+    /// Those of [`Self::online`].
+    pub fn offline(self) -> Result<Session<G>, Error> {
+        let (mut stage, _) = self.set_stage()?;
+        stage.start();
+        Ok(Session::new(0..stage.info.players, stage, Mode::Local(Box::new(Local::plain()))))
+    }
+
+    /// Plays offline, beside a copy that rolls back `distance` frames (1 to 32) on every frame and
+    /// takes the game's state from its serialised form. State that a rollback or a rejoin would lose
+    /// then shows as an [`Event::Desync`](crate::Event::Desync), with no network.
+    ///
+    /// # Errors
+    /// Those of [`Self::online`].
+    pub fn sync_test(self, distance: u8) -> Result<Session<G>, Error> {
+        Error::unless_within("distance", distance, 1..=MAX_PREDICTION)?;
+        let (mut stage, _) = self.set_stage()?;
+        let local = Local::with_sync_test(&stage, distance)?;
+        stage.start();
+        Ok(Session::new(0..stage.info.players, stage, Mode::Local(Box::new(local))))
+    }
+
+    /// Returns the number of peers.
+    fn check_online(&self) -> Result<u8, Error> {
+        let Settings { players_per_peer, input_delay, prediction, spectators, transfer_rate, .. } = &self.settings;
+        let name = if players_per_peer.iter().all(|&count| count == 1) { "players" } else { "players_per_peer.len()" };
+        Error::unless_within(name, players_per_peer.len(), 2..=MAX_PEERS)?;
+        Error::unless_within("input_delay", *input_delay, 0..=MAX_INPUT_DELAY)?;
+        Error::unless_within("prediction_window", *prediction, 2..=MAX_PREDICTION)?;
+        Error::unless_within("spectators", *spectators, 0..=32)?;
+        Error::unless_within("transfer_rate", *transfer_rate, 10_000..=u32::MAX)?;
+        let widest = players_per_peer.iter().max().map_or(0, |&count| usize::from(count) * size_of::<G::Input>());
+        Error::unless_within("size_of::<Input>() * players on one peer", widest, 1..=MAX_INPUT_BYTES)?;
+        Ok(players_per_peer.len() as u8)
+    }
+
+    fn connect(self, me: PeerId, transport: Box<dyn Transport + Send>) -> Result<Session<G>, Error> {
+        let (stage, settings) = self.set_stage()?;
+        let players = settings.players_of(me);
+        let online = Online::new(me, settings, &stage, transport)?;
+        Ok(Session::new(players, stage, Mode::Online(Box::new(online))))
+    }
+
+    fn set_stage(self) -> Result<(Stage<G>, Settings), Error> {
+        let Self { game, world, settings, sink } = self;
+        let players = settings.players_per_peer.iter().map(|&count| usize::from(count)).sum();
+        Error::unless_within("players", players, 1..=MAX_PLAYERS.into())?;
+        for &count in &settings.players_per_peer {
+            Error::unless_within("players_per_peer", count, 1..=MAX_PLAYERS)?;
+        }
         Error::unless_within("tick_rate", settings.tick_rate, 1..=1000)?;
-        Error::unless_within("frames", settings.frames.unwrap_or(1), 1..=super::MAX_FRAMES)?;
-        Error::unless_within("input_delay", settings.input_delay, 0..=MAX_INPUT_DELAY)?;
-        Error::unless_within("prediction_window", settings.prediction, 2..=MAX_PREDICTION)?;
+        Error::unless_within("frames", settings.frames.unwrap_or(1), 1..=MAX_FRAMES)?;
         Error::unless_within("build.len()", settings.build.len(), 0..=256)?;
         Error::unless_within("size_of::<Input>()", size_of::<G::Input>(), 1..=MAX_INPUT_BYTES)?;
-        Session::new(self, me, Box::new(transport))
+        let info = MatchInfo::new(&settings.build, players as u8, size_of::<G::Input>() as u16, settings.tick_rate);
+        let limit = FrameNumber(settings.frames.unwrap_or(MAX_FRAMES));
+        Ok((Stage::new(Simulation::new(game, world, settings.tick_rate, limit)?, info, sink)?, settings))
     }
 }
 

@@ -1,67 +1,73 @@
-//! One peer's side of a match.
+//! One machine's side of a match.
 
 mod builder;
+mod controls;
+mod local;
+mod online;
 mod pacing;
-mod report;
-mod simulation;
+mod replay;
 
-use std::collections::VecDeque;
 use std::fmt;
-use std::time::Duration;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
-pub use builder::SessionBuilder;
-use builder::{Settings, Sink};
-use maul_core::{FrameNumber, Hash, Part, SIMULATION_REVISION, World};
-use maul_journal::{MatchInfo, TapeWriter};
+pub use builder::{OnDesync, SessionBuilder};
+use controls::Controls;
+use local::Local;
+use maul_core::{Body, FrameNumber, World};
+use maul_journal::Tape;
+use online::Online;
+pub use online::PeerStats;
 use pacing::Pacer;
-pub use report::{Desync, Event, Stats, Status};
-use simulation::Simulation;
-use xxhash_rust::xxh3::xxh3_64;
+use replay::Replay;
 
-use crate::net::{Hello, Link, Message, Scheduler};
-use crate::{Error, Game, MAX_DATAGRAM_BYTES, PeerId, Player, Transport, game};
+use crate::stage::Stage;
+use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats};
 
-/// ggrs counts frames in an `i32`, and needs some to spare.
-const MAX_FRAMES: u32 = 2_000_000_000;
-/// The match waits rather than get further than this beyond the last frame that all agree on.
-const MAX_UNAGREED_FRAMES: usize = 120;
-/// The longest that a closing session waits for its last datagrams to be acknowledged.
-const LINGER: Duration = Duration::from_secs(2);
-/// A closing session sends for at least this long, so that its own acknowledgements get through.
-const MIN_LINGER: Duration = Duration::from_millis(250);
-/// So that a flood cannot keep an update from returning.
-const MAX_DATAGRAMS_PER_UPDATE: usize = 4096;
-
-enum Phase<G: Game> {
+/// Where a session stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Waiting for the other peers, or catching up with them.
     Connecting,
-    Running(Box<Scheduler<G::Input>>),
-    /// The error, if there is one, is returned when the session is over.
-    Closing {
-        since: Duration,
-        error: Option<Error>,
-    },
+    /// Playing.
+    Running,
+    /// Play has stopped. For at most two seconds, the session goes on sending what the other peers
+    /// need to reach the same conclusion.
+    Closing,
+    /// Further updates do nothing.
     Over,
 }
 
-/// One peer's side of a match: it runs the [`Game`], talks to the other peers, and rolls back.
+/// Whether play goes on.
+#[derive(Clone, Copy, PartialEq)]
+#[must_use]
+enum Flow {
+    Go,
+    Stop,
+    /// The match has been played to its end.
+    Finish,
+}
+
+enum Mode<G: Game> {
+    Local(Box<Local<G>>),
+    Replay(Box<Replay>),
+    Online(Box<Online<G>>),
+}
+
+/// One machine's side of a match: it runs the [`Game`], talks to the other peers, and rolls back.
 ///
-/// It reads no clock. All its timing comes from the time passed to [`Self::update`].
+/// All its timing comes from the time passed to [`Self::update`].
 pub struct Session<G: Game> {
-    me: PeerId,
-    settings: Settings,
-    hello: Hello,
-    phase: Phase<G>,
-    simulation: Simulation<G>,
-    transport: Box<dyn Transport + Send>,
-    links: Vec<Link>,
-    /// The checks of the final frames that some peer has yet to agree on.
-    unagreed: VecDeque<Hash>,
-    tape: Option<TapeWriter<Sink>>,
-    now: Duration,
+    stage: Stage<G>,
+    mode: Mode<G>,
+    controls: Controls<G>,
     pacer: Pacer,
-    stats: Stats,
-    events: Vec<Event>,
-    datagram: Vec<u8>,
+    /// Whether the latest tick showed a new frame. If not, there is nothing to move toward.
+    is_moving: bool,
+    is_closed: bool,
+    /// Returned once the session has nothing else to do or say.
+    error: Option<Error>,
 }
 
 impl<G: Game> Session<G> {
@@ -70,248 +76,250 @@ impl<G: Game> Session<G> {
         SessionBuilder::new(game, world)
     }
 
-    fn new(builder: SessionBuilder<G>, me: PeerId, transport: Box<dyn Transport + Send>) -> Result<Self, Error> {
-        let SessionBuilder { game, world, settings, sink } = builder;
-        let simulation = Simulation::new(game, world, &settings)?;
-        let (world, mut state) = (&simulation.world, Vec::new());
-        game::serialise(&simulation.game, &mut state)?;
-        let hello = Hello {
-            revision: SIMULATION_REVISION,
-            info: MatchInfo::new(&settings.build, settings.players, size_of::<G::Input>() as u16, settings.tick_rate),
-            frames: settings.frames,
-            world: world.hash(),
-            user_data: world.hash_parts().get(Part::UserData),
-            game: Hash(xxh3_64(&state)),
-            input_delay: settings.input_delay,
-        };
-        let others = (0..settings.players).map(PeerId).filter(|&peer| peer != me);
-        Ok(Self {
-            links: others.map(|peer| Link::new(settings.key, me, peer, &hello)).collect(),
-            tape: sink.map(|sink| TapeWriter::for_match(sink, hello.info.clone(), world, &state)).transpose()?,
-            pacer: Pacer::new(settings.tick_rate),
-            me,
-            settings,
-            hello,
-            phase: Phase::Connecting,
-            simulation,
-            transport,
-            unagreed: VecDeque::new(),
-            now: Duration::ZERO,
-            stats: Stats::default(),
-            events: Vec::new(),
-            datagram: Vec::new(),
-        })
+    /// Plays a recorded match again from its inputs, with its effects and poses. A game that no
+    /// longer does what the tape says gets an [`Event::Desync`].
+    ///
+    /// # Errors
+    /// [`Error::Setting`] or [`Error::Game`] for a tape of another game; [`Error::Tape`] for one of
+    /// another simulation revision, which only [`Playback`](maul_journal::Playback) can show.
+    pub fn replay(tape: Tape) -> Result<Self, Error> {
+        let (replay, stage) = Replay::open(tape)?;
+        Ok(Self::new(0..0, stage, Mode::Replay(Box::new(replay))))
+    }
+
+    fn new(local_players: Range<u8>, stage: Stage<G>, mode: Mode<G>) -> Self {
+        let (controls, pacer) = (Controls::new(local_players), Pacer::new(stage.info.tick_rate));
+        Self { stage, mode, controls, pacer, is_moving: false, is_closed: false, error: None }
     }
 
     /// Moves the session on by `elapsed`: receives, corrects wrong guesses, plays the frames that
     /// are due, and sends. Call it once for each frame that the game draws, until [`Self::is_over`].
     ///
-    /// `read_input` is asked once for each new frame, and not while the session waits.
+    /// While the session runs, `read_input` is asked for each local player once for every tick that
+    /// is due, and at least once. Readings that fall into one frame are [latched](Game::latch).
     ///
     /// # Errors
-    /// [`Error::Mismatch`], [`Error::TimedOut`], [`Error::Protocol`], [`Error::Network`], or what
-    /// [`Game::step`] returned in a final frame. The session is then over.
+    /// What [`Game::step`] returned in a final frame, or [`Error::Network`]. Before play begins, and
+    /// for a spectator, also [`Error::Mismatch`], [`Error::TimedOut`], [`Error::Refused`] and
+    /// [`Error::Protocol`]. The session is then over.
     pub fn update(
         &mut self,
         elapsed: Duration,
         mut read_input: impl FnMut(Player) -> G::Input,
-    ) -> Result<Vec<Event>, Error> {
-        if self.is_over() {
-            return Ok(std::mem::take(&mut self.events));
-        }
-        self.now = self.now.saturating_add(elapsed);
+    ) -> Result<Vec<Event<G::Effect>>, Error> {
+        // A browser's `Instant` panics.
+        let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
         let ticks = self.pacer.advance(elapsed);
-        let played = self.receive(elapsed).and_then(|()| self.play(ticks, &mut read_input));
-        let sent = if ticks > 0 { self.send() } else { Ok(()) };
-        if let Err(error) = played.and(sent) {
-            self.close(Some(error));
+        self.stage.begin_update(elapsed);
+        if !self.is_closed {
+            let outcome = self.run(elapsed, ticks, &mut read_input);
+            self.conclude(outcome);
+            self.stage.end_update();
+        } else if let Mode::Online(online) = &mut self.mode {
+            online.linger(&self.stage, elapsed);
         }
-
-        if let Phase::Closing { since, error } = &mut self.phase {
-            let (lingered, flushed) = (self.now - *since, self.links.iter().all(Link::is_flushed));
-            if lingered >= if flushed { MIN_LINGER } else { LINGER } {
-                let error = error.take();
-                self.phase = Phase::Over;
-                error.map_or(Ok(()), Err)?;
-            }
-        }
-        Ok(std::mem::take(&mut self.events))
-    }
-
-    fn receive(&mut self, elapsed: Duration) -> Result<(), Error> {
-        self.transport.advance(elapsed)?;
-        let (mut buffer, frame) = ([0; MAX_DATAGRAM_BYTES], self.scheduled_frame());
-        for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
-            let Some((from, len)) = self.transport.receive(&mut buffer)? else { break };
-            if let Some(link) = self.links.iter_mut().find(|link| link.peer == from) {
-                link.read(&buffer[..len.min(MAX_DATAGRAM_BYTES)], self.now, frame)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn send(&mut self) -> Result<(), Error> {
-        let frame = self.scheduled_frame();
-        for link in &mut self.links {
-            link.write(&mut self.datagram, self.now, frame);
-            self.transport.send(link.peer, &self.datagram)?;
-            self.stats.bytes_sent += self.datagram.len() as u64;
-        }
-        Ok(())
-    }
-
-    fn scheduled_frame(&self) -> u32 {
-        match &self.phase {
-            Phase::Running(scheduler) => scheduler.frame(),
-            _ => self.simulation.frame.0,
-        }
-    }
-
-    fn play(&mut self, ticks: u32, read_input: &mut impl FnMut(Player) -> G::Input) -> Result<(), Error> {
-        match self.phase {
-            Phase::Connecting => self.shake_hands(),
-            Phase::Running(_) => {
-                (0..ticks).try_for_each(|_| self.tick(read_input))?;
-                self.compare_checks();
-                // A peer that began later may still be waiting for a third one.
-                let patience =
-                    if self.simulation.settled.0 == 0 { self.settings.connect_timeout } else { self.settings.timeout };
-                self.links.iter().try_for_each(|link| link.check_alive(self.now, patience))
-            }
-            Phase::Closing { .. } | Phase::Over => Ok(()),
-        }
-    }
-
-    fn shake_hands(&mut self) -> Result<(), Error> {
-        for link in &self.links {
-            link.hello.as_ref().map_or(Ok(()), |theirs| self.hello.compare(link.peer, theirs))?;
-        }
-        self.links.iter().try_for_each(|link| link.check_alive(self.now, self.settings.connect_timeout))?;
-        if self.links.iter().all(|link| link.hello.is_some()) {
-            self.phase = Phase::Running(Box::new(Scheduler::start(
-                self.me,
-                &self.hello,
-                self.settings.prediction,
-                &mut self.links,
-            )?));
-            self.events.push(Event::Started);
-        }
-        Ok(())
-    }
-
-    fn tick(&mut self, read_input: &mut impl FnMut(Player) -> G::Input) -> Result<(), Error> {
-        let Phase::Running(scheduler) = &mut self.phase else { return Ok(()) };
-        if self.simulation.settled == self.simulation.end {
-            return Ok(());
-        }
-        let before = scheduler.frame();
-        if self.unagreed.len() < MAX_UNAGREED_FRAMES && !self.links.iter().any(Link::is_congested) {
-            for request in scheduler.tick(&mut self.links, || read_input(Player(self.me.0)))? {
-                self.simulation.serve(request, &mut self.stats)?;
-            }
-        }
-        let (frame, final_frames) = (scheduler.frame(), scheduler.final_frames());
-        self.stats.stalled_ticks += u64::from(frame == before);
-        let furthest_ahead = self.links.iter().map(|link| link.frames_ahead(frame)).max_by(f32::total_cmp);
-        self.pacer.observe(furthest_ahead.unwrap_or(0.0));
-
-        while let Some(played) = self.simulation.settle(final_frames)? {
-            let check = played.check();
-            self.unagreed.push_back(check);
-            self.links.iter_mut().for_each(|link| link.post(&Message::Check(check.0.to_le_bytes())));
-            let inputs = bytemuck::cast_slice(&played.inputs);
-            if let Some(Err(error)) =
-                self.tape.as_mut().map(|tape| tape.push(inputs, played.ops.as_bytes(), played.parts, played.game))
-            {
-                self.tape = None;
-                self.events.push(Event::RecordingFailed(error));
-            }
-        }
-        Ok(())
-    }
-
-    /// A frame is judged once every peer's check of it is here, so all peers name the same one.
-    fn compare_checks(&mut self) {
-        while let Some(&ours) = self.unagreed.front()
-            && self.links.iter().all(|link| !link.checks.is_empty())
+        if let Mode::Online(online) = &mut self.mode
+            && ticks > 0
         {
-            if let Some(link) = self.links.iter().find(|link| link.checks[0] != ours) {
-                self.events.push(Event::Desync(Desync { frame: self.agreed_frames(), peer: link.peer }));
-                return self.close(None);
-            }
-            self.unagreed.pop_front();
-            self.links.iter_mut().for_each(|link| _ = link.checks.pop_front());
+            let sent = online.send(&mut self.stage);
+            self.conclude(sent.map(|()| Flow::Go));
         }
-        if self.agreed_frames() == self.simulation.end {
-            self.events.push(Event::Finished);
-            self.close(None);
+        if let Some(time) = began.and_then(|began| began.elapsed().checked_div(ticks)).filter(|_| !self.is_closed) {
+            let stats = &mut self.stage.stats;
+            (stats.frame_time, stats.slowest_frame_time) = (time, stats.slowest_frame_time.max(time));
         }
+        let is_done = self.stage.events.is_empty() && !self.is_lingering();
+        self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut self.stage.events)), Err)
     }
 
-    /// Stops play and completes the tape. Only the first reason counts.
-    fn close(&mut self, error: Option<Error>) {
-        if matches!(self.phase, Phase::Connecting | Phase::Running(_)) {
-            self.phase = Phase::Closing { since: self.now, error };
-            if let Some(Err(error)) = self.tape.take().map(TapeWriter::finish) {
-                self.events.push(Event::RecordingFailed(error));
+    fn run(
+        &mut self,
+        elapsed: Duration,
+        ticks: u32,
+        read_input: &mut impl FnMut(Player) -> G::Input,
+    ) -> Result<Flow, Error> {
+        let is_running = self.status() == Status::Running;
+        if let Mode::Online(online) = &mut self.mode
+            && let flow @ (Flow::Stop | Flow::Finish) = online.receive(&mut self.stage, elapsed)?
+        {
+            return Ok(flow);
+        }
+        if !is_running && self.status() == Status::Running {
+            // The game hears that play has begun before it is asked for input.
+            return Ok(Flow::Go);
+        }
+        for tick in 0..ticks.max(1) {
+            if is_running {
+                self.controls.read(read_input);
+            }
+            if tick < ticks
+                && let flow @ (Flow::Stop | Flow::Finish) = self.tick()?
+            {
+                return Ok(flow);
             }
         }
+        Ok(Flow::Go)
+    }
+
+    fn tick(&mut self) -> Result<Flow, Error> {
+        let (shown, stage) = (self.stage.shown, &mut self.stage);
+        let flow = match &mut self.mode {
+            Mode::Local(local) => local.tick(stage, &mut self.controls)?,
+            Mode::Replay(replay) => replay.tick(stage)?,
+            Mode::Online(online) => {
+                let flow = online.tick(stage, &mut self.controls)?;
+                self.pacer.observe(online.frames_ahead(stage));
+                stage.stats.stalled_ticks +=
+                    u64::from(online.has_started() && stage.shown == shown && !stage.simulation.is_at_end());
+                flow
+            }
+        };
+        self.is_moving = stage.shown != shown;
+        Ok(flow)
+    }
+
+    /// Stops play unless it goes on. Only the first reason counts.
+    fn conclude(&mut self, outcome: Result<Flow, Error>) {
+        if self.is_closed || matches!(outcome, Ok(Flow::Go)) {
+            return;
+        }
+        let is_finished = matches!(outcome, Ok(Flow::Finish));
+        (self.is_closed, self.is_moving, self.error) = (true, false, outcome.err());
+        if let Mode::Online(online) = &mut self.mode {
+            online.close(&self.stage, is_finished);
+        }
+        self.stage.close();
+        self.stage.events.extend(is_finished.then_some(Event::Finished));
+    }
+
+    fn is_lingering(&self) -> bool {
+        matches!(&self.mode, Mode::Online(online) if online.is_lingering())
+    }
+
+    /// Quits the match and completes the tape. The other peers play on without waiting for a
+    /// timeout, provided that updates go on until [`Self::is_over`]. Dropping a session does the
+    /// same, but says goodbye only once.
+    pub fn leave(&mut self) {
+        self.conclude(Ok(Flow::Stop));
+    }
+
+    /// In a [replay](Self::replay), goes to just before `frame`, also after the end. The frames on
+    /// the way emit no effects.
+    ///
+    /// # Errors
+    /// [`Error::NotAReplay`], or [`Error::Tape`] for a frame that is not on the tape, and then
+    /// nothing changes. The errors and desyncs of the frames on the way come from [`Self::update`].
+    pub fn seek(&mut self, frame: impl Into<FrameNumber>) -> Result<(), Error> {
+        let (Mode::Replay(replay), frame) = (&mut self.mode, frame.into()) else { return Err(Error::NotAReplay) };
+        replay.wind_back(&mut self.stage, frame)?;
+        self.stage.mute();
+        let mut outcome = Ok(Flow::Go);
+        while self.stage.simulation.frame < frame && matches!(outcome, Ok(Flow::Go)) {
+            outcome = replay.tick(&mut self.stage);
+        }
+        self.stage.unmute();
+        (self.is_closed, self.is_moving, self.error) = (false, false, None);
+        self.conclude(outcome);
+        Ok(())
     }
 
     /// The game's state as it is predicted to be now.
     pub fn game(&self) -> &G {
-        &self.simulation.game
+        &self.stage.simulation.game
     }
 
     /// The world as it is predicted to be now.
     pub fn world(&self) -> &World {
-        &self.simulation.world
+        &self.stage.simulation.world
+    }
+
+    /// Every body with the pose to draw it in: interpolated, with corrections smoothed and teleports
+    /// snapped. A rollback may give an id to another body, so keep sprites by user data.
+    pub fn poses(&self) -> impl Iterator<Item = (Body<'_>, Pose)> {
+        self.world().bodies().map(|body| (body, self.pose(body)))
+    }
+
+    /// The pose to draw one body of [`Self::world`] in.
+    pub fn pose(&self, body: Body) -> Pose {
+        self.stage.poses.of(body, self.blend())
+    }
+
+    /// How far the drawn poses are from the previous frame, 0, to the present one, 1. Use it to
+    /// interpolate whatever is not a body.
+    pub fn blend(&self) -> f32 {
+        if self.is_moving { self.pacer.progress() } else { 1.0 }
+    }
+
+    /// Sets how the poses hide corrections.
+    pub fn set_smoothing(&mut self, smoothing: Smoothing) {
+        self.stage.poses.smoothing = smoothing;
+    }
+
+    /// The players whose inputs this session reads.
+    pub fn local_players(&self) -> impl Iterator<Item = Player> {
+        self.controls.players()
     }
 
     /// The frame that is played next.
     pub fn frame(&self) -> FrameNumber {
-        self.simulation.frame
+        self.stage.simulation.frame
+    }
+
+    /// The frame that the next local input is for. Scripted players go by it.
+    pub fn input_frame(&self) -> FrameNumber {
+        match &self.mode {
+            Mode::Online(online) => online.input_frame(),
+            Mode::Local(_) | Mode::Replay(_) => self.frame(),
+        }
     }
 
     /// The first frame on whose outcome the peers have not yet agreed.
     pub fn agreed_frames(&self) -> FrameNumber {
-        FrameNumber(self.simulation.settled.0 - self.unagreed.len() as u32)
+        self.stage.simulation.agreed
     }
 
     /// Where the session stands.
     pub fn status(&self) -> Status {
-        match self.phase {
-            Phase::Connecting => Status::Connecting,
-            Phase::Running(_) => Status::Running,
-            Phase::Closing { .. } => Status::Closing,
-            Phase::Over => Status::Over,
+        match &self.mode {
+            _ if self.is_lingering() || self.error.is_some() => Status::Closing,
+            _ if self.is_closed && self.stage.events.is_empty() => Status::Over,
+            _ if self.is_closed => Status::Closing,
+            Mode::Online(online) if !online.has_started() => Status::Connecting,
+            _ => Status::Running,
         }
     }
 
-    /// Whether the session has nothing left to play or send.
+    /// Whether the session has nothing left to play, send or report.
     pub fn is_over(&self) -> bool {
         self.status() == Status::Over
     }
 
-    /// The totals so far.
+    /// The session's figures so far.
     pub fn stats(&self) -> Stats {
-        Stats { datagrams_refused: self.links.iter().map(|link| link.refused).sum(), ..self.stats }
+        self.stage.stats
+    }
+
+    /// Each peer and spectator that this one is in touch with.
+    pub fn peers(&self) -> impl Iterator<Item = PeerStats> {
+        let online = if let Mode::Online(online) = &self.mode { Some(online) } else { None };
+        online.into_iter().flat_map(|online| online.peers(&self.stage))
     }
 }
 
 /// A match that is abandoned still leaves a complete tape of its final frames.
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
-        self.close(None);
+        if !self.is_closed && !std::thread::panicking() {
+            self.leave();
+            if let Mode::Online(online) = &mut self.mode {
+                _ = online.send(&mut self.stage);
+            }
+        }
     }
 }
 
 impl<G: Game> fmt::Debug for Session<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Session")
-            .field("me", &self.me)
-            .field("status", &self.status())
-            .field("frame", &self.frame())
-            .finish_non_exhaustive()
+        f.debug_struct("Session").field("status", &self.status()).field("frame", &self.frame()).finish_non_exhaustive()
     }
 }

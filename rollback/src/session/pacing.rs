@@ -31,6 +31,11 @@ impl Pacer {
         ticks
     }
 
+    /// How much of the time until the next tick has passed, from 0 to 1.
+    pub(super) fn progress(&self) -> f32 {
+        self.owed.min(self.period).div_duration_f32(self.period)
+    }
+
     pub(super) fn observe(&mut self, frames_ahead: f32) {
         self.frames_ahead += SMOOTHING * (frames_ahead - self.frames_ahead);
     }

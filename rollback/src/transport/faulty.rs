@@ -44,7 +44,7 @@ setters!(latency: Duration, jitter: Duration, loss: f32, duplication: f32, corru
 /// Delays, loses, repeats and damages what another transport sends.
 ///
 /// It runs on the session's clock, so a match can be played faster than real time, and the same
-/// seed brings the same faults.
+/// seed brings the same faults. A datagram that the other transport refuses is lost too.
 #[derive(Debug)]
 pub struct FaultyLink<T> {
     inner: T,
@@ -86,11 +86,11 @@ impl<T: Transport> FaultyLink<T> {
         }
     }
 
-    fn deliver_due(&mut self) -> io::Result<()> {
+    fn deliver_due(&mut self) {
         while let Some((_, to, datagram)) = self.in_flight.pop_front_if(|(due, ..)| *due <= self.now) {
-            self.inner.send(to, &datagram)?;
+            // The error would surface in a call about another peer, or about none.
+            _ = self.inner.send(to, &datagram);
         }
-        Ok(())
     }
 }
 
@@ -100,17 +100,23 @@ impl<T: Transport> Transport for FaultyLink<T> {
             let copies = 1 + u8::from(self.random.chance(self.faults.duplication));
             (0..copies).for_each(|_| self.launch(to, datagram.to_vec()));
         }
-        self.deliver_due()
+        self.deliver_due();
+        Ok(())
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
         self.inner.receive(buffer)
     }
 
+    fn identify(&mut self, peer: PeerId) {
+        self.inner.identify(peer);
+    }
+
     fn advance(&mut self, elapsed: Duration) -> io::Result<()> {
         self.now = self.now.saturating_add(elapsed);
         self.inner.advance(elapsed)?;
-        self.deliver_due()
+        self.deliver_due();
+        Ok(())
     }
 }
 

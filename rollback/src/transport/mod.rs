@@ -15,9 +15,20 @@ pub use udp::UdpTransport;
 /// A session sends no datagram longer than this, which fits any path without being fragmented.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 
-/// A machine in a match, counted from 0. All peers must agree on the numbering.
+/// A machine in a match. Those with players count from 0, and spectators take any later number.
+/// All must agree on the numbering.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PeerId(pub u8);
+
+impl PeerId {
+    /// What a transport calls a sender that it has no number for. Sending to it answers the last
+    /// such sender.
+    pub const STRANGER: Self = Self(u8::MAX);
+
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
 
 impl fmt::Display for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -31,7 +42,7 @@ pub trait Transport {
     /// Sends one datagram, or loses it.
     ///
     /// # Errors
-    /// Only for a fault that waiting will not cure. It ends the match.
+    /// Only for a fault that waiting will not cure. It ends the match, unless `to` is outside it.
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()>;
 
     /// Copies the next waiting datagram into `buffer`, cut to fit, and returns its sender and length.
@@ -39,6 +50,10 @@ pub trait Transport {
     /// # Errors
     /// As for [`Self::send`].
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>>;
+
+    /// Says that the last datagram received, from a [stranger](PeerId::STRANGER), has proved to be
+    /// `peer`'s, who is to be reached there from now on.
+    fn identify(&mut self, _peer: PeerId) {}
 
     /// Tells the transport that the session's clock has moved on. A simulated link needs this.
     ///

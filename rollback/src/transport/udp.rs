@@ -5,15 +5,18 @@ use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
 use super::{PeerId, Transport, unknown_peer};
 
-/// So that a flood from strangers cannot keep one call busy.
+/// So that a flood of errors cannot keep one call busy.
 const MAX_SKIPPED: usize = 1024;
 
-/// A UDP socket, IPv4 or IPv6, and the address of each peer. Datagrams from any other address are
-/// dropped.
+/// A UDP socket, IPv4 or IPv6, and the address of each peer.
+///
+/// Of any two peers, one must be given the other's address. The other learns it from the first
+/// datagrams that prove to be of this match, which also lets in spectators and peers that have moved.
 #[derive(Debug)]
 pub struct UdpTransport {
     socket: UdpSocket,
     peers: Vec<(PeerId, SocketAddr)>,
+    last_stranger: Option<SocketAddr>,
 }
 
 impl UdpTransport {
@@ -24,7 +27,7 @@ impl UdpTransport {
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
         let socket = UdpSocket::bind(address)?;
         socket.set_nonblocking(true)?;
-        Ok(Self { socket, peers: Vec::new() })
+        Ok(Self { socket, peers: Vec::new(), last_stranger: None })
     }
 
     /// The address that the socket is bound to.
@@ -70,7 +73,9 @@ fn is_about_one_datagram(error: &io::Error) -> bool {
 
 impl Transport for UdpTransport {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
-        let &(_, address) = self.peers.iter().find(|&&(peer, _)| peer == to).ok_or_else(|| unknown_peer(to))?;
+        let known = self.peers.iter().find(|&&(peer, _)| peer == to).map(|&(_, address)| address);
+        let address =
+            known.or(self.last_stranger.filter(|_| to == PeerId::STRANGER)).ok_or_else(|| unknown_peer(to))?;
         match self.socket.send_to(datagram, address) {
             Err(error) if error.kind() == ErrorKind::InvalidInput => Err(error),
             // A full buffer or a missing route may pass, and the session's timeout covers the rest.
@@ -80,14 +85,24 @@ impl Transport for UdpTransport {
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
         for _ in 0..MAX_SKIPPED {
-            match self.socket.recv_from(buffer).map(|(len, address)| (self.peer_at(address), len)) {
-                Ok((Some(peer), len)) => return Ok(Some((peer, len))),
-                Ok((None, _)) => {}
+            match self.socket.recv_from(buffer) {
+                Ok((len, address)) => {
+                    let peer = self.peer_at(address);
+                    self.last_stranger = if peer.is_none() { Some(address) } else { self.last_stranger };
+                    return Ok(Some((peer.unwrap_or(PeerId::STRANGER), len)));
+                }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                 Err(error) if is_about_one_datagram(&error) => {}
                 Err(error) => return Err(error),
             }
         }
         Ok(None)
+    }
+
+    fn identify(&mut self, peer: PeerId) {
+        if let Some(address) = self.last_stranger {
+            // The address has just reached this socket and is nobody's, so it cannot be refused.
+            _ = self.set_peer(peer, address);
+        }
     }
 }

@@ -3,35 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use maul_journal::Tape;
+use maul_journal::{Tape, printable};
 use serde_json::json;
 
-use crate::{Outcome, print_line};
+use crate::{Outcome, open, print_line};
 
-pub(crate) fn run(path: &Path, json: bool) -> Outcome {
-    let tape = match Tape::open(path) {
-        Ok(tape) => tape,
-        Err(error) => {
-            eprintln!("maul: {}: {error}", path.display());
-            return Outcome::BadInput;
-        }
-    };
-    if !tape.is_complete() {
-        eprintln!("maul: warning: {} was cut short after {} whole frames", path.display(), tape.frame_count());
-    }
+pub(crate) fn run(path: &Path, json: bool) -> Result<Outcome, String> {
+    let tape = open(path)?;
     if json {
         print_json(path, &tape);
     } else {
         print_text(path, &tape);
     }
-    Outcome::Success
+    Ok(Outcome::Success)
 }
 
 fn print_json(path: &Path, tape: &Tape) {
     print_line(json!({
         "file": path.display().to_string(),
-        "bytes": tape.byte_len(),
+        "bytes": tape.as_bytes().len(),
         "frames": tape.frame_count(),
+        "first_frame": tape.frame_range().start,
+        "keyframes": tape.keyframes().count(),
         "format": tape.format(),
         "revision": tape.header().revision,
         "complete": tape.is_complete(),
@@ -41,7 +34,7 @@ fn print_json(path: &Path, tape: &Tape) {
 }
 
 fn print_text(path: &Path, tape: &Tape) {
-    print_line(path.display());
+    print_line(printable(&path.to_string_lossy()));
     match &tape.header().match_info {
         // The build's name is quoted and escaped, since it is text from the file.
         Some(info) => print_line(format_args!(
@@ -51,11 +44,12 @@ fn print_text(path: &Path, tape: &Tape) {
         None => print_line("  journal   of one world"),
     }
     print_line(format_args!(
-        "  frames    {}{}",
+        "  frames    {}, from frame {}{}",
         tape.frame_count(),
+        tape.frame_range().start,
         if tape.is_complete() { "" } else { " (cut short)" }
     ));
-    print_line(format_args!("  size      {} bytes", tape.byte_len()));
+    print_line(format_args!("  size      {} bytes", tape.as_bytes().len()));
     print_line(format_args!("  versions  format {}, simulation revision {}", tape.format(), tape.header().revision));
     print_line("  ops");
     tape.op_counts().for_each(|(name, count)| print_line(format_args!("  {count:>9}  {name}")));

@@ -1,14 +1,20 @@
 //! The `maul` command: tools for tapes, which need none of the game's code.
 
+mod diff;
+mod dump;
+mod frames;
 mod info;
 mod verify;
+mod view;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use maul_core::Backend;
+use maul_journal::{Tape, printable};
 
 /// Tools for Maul tapes.
 #[derive(Parser)]
@@ -37,6 +43,33 @@ enum Command {
         #[arg(long, value_parser = supported_backend)]
         backend: Option<Backend>,
     },
+    /// Find the first difference between two tapes, and its cause
+    Diff { a: PathBuf, b: PathBuf },
+    /// Print one frame's inputs and ops, and the state that it ends in
+    Dump {
+        tape: PathBuf,
+        #[arg(long, value_name = "N")]
+        frame: u32,
+        /// Print the state of this object only, such as "body 137" or "game"
+        #[arg(long, value_name = "NAME")]
+        object: Option<String>,
+    },
+    /// Write a player for one tape, or for two overlaid, as one HTML file
+    View {
+        tape: PathBuf,
+        other: Option<PathBuf>,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// The frames to hold exact fields and ops for, from A up to but not including B
+        /// [default: 120 around the first difference, or at the end]
+        #[arg(long, value_name = "A..B", value_parser = frame_range)]
+        frames: Option<Range<u32>>,
+    },
+}
+
+fn frame_range(text: &str) -> Result<Range<u32>, &'static str> {
+    let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("it must be two frames in ascending order, such as 480..600")
 }
 
 fn supported_backend(name: &str) -> Result<Backend, String> {
@@ -62,11 +95,35 @@ fn print_line(text: impl std::fmt::Display) {
     _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// Writes to standard error. The message may quote a tape.
+fn complain(message: &str) {
+    _ = writeln!(std::io::stderr(), "maul: {}", printable(message));
+}
+
+/// Puts the name of a file before an error.
+fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+/// Opens a tape, and warns if it was cut short.
+fn open(path: &Path) -> Result<Tape, String> {
+    let tape = Tape::open(path).map_err(about(path))?;
+    if !tape.is_complete() {
+        complain(&format!("warning: {} was cut short after {} whole frames", path.display(), tape.frame_count()));
+    }
+    Ok(tape)
+}
+
 fn main() -> ExitCode {
     let Options { json, command } = Options::parse();
     let outcome = match command {
         Command::Info { tape } => info::run(&tape, json),
-        Command::Verify { tapes, backend } => verify::run(&tapes, backend.unwrap_or_else(Backend::best), json),
+        Command::Verify { tapes, backend } => Ok(verify::run(&tapes, backend.unwrap_or_else(Backend::best), json)),
+        Command::Diff { a, b } => diff::run([&a, &b], json),
+        Command::Dump { tape, frame, object } => dump::run(&tape, frame.into(), object.as_deref(), json),
+        Command::View { tape, other, output, frames } => {
+            view::run(&Vec::from_iter([tape].into_iter().chain(other)), &output, frames, json)
+        }
     };
-    ExitCode::from(outcome as u8)
+    ExitCode::from(outcome.inspect_err(|message| complain(message)).unwrap_or(Outcome::BadInput) as u8)
 }

@@ -1,12 +1,18 @@
 //! `maul verify`
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
+use indicatif::{ProgressBar, ProgressStyle};
 use maul_core::Backend;
-use maul_journal::{Error, Playback, Tape};
+use maul_journal::{Error, Playback, Tape, printable};
 use serde::Serialize;
 
-use crate::{Outcome, print_line};
+use crate::{Outcome, complain, print_line};
+
+/// Each tape's share of the progress bar.
+const STEPS_PER_TAPE: u64 = 100;
 
 #[derive(Default, Serialize)]
 struct Verdict {
@@ -20,28 +26,54 @@ struct Verdict {
 }
 
 pub(crate) fn run(paths: &[PathBuf], backend: Backend, json: bool) -> Outcome {
-    let (mut verdicts, mut worst) = (Vec::new(), Outcome::Success);
-    for path in paths {
-        let (verdict, outcome) = judge(path, backend);
-        match (&verdict.error, &verdict.hash) {
-            (Some(error), _) => eprintln!("maul: {}: {error}", verdict.file),
+    let (verdicts, outcomes): (Vec<_>, Vec<_>) = judge_all(paths, backend).into_iter().unzip();
+    for Verdict { file, frames, hash, error, .. } in &verdicts {
+        match (error, hash) {
+            (Some(error), _) => complain(&format!("{file}: {error}")),
             (None, Some(hash)) if !json => {
-                print_line(format_args!("{}: ok, {} frames on {backend}, hash {hash}", verdict.file, verdict.frames));
+                print_line(format_args!("{}: ok, {frames} frames on {backend}, hash {hash}", printable(file)));
             }
             _ => {}
         }
-        verdicts.push(verdict);
-        worst = worst.max(outcome);
     }
     if json {
         print_line(serde_json::json!(verdicts));
     }
-    worst
+    outcomes.into_iter().max().unwrap_or(Outcome::Success)
 }
 
-fn judge(path: &Path, backend: Backend) -> (Verdict, Outcome) {
+/// Works on every core, and answers in the order of `paths`.
+fn judge_all(paths: &[PathBuf], backend: Backend) -> Vec<(Verdict, Outcome)> {
+    // It draws on standard error, and only if that is a terminal.
+    let style =
+        ProgressStyle::with_template("{bar:40} {percent}% of {msg}, {eta} left").expect("the template is sound");
+    let message = if paths.len() == 1 { "1 tape".to_owned() } else { format!("{} tapes", paths.len()) };
+    let progress = ProgressBar::new(STEPS_PER_TAPE * paths.len() as u64).with_style(style).with_message(message);
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        places.map_while(|place| Some((place, judge(paths.get(place)?, backend, &progress)))).collect::<Vec<_>>()
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(paths.len());
+    let mut judged: Vec<_> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    progress.finish_and_clear();
+    judged.sort_by_key(|&(place, _)| place);
+    judged.into_iter().map(|(_, judgement)| judgement).collect()
+}
+
+fn judge(path: &Path, backend: Backend, progress: &ProgressBar) -> (Verdict, Outcome) {
     let mut verdict = Verdict { file: path.display().to_string(), ..Verdict::default() };
-    let (outcome, error) = match replay(path, backend, &mut verdict) {
+    let mut shown = 0;
+    let mut show = |steps: u64| progress.inc(steps - std::mem::replace(&mut shown, steps));
+    let replayed = replay(path, backend, &mut verdict, &mut show);
+    show(STEPS_PER_TAPE);
+    let (outcome, error) = match replayed {
         Ok(tape) if tape.is_complete() => (Outcome::Success, None),
         Ok(_) => {
             (Outcome::BadInput, Some(format!("the tape was cut short; its {} whole frames are sound", verdict.frames)))
@@ -53,11 +85,14 @@ fn judge(path: &Path, backend: Backend) -> (Verdict, Outcome) {
 }
 
 /// Keeps `verdict` up to date with the frames that have passed.
-fn replay(path: &Path, backend: Backend, verdict: &mut Verdict) -> Result<Tape, Error> {
+fn replay(path: &Path, backend: Backend, verdict: &mut Verdict, show: &mut impl FnMut(u64)) -> Result<Tape, Error> {
     let tape = Tape::open(path)?;
+    tape.require_this_revision()?;
     let mut playback = Playback::new(&tape, backend)?;
     loop {
-        (verdict.frames, verdict.hash) = (playback.frame().0, Some(playback.world().hash().to_string()));
+        (verdict.frames, verdict.hash) =
+            (playback.frame().0 - tape.frame_range().start.0, Some(playback.world().hash().to_string()));
+        show(STEPS_PER_TAPE * u64::from(verdict.frames) / u64::from(tape.frame_count().max(1)));
         if !playback.advance()? {
             return Ok(tape);
         }

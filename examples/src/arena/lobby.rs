@@ -1,0 +1,136 @@
+//! Gives each peer a socket and a bad link, and runs them: all in turn on a simulated clock, or one
+//! alone in real time.
+
+use std::error::Error;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use maul_rollback::physics::Random;
+use maul_rollback::{FaultyLink, PeerId, Status, Transport, UdpTransport};
+
+use crate::options::Options;
+use crate::peer::{Peer, TICK_RATE};
+
+/// A socket whose cable can be pulled, so that a peer vanishes without a goodbye.
+struct Cable {
+    socket: UdpTransport,
+    is_pulled: Arc<AtomicBool>,
+}
+
+impl Transport for Cable {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
+        if self.is_pulled.load(Ordering::Relaxed) { Ok(()) } else { self.socket.send(to, datagram) }
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        self.socket.receive(buffer)
+    }
+
+    fn identify(&mut self, peer: PeerId) {
+        self.socket.identify(peer);
+    }
+}
+
+pub(crate) struct Lobby<'a> {
+    /// In order of number.
+    pub peers: Vec<Peer>,
+    options: &'a Options,
+    /// The players' only. They learn the addresses of spectators, and of a player who returns.
+    addresses: Vec<SocketAddr>,
+    seeds: Random,
+    /// The cable of the player who is to be dropped.
+    is_pulled: Arc<AtomicBool>,
+    has_rejoined: bool,
+}
+
+impl<'a> Lobby<'a> {
+    pub(crate) fn new(options: &'a Options) -> Result<Self, Box<dyn Error>> {
+        let (addresses, seeds) =
+            (options.addresses.clone(), Random::new(!options.seed ^ u64::from(options.me.unwrap_or(0))));
+        let mut lobby =
+            Self { peers: Vec::new(), options, addresses, seeds, is_pulled: Arc::default(), has_rejoined: false };
+        if let Some(me) = options.me {
+            let address = lobby.addresses[usize::from(me)];
+            lobby.seat(me, "", UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?)?;
+            return Ok(lobby);
+        }
+        let sockets = (0..options.players + options.spectators).map(|_| UdpTransport::bind("127.0.0.1:0"));
+        let sockets = sockets.collect::<io::Result<Vec<_>>>()?;
+        lobby.addresses =
+            sockets[..options.players.into()].iter().map(UdpTransport::local_address).collect::<io::Result<_>>()?;
+        (0..).zip(sockets).try_for_each(|(id, socket)| lobby.seat(id, "", socket))?;
+        Ok(lobby)
+    }
+
+    fn seat(&mut self, id: u8, tape_suffix: &str, mut socket: UdpTransport) -> Result<(), Box<dyn Error>> {
+        for (peer, &address) in (0..).zip(&self.addresses).filter(|&(peer, _)| peer != id) {
+            socket.set_peer(PeerId(peer), address)?;
+        }
+        let is_doomed = self.options.drop.is_some_and(|(player, _)| player == id) && !self.has_rejoined;
+        let cable = Cable { socket, is_pulled: if is_doomed { self.is_pulled.clone() } else { Arc::default() } };
+        let link = FaultyLink::new(cable, self.options.faults(), self.seeds.bits())?;
+        self.peers.push(Peer::new(
+            self.options,
+            PeerId(id),
+            &format!("player-{id}{tape_suffix}"),
+            link,
+            self.seeds.bits(),
+        )?);
+        self.peers.sort_by_key(|peer| peer.id);
+        Ok(())
+    }
+
+    pub(crate) fn play(&mut self, progress: &ProgressBar) -> Result<(), Box<dyn Error>> {
+        let (mut last, mut told) = (Instant::now(), Vec::new());
+        while !self.is_over() {
+            let mut elapsed = Duration::from_secs(1) / TICK_RATE;
+            if self.options.me.is_some() {
+                std::thread::sleep(elapsed / 4);
+                (elapsed, last) = (last.elapsed(), Instant::now());
+            }
+            for peer in &mut self.peers {
+                for line in peer.update(self.options, elapsed)? {
+                    if !told.contains(&line) {
+                        progress.suspend(|| eprintln!("{line}"));
+                        told.push(line);
+                    }
+                }
+            }
+            let reached = self.peers.iter().map(|peer| peer.session.frame().0).max().unwrap_or(0);
+            progress.set_position(reached.into());
+            self.drop_and_rejoin(reached)?;
+        }
+        Ok(())
+    }
+
+    /// One that came too late to get in does not keep the others' result waiting.
+    fn is_over(&self) -> bool {
+        let has_ended = self.peers.iter().any(|peer| peer.has_finished || peer.desync.is_some());
+        self.peers
+            .iter()
+            .all(|peer| peer.session.is_over() || (has_ended && peer.session.status() == Status::Connecting))
+    }
+
+    fn drop_and_rejoin(&mut self, reached: u32) -> Result<(), Box<dyn Error>> {
+        let Some((player, frame)) = self.options.drop.filter(|_| !self.has_rejoined) else { return Ok(()) };
+        match self.peers.iter().position(|peer| peer.id.0 == player) {
+            Some(place) => {
+                let session = &self.peers[place].session;
+                if session.status() == Status::Running && session.frame().0 >= frame {
+                    self.is_pulled.store(true, Ordering::Relaxed);
+                    self.peers.remove(place);
+                }
+            }
+            None if self.options.rejoin.is_some_and(|frame| reached >= frame) => {
+                self.has_rejoined = true;
+                self.seat(player, "-rejoined", UdpTransport::bind("127.0.0.1:0")?)?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+}

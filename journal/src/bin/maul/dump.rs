@@ -1,0 +1,107 @@
+//! `maul dump`
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use maul_core::{Backend, FrameNumber, Part};
+use maul_journal::{Error, Playback, Tape, printable};
+use serde::Serialize;
+
+use crate::frames::{self, Call, State};
+use crate::{Outcome, about, complain, open, print_line};
+
+#[derive(Serialize)]
+struct Dump {
+    frame: FrameNumber,
+    /// False where the state comes of replaying a tape that this release cannot reproduce.
+    exact: bool,
+    inputs: Vec<Option<String>>,
+    ops: Vec<Call>,
+    hashes: BTreeMap<&'static str, String>,
+    state: Vec<Object>,
+}
+
+#[derive(Serialize)]
+struct Object {
+    object: String,
+    #[serde(serialize_with = "as_map")]
+    fields: Vec<(String, String)>,
+}
+
+fn as_map<S: serde::Serializer>(fields: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
+}
+
+pub(crate) fn run(path: &Path, frame: FrameNumber, object: Option<&str>, json: bool) -> Result<Outcome, String> {
+    let mut dump = gather(&open(path)?, frame).map_err(about(path))?;
+    if let Some(wanted) = object {
+        dump.state.retain(|found| found.object == wanted);
+        if dump.state.is_empty() {
+            return Err(format!("{}: frame {frame} has no object {wanted:?}", path.display()));
+        }
+    }
+    if !dump.exact {
+        complain(&format!(
+            "warning: {} does not replay exactly to frame {frame}, so its state is approximate",
+            path.display()
+        ));
+    }
+    if json {
+        print_line(serde_json::to_string(&dump).map_err(about(path))?);
+    } else {
+        lines(&dump).for_each(|line| print_line(printable(&line)));
+    }
+    Ok(Outcome::Success)
+}
+
+fn gather(tape: &Tape, frame: FrameNumber) -> Result<Dump, Error> {
+    let record = tape.frame(frame)?;
+    let mut playback = Playback::new(tape, Backend::best())?.tolerant();
+    playback.seek(frame)?;
+    playback.advance()?;
+    let state = State::of(tape, &playback)?;
+
+    let (mut objects, mut places) = (Vec::new(), HashMap::new());
+    let world = state.world()?;
+    let nonzero = world.iter().filter(|(_, value)| !value.is_zero());
+    let fields = nonzero.map(|(field, value)| (field.object(), field.name(), value.to_string()));
+    for (object, name, value) in
+        fields.chain(state.game().map(|(path, value)| ("game".into(), path.into(), value.into())))
+    {
+        let place = *places.entry(object.clone()).or_insert(objects.len());
+        objects.extend((place == objects.len()).then(|| Object { object, fields: Vec::new() }));
+        objects[place].fields.push((name, value));
+    }
+    let hashes = Part::ALL.iter().map(|&part| (part.name(), record.parts.get(part))).chain([("game", record.game)]);
+    Ok(Dump {
+        frame,
+        exact: state.is_exact,
+        inputs: frames::inputs(tape, &record),
+        ops: frames::calls(&record),
+        hashes: hashes.map(|(name, hash)| (name, hash.to_string())).collect(),
+        state: objects,
+    })
+}
+
+fn lines(dump: &Dump) -> impl Iterator<Item = String> {
+    let inputs = dump.inputs.iter().enumerate();
+    let inputs = inputs.map(|(player, input)| format!("  player {player}: {}", input.as_deref().unwrap_or("absent")));
+    let ops = dump.ops.iter().map(|call| match &call.site {
+        Some(site) => format!("  {}  at {site}", call.text),
+        None => format!("  {}", call.text),
+    });
+    let hashes = dump.hashes.iter().map(|(part, hash)| format!("  {part:<9}  {hash}"));
+    let state = dump.state.iter().flat_map(|Object { object, fields }| {
+        [format!("  {object}")].into_iter().chain(fields.iter().map(|(name, value)| format!("    {name}: {value}")))
+    });
+    let heading = |text: &str| [text.to_owned()];
+    heading(&format!("frame {}", dump.frame))
+        .into_iter()
+        .chain(inputs)
+        .chain(heading("ops"))
+        .chain(ops)
+        .chain(heading("hashes at its end"))
+        .chain(hashes)
+        .chain(heading("state at its end, without the world's fields that are zero"))
+        .chain(state)
+}

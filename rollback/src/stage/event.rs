@@ -1,0 +1,48 @@
+//! What a session tells the game.
+
+use maul_core::FrameNumber;
+
+use crate::{Departure, Desync, EffectId, PeerId};
+
+/// Something that happened during [`Session::update`](crate::Session::update). `Effect` is the
+/// game's [`Game::Effect`](crate::Game::Effect).
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<Effect> {
+    /// Play begins for this peer: at frame 0, or later if it has joined a match under way.
+    Started,
+    /// Show this effect now. Exactly one of the next two events follows for its id.
+    Effect(EffectId, Effect),
+    /// The effect really happened, and this is its final form.
+    EffectConfirmed(EffectId, Effect),
+    /// The effect came of a wrong guess. Fade it out.
+    EffectCancelled(EffectId),
+    /// A peer has been silent for half a second, and the match will soon wait for it.
+    Interrupted(PeerId),
+    /// That peer is heard again.
+    Resumed(PeerId),
+    /// A peer is out of the match, which goes on.
+    #[non_exhaustive]
+    Left {
+        /// Which one.
+        peer: PeerId,
+        /// The first frame without its players. It is the same on all who remain.
+        frame: FrameNumber,
+        /// Why.
+        reason: Departure,
+    },
+    /// A peer that had left is back.
+    #[non_exhaustive]
+    Joined {
+        /// Which one.
+        peer: PeerId,
+        /// The first frame with its players.
+        frame: FrameNumber,
+    },
+    /// Two runs of a frame ended in different states.
+    Desync(Box<Desync>),
+    /// The tape could not be written. The match goes on, and the tape keeps its whole frames.
+    RecordingFailed(maul_journal::Error),
+    /// The last frame has been played, and every peer ended it in the same state.
+    Finished,
+}

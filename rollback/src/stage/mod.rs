@@ -1,0 +1,226 @@
+//! What every kind of session shares: the simulation, and all that the game sees or keeps of it.
+
+mod desync;
+mod effects;
+mod event;
+mod poses;
+mod simulation;
+mod stats;
+
+use std::io::Write;
+use std::time::Duration;
+
+pub use desync::{Desync, Sides};
+pub use effects::EffectId;
+use effects::Effects;
+pub use event::Event;
+use maul_core::{FrameNumber, Hash};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Tape, TapeWriter};
+use poses::Poses;
+pub use poses::{Pose, Smoothing};
+pub(crate) use simulation::{Played, Simulation};
+pub use stats::Stats;
+
+use crate::game::{self, Inputs};
+use crate::{Error, Game};
+
+pub(crate) type Sink = Box<dyn Write + Send>;
+
+pub(crate) struct Stage<G: Game> {
+    pub simulation: Simulation<G>,
+    pub info: MatchInfo,
+    pub poses: Poses,
+    pub stats: Stats,
+    pub events: Vec<Event<G::Effect>>,
+    /// The furthest that the simulation has been.
+    pub shown: FrameNumber,
+    /// The first frame whose effects have had no verdict. `None` while nothing is to be announced.
+    announced: Option<FrameNumber>,
+    /// Whether the poses are older than a rollback.
+    is_rewound: bool,
+    effects: Effects,
+    tape: Option<TapeWriter<Sink>>,
+}
+
+impl<G: Game> Stage<G> {
+    pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo, sink: Option<Sink>) -> Result<Self, Error> {
+        Ok(Self {
+            tape: sink.map(|sink| TapeWriter::for_match(sink, info.clone())).transpose()?,
+            simulation,
+            info,
+            poses: Poses::default(),
+            stats: Stats::default(),
+            events: Vec::new(),
+            shown: FrameNumber(0),
+            announced: None,
+            is_rewound: false,
+            effects: Effects::default(),
+        })
+    }
+
+    /// From here on, frames are announced and recorded.
+    pub(crate) fn start(&mut self) {
+        self.events.push(Event::Started);
+        self.unmute();
+        self.record_keyframe();
+    }
+
+    pub(crate) fn mute(&mut self) {
+        self.effects.cancel_before(FrameNumber(u32::MAX), &mut self.events);
+        self.announced = None;
+    }
+
+    pub(crate) fn unmute(&mut self) {
+        (self.announced, self.shown) = (Some(self.simulation.settled), self.simulation.frame);
+        self.poses.reset(&self.simulation.world);
+    }
+
+    /// Whether the next frame to become final is news to the game.
+    pub(crate) fn is_announcing(&self) -> bool {
+        self.announced.is_some_and(|announced| self.simulation.settled >= announced)
+    }
+
+    /// Goes on from a stored or transferred state. A tape cannot have a gap, so one ends there.
+    pub(crate) fn load(&mut self, state: &Keyframe) -> Result<(), Error> {
+        self.load_state(state)?;
+        if self.tape.as_ref().and_then(TapeWriter::next_frame).is_some_and(|next| next != state.frame) {
+            self.finish_tape();
+        }
+        Ok(())
+    }
+
+    /// Takes another peer's `record` of the first frame that is not agreed, and the `state` after it.
+    pub(crate) fn replace_frame(&mut self, record: &FrameRecord, state: &Keyframe) -> Result<(), Error> {
+        self.load_state(state)?;
+        if self.announced.is_some() {
+            self.record(record);
+            self.record_keyframe();
+        }
+        Ok(())
+    }
+
+    fn load_state(&mut self, state: &Keyframe) -> Result<(), Error> {
+        self.simulation.load(state.frame, &state.world, game::deserialise(&state.game)?)?;
+        self.is_rewound = true;
+        Ok(())
+    }
+
+    /// Plays the next frame, unless the match has none as things stand.
+    pub(crate) fn play(&mut self, inputs: Inputs) -> Result<(), Error> {
+        if self.simulation.is_at_end() {
+            return Ok(());
+        }
+        let is_new = self.simulation.frame >= self.shown;
+        if is_new {
+            self.correct_poses();
+        }
+        self.simulation.play(inputs)?;
+        if is_new {
+            self.shown = self.simulation.frame;
+            self.poses.advance(&self.simulation.world, self.simulation.dt);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
+        self.stats.count_rollback(self.simulation.frame.0.saturating_sub(frame.0));
+        self.is_rewound |= frame < self.simulation.frame;
+        self.simulation.rewind(frame)
+    }
+
+    fn correct_poses(&mut self) {
+        if std::mem::take(&mut self.is_rewound) {
+            self.poses.correct(&self.simulation.world);
+        }
+    }
+
+    /// Makes the next frame final, and returns its check.
+    ///
+    /// # Errors
+    /// The error that the game's step returned in that frame.
+    pub(crate) fn settle(&mut self) -> Result<Hash, Error> {
+        let (frame, is_news) = (self.simulation.settled, self.is_announcing());
+        let played = self.simulation.settle()?;
+        played.error.take().map_or(Ok(()), Err)?;
+        if is_news {
+            self.effects.settle(frame, &played.effects, &mut self.events);
+            self.announced = Some(frame.next());
+        }
+        Ok(played.check)
+    }
+
+    /// Lets go of the oldest final frame, and records it.
+    pub(crate) fn agree(&mut self) {
+        let is_recording = self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_some());
+        if let Some(played) = self.simulation.played(self.simulation.agreed).filter(|_| is_recording) {
+            self.record(&played.record());
+        }
+        self.simulation.agree();
+        if self.tape.as_ref().is_some_and(|tape| tape.keyframe_due().is_some()) {
+            self.record_keyframe();
+        }
+    }
+
+    /// Whether the last frame is final.
+    pub(crate) fn is_played_out(&self) -> bool {
+        self.simulation.is_at_end() && self.simulation.settled == self.simulation.frame
+    }
+
+    /// This side's tape of a final frame that is in dispute.
+    pub(crate) fn evidence(&self, disputed: FrameNumber) -> Result<Tape, Error> {
+        Ok(Tape::from_bytes(self.simulation.evidence(&self.info, disputed)?)?)
+    }
+
+    pub(crate) fn begin_update(&mut self, elapsed: Duration) {
+        self.poses.fade(elapsed);
+    }
+
+    /// Effects are delivered only now, so one that comes and goes within an update is never shown.
+    pub(crate) fn end_update(&mut self) {
+        self.correct_poses();
+        let first = self.announced.map_or(u32::MAX, |announced| announced.max(self.simulation.settled).0);
+        for frame in (first..self.simulation.frame.0).map(FrameNumber) {
+            let emitted = self.simulation.played(frame).map_or(&[][..], |played| &played.effects);
+            self.effects.deliver(frame, emitted, &mut self.events);
+        }
+    }
+
+    /// Cancels what will never be final, and completes the tape with all that is.
+    pub(crate) fn close(&mut self) {
+        self.mute();
+        if self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_none()) {
+            self.record_keyframe();
+        }
+        (self.simulation.agreed.0..self.simulation.settled.0).map(FrameNumber).for_each(|frame| {
+            self.simulation.played(frame).map(|played| played.record()).inspect(|record| self.record(record));
+        });
+        self.finish_tape();
+    }
+
+    fn record(&mut self, record: &FrameRecord) {
+        let written = self.tape.as_mut().map(|tape| tape.push(record));
+        self.report_tape(written);
+    }
+
+    fn record_keyframe(&mut self) {
+        let written = self.tape.as_mut().map(|tape| {
+            match self.simulation.keyframe(self.simulation.agreed, tape.next_frame().is_none()) {
+                Ok(keyframe) => tape.push_keyframe(&keyframe),
+                Err(error) => Err(std::io::Error::other(error).into()),
+            }
+        });
+        self.report_tape(written);
+    }
+
+    fn finish_tape(&mut self) {
+        let finished = self.tape.take().map(|tape| tape.finish().map(drop));
+        self.report_tape(finished);
+    }
+
+    fn report_tape(&mut self, outcome: Option<Result<(), maul_journal::Error>>) {
+        if let Some(Err(error)) = outcome {
+            self.tape = None;
+            self.events.push(Event::RecordingFailed(error));
+        }
+    }
+}

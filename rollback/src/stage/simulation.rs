@@ -1,0 +1,193 @@
+//! Plays, saves and rolls back the game, and keeps each frame until it is agreed.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use maul_core::{FrameNumber, Hash, HashParts, OpLog, Part, World, with_default_float_mode};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, TapeWriter, hash_game};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::game::{self, Inputs};
+use crate::{Error, Frame, Game, Ring};
+
+/// More than can be unagreed, guessed and taken over from other peers together.
+const RING_FRAMES: u32 = 320;
+
+/// One playing of a frame.
+pub(crate) struct Played<G: Game> {
+    pub inputs: Inputs,
+    pub effects: Vec<(u64, G::Effect)>,
+    /// Whether the step failed or finished the match.
+    pub is_last: bool,
+    /// What peers compare: every part of the world, user data included, and the game's state. Like
+    /// `game`, it is filled in once the frame is final.
+    pub check: Hash,
+    pub error: Option<Error>,
+    ops: OpLog,
+    parts: HashParts,
+    game: Hash,
+}
+
+impl<G: Game> Played<G> {
+    pub(crate) fn record(&self) -> FrameRecord {
+        let mut record = FrameRecord::new(&self.ops, self.parts);
+        (record.present, record.inputs, record.game) = (self.inputs.present, self.inputs.bytes.clone(), self.game);
+        record
+    }
+}
+
+/// `agreed <= settled <= frame`. The real state and ops of every frame from `agreed` on are kept,
+/// because playing one again would not reproduce a bug that is itself nondeterministic.
+pub(crate) struct Simulation<G: Game> {
+    pub game: G,
+    pub world: World,
+    /// The frame that is played next.
+    pub frame: FrameNumber,
+    /// The first frame that is not final.
+    pub settled: FrameNumber,
+    /// The first frame that may still be disputed.
+    pub agreed: FrameNumber,
+    /// The match ends before this frame, unless the game ends it sooner.
+    pub limit: FrameNumber,
+    pub dt: f32,
+    played: VecDeque<Played<G>>,
+    ring: Ring<G>,
+    /// Whether the ring holds the present state.
+    is_saved: bool,
+    spare_logs: Vec<OpLog>,
+    serialised: Vec<u8>,
+}
+
+impl<G: Game> Simulation<G> {
+    pub(crate) fn new(game: G, mut world: World, tick_rate: u32, limit: FrameNumber) -> Result<Self, Error> {
+        world.start_recording()?;
+        Ok(Self {
+            game,
+            world,
+            frame: FrameNumber(0),
+            settled: FrameNumber(0),
+            agreed: FrameNumber(0),
+            limit,
+            dt: with_default_float_mode(|| 1.0 / tick_rate as f32),
+            played: VecDeque::new(),
+            ring: Ring::new(RING_FRAMES)?,
+            is_saved: false,
+            spare_logs: Vec::new(),
+            serialised: Vec::new(),
+        })
+    }
+
+    /// Goes on from another state, and forgets all frames. If it fails, nothing has changed.
+    pub(crate) fn load(&mut self, frame: FrameNumber, snapshot: &[u8], game: G) -> Result<(), Error> {
+        if frame > self.limit {
+            return Err(Error::game("the state is from after the end of the match"));
+        }
+        let ring = Ring::new(RING_FRAMES)?;
+        self.world.restore(snapshot)?;
+        (self.game, self.ring, self.is_saved) = (game, ring, false);
+        (self.frame, self.settled, self.agreed) = (frame, frame, frame);
+        self.played.clear();
+        Ok(())
+    }
+
+    /// Whether there is no next frame, as things stand. After a failed step the state may be
+    /// anything, so the game is not asked to go on from it.
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.frame >= self.limit || self.played.back().is_some_and(|played| played.is_last)
+    }
+
+    pub(crate) fn played(&self, frame: FrameNumber) -> Option<&Played<G>> {
+        self.played.get(frame.0.checked_sub(self.agreed.0)? as usize)
+    }
+
+    /// Plays the next frame, which must exist.
+    pub(crate) fn play(&mut self, inputs: Inputs) -> Result<(), Error> {
+        if !std::mem::take(&mut self.is_saved) {
+            self.ring.save(&mut self.world, self.frame, self.game.clone())?;
+        }
+        let mut ops = self.spare_logs.pop().unwrap_or_default();
+        // The ring's own marks are no part of the frame.
+        self.world.take_ops(&mut ops)?;
+        let mut frame = Frame { number: self.frame, dt: self.dt, inputs, effects: Vec::new(), is_last: false };
+        let error = with_default_float_mode(|| self.game.step(&mut self.world, &mut frame)).err();
+        let taken = self.world.take_ops(&mut ops);
+        taken.map_err(|_| Error::game("the game's step replaced the world or stopped its recording"))?;
+        self.played.push_back(Played {
+            inputs: frame.inputs,
+            effects: frame.effects,
+            is_last: frame.is_last || error.is_some(),
+            check: Hash::default(),
+            error,
+            ops,
+            parts: self.world.hash_parts(),
+            game: Hash::default(),
+        });
+        self.frame = self.frame.next();
+        Ok(())
+    }
+
+    /// Goes back to just before `frame`, which must not be agreed.
+    pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
+        if frame < self.frame {
+            self.game.clone_from(self.ring.restore(&mut self.world, frame)?);
+            let undone = self.played.drain((frame.0 - self.agreed.0) as usize..);
+            self.spare_logs.extend(undone.map(|played| played.ops));
+            (self.frame, self.settled, self.is_saved) = (frame, self.settled.min(frame), true);
+        }
+        Ok(())
+    }
+
+    /// Makes the next frame final. It must have been played.
+    pub(crate) fn settle(&mut self) -> Result<&mut Played<G>, Error> {
+        let mut serialised = std::mem::take(&mut self.serialised);
+        game::serialise(self.game_before(self.settled.next())?, &mut serialised)?;
+        let played = &mut self.played[(self.settled.0 - self.agreed.0) as usize];
+        played.game = hash_game(&serialised);
+        let ending = u64::from(played.is_last) + u64::from(played.error.is_some());
+        let words = [played.parts.world().0, played.parts.get(Part::UserData).0, played.game.0, ending];
+        played.check = Hash(xxh3_64(bytemuck::bytes_of(&words)));
+        (self.settled, self.serialised) = (self.settled.next(), serialised);
+        Ok(played)
+    }
+
+    /// Lets go of the oldest final frame.
+    pub(crate) fn agree(&mut self) {
+        if let Some(played) = self.played.pop_front_if(|_| self.agreed < self.settled) {
+            self.agreed = self.agreed.next();
+            self.limit = if played.is_last { self.agreed } else { self.limit };
+            self.spare_logs.push(played.ops);
+            self.ring.forget_before(self.agreed);
+        }
+    }
+
+    fn game_before(&self, frame: FrameNumber) -> Result<&G, Error> {
+        let game = if frame == self.frame { Some(&self.game) } else { self.ring.state_at(frame) };
+        game.ok_or_else(|| Error::Scheduler(format!("frame {frame} is no longer held")))
+    }
+
+    /// The state before `frame`, from `agreed` up to the present.
+    pub(crate) fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
+        let (game, mut serialised) = (self.game_before(frame)?, Vec::new());
+        game::serialise(game, &mut serialised)?;
+        let world = match frame == self.frame {
+            true => Cow::Borrowed(&self.world),
+            false => Cow::Owned(self.ring.history().world_at(&self.world, frame)?),
+        };
+        let keyframe = Keyframe::new(frame, &world, serialised);
+        Ok(if described { keyframe.described(game)? } else { keyframe })
+    }
+
+    /// A tape of the final frames from `disputed` on, with their call sites, and with the state
+    /// before and after that one.
+    pub(crate) fn evidence(&self, info: &MatchInfo, disputed: FrameNumber) -> Result<Vec<u8>, Error> {
+        let mut tape = TapeWriter::for_match(Vec::new(), info.clone())?;
+        tape.push_keyframe(&self.keyframe(disputed, true)?)?;
+        for played in (disputed.0..self.settled.0).filter_map(|frame| self.played(FrameNumber(frame))) {
+            tape.push(&played.record().with_sites(&played.ops))?;
+            if tape.next_frame() == Some(disputed.next()) {
+                tape.push_keyframe(&self.keyframe(disputed.next(), true)?)?;
+            }
+        }
+        Ok(tape.finish()?)
+    }
+}

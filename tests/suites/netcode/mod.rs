@@ -1,0 +1,32 @@
+//! Sessions of every kind, mostly on simulated links.
+
+mod desyncs;
+mod effects;
+mod faults;
+mod guards;
+mod handshake;
+mod leaving;
+mod local;
+mod matches;
+mod own_ggrs;
+mod presentation;
+mod room;
+mod shove;
+mod spectators;
+mod weather;
+
+use std::time::Duration;
+
+use maul_core::*;
+use maul_journal::Tape;
+use maul_rollback::{Error, *};
+use room::*;
+use serde::{Deserialize, Serialize};
+use shove::*;
+
+use crate::support::*;
+
+/// A count from the environment, for a longer run than the test command's.
+fn count_from(variable: &str, default: u32) -> u32 {
+    std::env::var(variable).map_or(default, |count| count.parse().expect(variable))
+}
