@@ -41,6 +41,8 @@ mod op;
 
 mod world;
 
+pub mod ecs;
+
 pub use error::Error;
 pub use geometry::{Capsule, ChainSegment, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
 pub use glam::{self, Vec2};

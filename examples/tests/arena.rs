@@ -150,3 +150,15 @@ fn the_example_with_its_own_ggrs_session_runs() {
     let output = Command::new(env!("CARGO_BIN_EXE_own-ggrs")).output().unwrap();
     assert!(output.stdout.starts_with(b"350 shoves in 600 frames"), "{output:?}");
 }
+
+#[test]
+fn peers_whose_ecs_ids_differ_get_the_same_hashes_and_events() {
+    let output = String::from_utf8(Command::new(env!("CARGO_BIN_EXE_ecs-match")).output().unwrap().stdout).unwrap();
+    let [first, second, verdict] = output.lines().collect::<Vec<_>>()[..] else { panic!("{output}") };
+    let (shared, first_rest) = first.split_once(" with ").unwrap();
+    assert!(
+        first_rest.starts_with("11 objects") && second.starts_with(&format!("{shared} with 1011 objects")),
+        "{output}"
+    );
+    assert!(verdict.ends_with("true") && !output.contains(" 0 "), "{output}");
+}

@@ -31,8 +31,8 @@ pub enum Error {
         /// The check that failed.
         cause: String,
     },
-    /// A snapshot or some frames would not fit in a block, or a tape holds more than its reader allows.
-    #[error("{bytes} bytes of tape are over the limit of {limit}")]
+    /// A snapshot or some frames would not fit in a block, or a file holds more than its reader allows.
+    #[error("{bytes} bytes are over the limit of {limit}")]
     #[non_exhaustive]
     TooLarge {
         /// Their size.
@@ -45,6 +45,15 @@ pub enum Error {
     #[non_exhaustive]
     Game {
         /// What its `Serialize` said.
+        cause: String,
+    },
+    /// A scene file cannot be used as it stands.
+    #[error("at {place}: {cause}")]
+    #[non_exhaustive]
+    Scene {
+        /// Its line and path, such as `line 7, column 12, entities[2].transform_2d`.
+        place: String,
+        /// What is wrong there.
         cause: String,
     },
     /// A writer was given a keyframe or a frame out of turn.

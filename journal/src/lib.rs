@@ -29,6 +29,7 @@ mod error;
 mod playback;
 mod recorder;
 mod records;
+mod scene;
 mod tape;
 mod writer;
 
@@ -38,6 +39,7 @@ pub use error::Error;
 pub use playback::Playback;
 pub use recorder::Recorder;
 pub use records::{FrameRecord, Header, Keyframe, MatchInfo, hash_game};
+pub use scene::{load_scene, open_scene, parse_scene};
 pub use tape::Tape;
 pub use writer::TapeWriter;
 

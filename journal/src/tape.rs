@@ -44,14 +44,7 @@ impl Tape {
         // So that no other kind of file is read whole.
         (&file).take(block::PREAMBLE_BYTES as u64).read_to_end(&mut bytes)?;
         block::scan(&bytes)?;
-        let fits = |bytes: u64| match usize::try_from(bytes).unwrap_or(usize::MAX) {
-            bytes if bytes > MAX_FILE_BYTES => Err(Error::TooLarge { bytes, limit: MAX_FILE_BYTES }),
-            _ => Ok(()),
-        };
-        fits(file.metadata()?.len())?;
-        // A pipe does not know its length.
-        file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
-        fits(bytes.len() as u64)?;
+        read_within_limit(file, &mut bytes, MAX_FILE_BYTES)?;
         Self::from_bytes(bytes)
     }
 
@@ -269,6 +262,18 @@ impl Tape {
         }
         Ok(world.restore(&self.verify(world.backend())?.snapshot())?)
     }
+}
+
+/// Appends the rest of a file, unless that makes more than `limit` bytes.
+pub(crate) fn read_within_limit(file: File, bytes: &mut Vec<u8>, limit: usize) -> Result<(), Error> {
+    let fits = |bytes: u64| match usize::try_from(bytes).unwrap_or(usize::MAX) {
+        bytes if bytes > limit => Err(Error::TooLarge { bytes, limit }),
+        _ => Ok(()),
+    };
+    fits(file.metadata()?.len())?;
+    // A pipe does not know its length.
+    file.take(limit as u64 + 1).read_to_end(bytes)?;
+    fits(bytes.len() as u64)
 }
 
 /// The last entry that is not after `frame`.

@@ -96,7 +96,7 @@ fn failures_have_their_status_and_name_the_file_and_the_cause() {
         ("diff sound text", 2, "text: this is not a Maul tape"),
         ("dump sound --frame 70", 2, "sound: frame 70 is not on the tape, which holds frames 0..70"),
         ("dump sound --frame 0 --object nobody", 2, "has no object \"nobody\""),
-        ("view sound -o sound", 2, "sound: the page would overwrite the tape"),
+        ("view sound -o sound", 2, "sound: the output would overwrite the input"),
         ("view sound -o absent/page", 2, "absent/page: "),
         ("view sound -o page --frames 70..80", 2, "--frames 70..80 is outside the frames 0..70"),
         ("view sound -o page --frames 9..3", 2, "two frames in ascending order"),
@@ -163,4 +163,37 @@ fn text_from_a_tape_cannot_steer_the_terminal_or_the_page() {
     }
     assert!(maul(&folder, "dump wrong --frame 0 --object game").1.contains("</script>"));
     assert_eq!(std::fs::read_to_string(folder.path().join("page")).unwrap().matches("</script>").count(), 2);
+}
+
+#[test]
+fn run_simulates_a_scene_and_its_tape_verifies() {
+    let folder = TempDir::new().unwrap();
+    let ball = r#"{"id": 7, "transform_2d": {"position": {"y": 5.5}}, "physics_body_2d": {"body_type": 2, "shapes": [{"shape_type": 1, "radius": 0.5}]}}"#;
+    let floor = r#"{"id": 3, "physics_body_2d": {"body_type": 1, "shapes": [{"shape_type": 6, "edge_vertices": [{"x": -1}, {"x": 1}]}]}}"#;
+    let scene = format!(r#"{{"gravity": {{"y": -10}}, "entities": [{ball}, {floor}, {{"id": 9}}]}}"#);
+    std::fs::write(folder.path().join("scene"), &scene).unwrap();
+    std::fs::write(folder.path().join("bad"), scene.replace("0.5}", "0}")).unwrap();
+
+    let (status, out, err) = maul(&folder, "run scene --steps 90 --record tape --json");
+    let report = parse(&out);
+    assert!(status == 0 && err.contains("entity 9 has no physics_body_2d"), "{err}");
+    // It falls 5 m in one second.
+    let landing =
+        json!({"step": 60, "kind": "contact_begin", "a": {"entity": 3, "shape": 0}, "b": {"entity": 7, "shape": 0}});
+    assert_eq!(
+        [&report["steps"], &report["events"], &report["entities"][1]["id"]],
+        [&json!(90), &json!([landing]), &json!(7)]
+    );
+    assert!((report["entities"][1]["transform_2d"]["position"]["y"].as_f64().unwrap() - 0.5).abs() < 0.01);
+    let verdict = &parse(&maul(&folder, "verify tape --json").1)[0];
+    assert_eq!([&verdict["frames"], &verdict["hash"]], [&json!(90), &report["hash"]]);
+    assert!(maul(&folder, "run scene --steps 90").1.contains("60  contact_begin  3[0] and 7[0]"));
+
+    let (status, out, err) = maul(&folder, "run bad --steps 1 --record unwritten --json");
+    assert!(
+        (status, out.as_str()) == (2, "")
+            && err.contains("bad: at line 1, entities[0]: entity 7: physics_body_2d.shapes[0].radius"),
+        "{err}"
+    );
+    assert!(!folder.path().join("unwritten").exists() && maul(&folder, "run scene --steps 1 --record scene").0 == 2);
 }

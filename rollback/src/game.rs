@@ -18,6 +18,8 @@ const MAX_STATE_BYTES: usize = 1 << 26;
 ///
 /// Everything that [`Self::step`] reads must be in `self`, in the world or in the frame. The state
 /// must serialise in a fixed order, which rules out `HashMap`. `docs/determinism.md` has the rules.
+///
+/// A frame is saved by `clone`, and a rollback restores it by `clone_from`.
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// One player's controls for one frame, from 1 to 64 bytes. It is sent and compared as bytes,
     /// and all zeros must mean that nothing is pressed.

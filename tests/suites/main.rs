@@ -3,6 +3,7 @@
 mod allocation;
 mod closed_forms;
 mod contacts;
+mod ecs;
 mod fluids;
 mod history;
 mod joints;

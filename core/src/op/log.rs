@@ -33,6 +33,11 @@ impl OpLog {
         self.sites.clear();
     }
 
+    /// Puts all but the first `kept` ops down to `site`.
+    pub(crate) fn reattribute(&mut self, kept: usize, site: &'static Location<'static>) {
+        self.sites[kept..].fill(site);
+    }
+
     pub(crate) fn push<C: Call>(&mut self, target: C::Target, op: &C, site: &'static Location<'static>) {
         write_varint(&mut self.bytes, C::OPCODE.into());
         target.encode(&mut self.bytes);

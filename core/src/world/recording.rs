@@ -1,8 +1,11 @@
 //! Recording a world's ops in memory, and applying them again.
 
+use std::panic::Location;
+
 use super::{History, Token, World};
 use crate::error::Error;
 use crate::math::domain::HISTORY_FRAMES;
+use crate::math::with_default_float_mode;
 use crate::op::{AnyOp, Op, OpLog};
 
 impl World {
@@ -35,6 +38,18 @@ impl World {
         std::mem::swap(pending, log);
         pending.clear();
         Ok(())
+    }
+
+    /// Runs the calls of a layer above the world in the default floating-point mode, and records them
+    /// as made by that layer's caller.
+    #[track_caller]
+    pub(crate) fn on_behalf_of_caller<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+        let earlier = self.simulation.log.as_ref().map_or(0, |log| log.sites().len());
+        let result = with_default_float_mode(|| calls(self));
+        if let Some(log) = &mut self.simulation.log {
+            log.reattribute(earlier, Location::caller());
+        }
+        result
     }
 
     /// Stops recording, and returns the ops that have not been taken.

@@ -1,6 +1,7 @@
 //! Measures Maul beside Box2D and Rapier. Start it with `tests/peers/run`, which sets their flags.
 
 mod agreement;
+mod ecs;
 mod engines;
 mod measure;
 mod particles;
@@ -25,6 +26,9 @@ struct Options {
     /// Instead, time Maul's particles
     #[arg(long, conflicts_with_all = ["json", "scenes"])]
     particles: bool,
+    /// Instead, time Maul's ECS layer
+    #[arg(long, conflicts_with_all = ["json", "scenes", "particles", "agreement"])]
+    ecs: bool,
     /// Leave the peers out, for profiling
     #[arg(long)]
     maul_only: bool,
@@ -76,6 +80,10 @@ fn main() -> ExitCode {
     keep_freed_memory();
     if options.agreement {
         return ExitCode::from(u8::from(!agreement::run()));
+    }
+    if options.ecs {
+        ecs::run(options.repeats).expect("the scenes are valid");
+        return ExitCode::SUCCESS;
     }
     if options.particles {
         particles::run(options.repeats).expect("the scenes are valid");

@@ -4,6 +4,7 @@ mod diff;
 mod dump;
 mod frames;
 mod info;
+mod run;
 mod verify;
 mod view;
 
@@ -16,7 +17,7 @@ use clap::{Parser, Subcommand};
 use maul_core::Backend;
 use maul_journal::{Tape, printable};
 
-/// Tools for Maul tapes.
+/// Tools for Maul tapes and scene files.
 #[derive(Parser)]
 #[command(
     name = "maul",
@@ -65,6 +66,15 @@ enum Command {
         #[arg(long, value_name = "A..B", value_parser = frame_range)]
         frames: Option<Range<u32>>,
     },
+    /// Simulate a scene file
+    Run {
+        scene: PathBuf,
+        #[arg(long, value_name = "N")]
+        steps: u32,
+        /// Write the run to a tape, one frame for each step
+        #[arg(long, value_name = "TAPE")]
+        record: Option<PathBuf>,
+    },
 }
 
 fn frame_range(text: &str) -> Result<Range<u32>, &'static str> {
@@ -105,6 +115,15 @@ fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> String {
     move |error| format!("{}: {error}", path.display())
 }
 
+fn refuse_overwriting<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), String> {
+    match output.canonicalize() {
+        Ok(target) if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) => {
+            Err(format!("{}: the output would overwrite the input", output.display()))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Opens a tape, and warns if it was cut short.
 fn open(path: &Path) -> Result<Tape, String> {
     let tape = Tape::open(path).map_err(about(path))?;
@@ -121,6 +140,7 @@ fn main() -> ExitCode {
         Command::Verify { tapes, backend } => Ok(verify::run(&tapes, backend.unwrap_or_else(Backend::best), json)),
         Command::Diff { a, b } => diff::run([&a, &b], json),
         Command::Dump { tape, frame, object } => dump::run(&tape, frame.into(), object.as_deref(), json),
+        Command::Run { scene, steps, record } => run::run(&scene, steps, record.as_deref(), json),
         Command::View { tape, other, output, frames } => {
             view::run(&Vec::from_iter([tape].into_iter().chain(other)), &output, frames, json)
         }

@@ -14,7 +14,7 @@ use motion::Motion;
 use serde_json::{Value, json};
 
 use crate::frames::{self, State};
-use crate::{Outcome, about, complain, diff, open, print_line};
+use crate::{Outcome, about, complain, diff, open, print_line, refuse_overwriting};
 
 const DEFAULT_WINDOW: u32 = 120;
 /// How many values a window may hold, counting every field in every frame: by default, and at most.
@@ -32,11 +32,7 @@ const SCRIPT: &str = concat!(
 );
 
 pub(crate) fn run(paths: &[PathBuf], output: &Path, window: Option<Range<u32>>, json: bool) -> Result<Outcome, String> {
-    if let Ok(target) = output.canonicalize()
-        && paths.iter().any(|path| path.canonicalize().is_ok_and(|path| path == target))
-    {
-        return Err(format!("{}: the page would overwrite the tape", output.display()));
-    }
+    refuse_overwriting(output, paths.iter().map(PathBuf::as_path))?;
     let tapes = paths.iter().map(|path| open(path)).collect::<Result<Vec<_>, _>>()?;
     let difference = match (paths, &tapes[..]) {
         ([a, b], [first, second]) => diff::compare([a, b], [first, second])?,

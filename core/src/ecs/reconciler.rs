@@ -1,0 +1,284 @@
+//! Keeps a world in line with a game's components, tick by tick.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::contacts::Contacts;
+use super::paged_map::PagedMap;
+use super::sync::{self, Components, Owners, Shadow};
+use super::{
+    ActiveContacts, Collider, Config, ContactEvent, Entity, EntityError, FieldError, PhysicsBody2D, Transform2D,
+    Velocity2D,
+};
+use crate::{BodyId, Error, ShapeId, StepReport, World, with_default_float_mode};
+
+/// What happened in a tick.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tick {
+    /// The entities that have no body, in ascending order.
+    pub errors: Vec<EntityError>,
+    /// The ends, and then the begins. If there are any, the active contacts have changed.
+    pub events: Vec<ContactEvent>,
+    /// The world's report. `None` on the tick after a reset, which only rebuilds.
+    pub step: Option<StepReport>,
+}
+
+/// Which slots of the shadows a pass has met. It is no part of the state, so a clone starts empty.
+#[derive(Default)]
+struct Seen(Vec<u64>);
+
+impl Clone for Seen {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Seen {
+    fn reset(&mut self, slots: usize) {
+        self.0.clear();
+        self.0.resize(slots.div_ceil(64), 0);
+    }
+
+    #[inline]
+    fn contains(&self, slot: usize) -> bool {
+        self.0[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    #[inline]
+    fn insert(&mut self, slot: usize) {
+        self.0[slot / 64] |= 1 << (slot % 64);
+    }
+}
+
+/// Makes a world match a game's components. Always give it the same world, as it is or as a rollback
+/// or a snapshot has restored it along with the reconciler.
+///
+/// Entities may come in any order, and one that no longer comes loses its body. A clone shares all
+/// that neither copy has written since, so saving it every frame costs what changed.
+///
+/// The game may add joints, push the bodies, and keep bodies of its own in the world. Those have no
+/// events here, and the queries pass through them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Reconciler {
+    config: Config,
+    shadows: PagedMap<Entity, Shadow>,
+    owners: Owners,
+    contacts: Contacts,
+    is_reset: bool,
+    #[serde(skip)]
+    seen: Seen,
+}
+
+impl Reconciler {
+    /// A reconciler for a world with no entities yet. What touches in the first tick gets its begin.
+    pub fn new(config: &Config) -> Self {
+        let (shadows, owners, contacts, seen) = Default::default();
+        Self { config: *config, shadows, owners, contacts, is_reset: false, seen }
+    }
+
+    /// [Reconciles](Self::reconcile), [steps](Self::step) and [writes back](Self::write_back). The tick
+    /// after a [reset](Self::reset) only rebuilds.
+    ///
+    /// # Errors
+    /// Those of [`Self::step`]. A bad entity is no error here: see [`Tick::errors`].
+    #[track_caller]
+    pub fn tick<'a>(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, &'a mut Transform2D, &'a mut Velocity2D, &'a mut PhysicsBody2D)>,
+    ) -> Result<Tick, Error> {
+        let entities = Vec::from_iter(entities);
+        let components =
+            entities.iter().map(|(entity, transform, velocity, body)| (*entity, &**transform, &**velocity, &**body));
+        if self.is_reset {
+            let errors = self.rebuild(world, components, Some(&self.active_contacts()));
+            return Ok(Tick { errors, ..Tick::default() });
+        }
+        let errors = self.reconcile(world, components);
+        let tick = Tick { errors, ..self.step(world)? };
+        self.write_back(world, entities);
+        Ok(tick)
+    }
+
+    /// Destroys the bodies of entities that are gone, and then makes or changes the others' in
+    /// ascending order. New geometry or a new sensor flag makes an entity's shapes anew, and all else
+    /// changes in place. Unchanged entities cause no call and no allocation.
+    ///
+    /// Returns the entities that cannot have a body. Each is left without one, and harms no other.
+    #[track_caller]
+    #[must_use = "these entities have no body"]
+    pub fn reconcile<'a>(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, &'a Transform2D, &'a Velocity2D, &'a PhysicsBody2D)>,
+    ) -> Vec<EntityError> {
+        world.on_behalf_of_caller(|world| {
+            let (mut changed, mut repeated, mut met) = (Vec::new(), Vec::new(), 0);
+            self.seen.reset(self.shadows.slots());
+            for (entity, transform, velocity, body) in entities {
+                let now = Components { entity, transform, velocity, body };
+                match self.shadows.find(entity) {
+                    (slot, Some(_)) if self.seen.contains(slot) => repeated.push(entity),
+                    (slot, Some(shadow)) => {
+                        self.seen.insert(slot);
+                        met += 1;
+                        changed.extend((!shadow.matches(now)).then_some(now));
+                    }
+                    (_, None) => changed.push(now),
+                }
+            }
+            changed.sort_unstable_by_key(|now| now.entity);
+            repeated
+                .extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));
+            repeated.sort_unstable();
+            repeated.dedup();
+            changed.retain(|now| repeated.binary_search(&now.entity).is_err());
+
+            let mut doomed = repeated.clone();
+            if met < self.shadows.len() {
+                doomed.extend(
+                    self.shadows.iter().filter(|&(slot, ..)| !self.seen.contains(slot)).map(|(_, entity, _)| entity),
+                );
+            }
+            self.destroy(world, doomed);
+            let mut errors = self.apply(world, &changed);
+            let twice = |entity| EntityError { entity, problem: FieldError::invalid("id", "is given more than once") };
+            errors.extend(repeated.into_iter().map(twice));
+            errors.sort_by_key(|error| error.entity);
+            errors
+        })
+    }
+
+    fn destroy(&mut self, world: &mut World, mut entities: Vec<Entity>) {
+        entities.sort_unstable();
+        for (entity, shadow) in entities.into_iter().filter_map(|entity| Some((entity, self.shadows.remove(entity)?))) {
+            sync::destroy(world, &mut self.owners, entity, shadow.body);
+        }
+    }
+
+    fn apply(&mut self, world: &mut World, changed: &[Components]) -> Vec<EntityError> {
+        let (mut errors, mut edited) = (Vec::new(), Vec::new());
+        for &now in changed {
+            let before = self.shadows.get(now.entity).copied();
+            match sync::apply(world, &mut self.owners, before, now) {
+                Ok(shadow) => {
+                    edited.extend(
+                        before
+                            .filter(|before| !before.has_body_of(&shadow))
+                            .map(|_| (now.entity, &now.body.shapes[..])),
+                    );
+                    self.shadows.insert(now.entity, shadow);
+                }
+                Err(problem) => {
+                    self.shadows.remove(now.entity);
+                    errors.push(EntityError { entity: now.entity, problem });
+                }
+            }
+        }
+        if !edited.is_empty() {
+            self.contacts.refilter(&edited);
+        }
+        errors
+    }
+
+    /// Steps the world by one tick, and returns the events. Nothing else may step it, or events are lost.
+    ///
+    /// # Errors
+    /// Those of [`World::step`], for a tick rate or substeps beyond its limits.
+    #[track_caller]
+    pub fn step(&mut self, world: &mut World) -> Result<Tick, Error> {
+        let (dt, substeps) = self.config.step();
+        let step = Some(world.step(dt, substeps)?);
+        let events = with_default_float_mode(|| self.contacts.read(world, &self.owners));
+        Ok(Tick { errors: Vec::new(), events, step })
+    }
+
+    /// Writes the transform, velocity and `awake` of each active dynamic or kinematic body to its
+    /// components, over whatever the game has written there since the last [`Self::reconcile`].
+    pub fn write_back<'a>(
+        &mut self,
+        world: &World,
+        entities: impl IntoIterator<Item = (Entity, &'a mut Transform2D, &'a mut Velocity2D, &'a mut PhysicsBody2D)>,
+    ) {
+        with_default_float_mode(|| {
+            for (entity, transform, velocity, component) in entities {
+                let Some(before) = self.shadows.get(entity) else { continue };
+                match world.body(before.body) {
+                    Ok(body) if before.is_simulated() && body.is_enabled() => {
+                        let mut after = *before;
+                        after.follow(body);
+                        (*transform, *velocity, component.awake) = after.state();
+                        if after != *before {
+                            self.shadows.insert(entity, after);
+                        }
+                    }
+                    Ok(_) => {}
+                    // The game has destroyed it. The next tick makes it again.
+                    Err(_) => self.shadows.insert(entity, before.outdated()),
+                }
+            }
+        });
+    }
+
+    /// Makes every body anew from its components, and wakes those that `baseline` has in contact. The
+    /// next step reports only how the contacts differ from `baseline`; with none, it reports no begins.
+    ///
+    /// What the solver had learnt is lost, so play goes on only approximately as it would have. For
+    /// the same bits, restore the world and the reconciler instead.
+    #[track_caller]
+    #[must_use = "these entities have no body"]
+    pub fn rebuild<'a>(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, &'a Transform2D, &'a Velocity2D, &'a PhysicsBody2D)>,
+        baseline: Option<&ActiveContacts>,
+    ) -> Vec<EntityError> {
+        self.reset(world);
+        (self.contacts, self.is_reset) = (Contacts::from_baseline(baseline), false);
+        let errors = self.reconcile(world, entities);
+        let pressed = self.active_contacts().pairs.into_iter().filter(|pair| !pair.is_sensor);
+        for body in pressed.flat_map(|pair| [pair.entity_a, pair.entity_b]).filter_map(|entity| self.body(entity)) {
+            if let Ok(mut body) = world.body_mut(body)
+                && !body.view().is_awake()
+            {
+                _ = body.set_awake(true);
+            }
+        }
+        errors
+    }
+
+    /// Destroys every entity's body, so that the queries find nothing. The next [tick](Self::tick)
+    /// rebuilds them without a step, and no event is repeated or lost.
+    #[track_caller]
+    pub fn reset(&mut self, world: &mut World) {
+        let all = self.shadows.iter().map(|(_, entity, _)| entity).collect();
+        world.on_behalf_of_caller(|world| self.destroy(world, all));
+        (self.owners, self.is_reset) = (Owners::default(), true);
+    }
+
+    /// The pairs that have had their begin and not their end, for the singleton entity.
+    pub fn active_contacts(&self) -> ActiveContacts {
+        self.contacts.active()
+    }
+
+    /// An entity's body, for joints and forces. A rebuild or an error replaces it.
+    pub fn body(&self, entity: Entity) -> Option<BodyId> {
+        self.shadows.get(entity).map(|shadow| shadow.body)
+    }
+
+    /// The collider that one of the world's shapes stands for.
+    pub fn collider(&self, shape: ShapeId) -> Option<Collider> {
+        self.owners.get(shape).copied()
+    }
+}
+
+impl fmt::Debug for Reconciler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reconciler")
+            .field("config", &self.config)
+            .field("entities", &self.shadows.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,407 @@
+//! Makes one entity's body match its components, and the other way round.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::components::in_slot;
+use super::paged_map::{MapKey, PagedMap};
+use super::{
+    BodyType, Collider, ColliderShape, Component, Entity, FieldError, PhysicsBody2D, ShapeType, Transform2D,
+    Velocity2D, fingerprint,
+};
+use crate::{
+    Aabb, Body, BodyDef, BodyId, BodyKind, BodyMut, Capsule, ChainDef, Circle, Error, Geometry, MotionLocks, Polygon,
+    QueryFilter, Rot, Segment, Shape, ShapeDef, ShapeId, World,
+};
+
+/// How near a manual body must land to a sleeper to wake it (m).
+const WAKING_DISTANCE: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+pub(super) struct Components<'a> {
+    pub entity: Entity,
+    pub transform: &'a Transform2D,
+    pub velocity: &'a Velocity2D,
+    pub body: &'a PhysicsBody2D,
+}
+
+/// An entity's components as they were when they last matched its body.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Shadow {
+    pub body: BodyId,
+    transform: Transform2D,
+    velocity: Velocity2D,
+    /// The body's own, so that an angle is written back only if the body has turned.
+    rotation: Rot,
+    body_type: BodyType,
+    awake: bool,
+    whole: u64,
+    parameters: u64,
+    structure: u64,
+}
+
+impl Shadow {
+    #[inline]
+    pub(super) fn matches(&self, Components { transform, velocity, body, .. }: Components) -> bool {
+        self.transform == *transform
+            && self.velocity == *velocity
+            && self.awake == body.awake
+            && self.whole == fingerprint::whole(body)
+    }
+
+    /// Takes in what a step did. A number that is still the component's, rounded, is left alone.
+    pub(super) fn follow(&mut self, body: Body) {
+        let kept = |given: f64, found: f32| if given as f32 == found { given } else { found.into() };
+        if body.rotation() != self.rotation || self.transform.rotation.abs() > PI {
+            self.rotation = body.rotation();
+            self.transform.rotation = f64::from(self.rotation.angle()).clamp(-PI, PI);
+        }
+        self.transform.position = body.position();
+        let (given, found) = (self.velocity, body.linear_velocity());
+        self.velocity = Velocity2D::new(
+            [kept(given.linear.x, found.x), kept(given.linear.y, found.y)],
+            kept(given.angular, body.angular_velocity()),
+        );
+        if self.body_type == BodyType::Dynamic {
+            self.awake = body.is_awake();
+        }
+    }
+
+    /// Whether both are of the same body component, `awake` aside.
+    pub(super) fn has_body_of(&self, other: &Self) -> bool {
+        self.whole == other.whole
+    }
+
+    /// A copy that matches no components, so that the next reconcile looks at the body.
+    pub(super) fn outdated(self) -> Self {
+        Self { whole: 0, ..self }
+    }
+
+    pub(super) fn is_simulated(&self) -> bool {
+        self.body_type.is_simulated()
+    }
+
+    pub(super) fn state(&self) -> (Transform2D, Velocity2D, bool) {
+        (self.transform, self.velocity, self.awake)
+    }
+}
+
+impl MapKey for Entity {
+    #[inline]
+    fn number(self) -> u64 {
+        self.0
+    }
+}
+
+impl MapKey for ShapeId {
+    fn number(self) -> u64 {
+        self.index().into()
+    }
+}
+
+/// The collider that each of the reconciler's shapes stands for. A chain is many shapes.
+pub(super) type Owners = PagedMap<ShapeId, Collider>;
+
+/// `%` is exact, so a large angle loses nothing before it is narrowed.
+fn rotation(radians: f64) -> Rot {
+    Rot::from_angle((radians % TAU) as f32)
+}
+
+/// Names the field behind a refusal of the body's own calls.
+fn blame(cause: Error) -> FieldError {
+    let argument = match cause {
+        Error::Invalid { argument, .. } | Error::Limit { argument, .. } => argument,
+        _ => "",
+    };
+    let field = match argument {
+        "position" => "transform_2d.position",
+        "linear_velocity" => "velocity_2d.linear",
+        "angular_velocity" => "velocity_2d.angular",
+        "gravity_scale" | "linear_damping" | "angular_damping" => &format!("{}.{argument}", <PhysicsBody2D>::NAME),
+        _ => <PhysicsBody2D>::NAME,
+    };
+    FieldError::of(field)(cause)
+}
+
+fn kind(body_type: BodyType) -> BodyKind {
+    match body_type {
+        BodyType::Static => BodyKind::Static,
+        BodyType::Dynamic => BodyKind::Dynamic,
+        BodyType::Kinematic | BodyType::Manual => BodyKind::Kinematic,
+    }
+}
+
+fn locks(body: &PhysicsBody2D) -> MotionLocks {
+    if body.fixed_rotation { MotionLocks::ROTATION } else { MotionLocks::default() }
+}
+
+fn validate(Components { transform, velocity, body, .. }: Components) -> Result<(), FieldError> {
+    transform.validate().and(velocity.validate()).and(body.validate())?;
+    body.shapes.iter().enumerate().try_for_each(|(slot, shape)| {
+        let is_chain = matches!(shape.shape_type, ShapeType::StaticChain | ShapeType::StaticChainLoop);
+        let refusal = if body.body_type == BodyType::Dynamic && (is_chain || shape.shape_type == ShapeType::Edge) {
+            FieldError::invalid(
+                "shape_type",
+                format!("{} has no mass, so it cannot be on a dynamic body", shape.shape_type.name()),
+            )
+        } else if is_chain && shape.is_sensor {
+            FieldError::invalid("is_sensor", "cannot be set on a chain")
+        } else {
+            return Ok(());
+        };
+        Err(in_slot(slot)(refusal))
+    })
+}
+
+/// Brings the world in line with `now`, in the order parameters, transform, shapes, velocity. If that
+/// fails, the entity is left with no body at all.
+pub(super) fn apply(
+    world: &mut World,
+    owners: &mut Owners,
+    before: Option<Shadow>,
+    now: Components,
+) -> Result<Shadow, FieldError> {
+    let mut before = before;
+    if let Some(stale) = before.take_if(|shadow| world.body(shadow.body).is_err()) {
+        destroy(world, owners, now.entity, stale.body);
+    }
+    let mut body = before.map(|shadow| shadow.body);
+    let applied = validate(now).and_then(|()| match before {
+        Some(before) => update(world, owners, &before, now),
+        None => {
+            let id = *body.insert(create(world, now).map_err(blame)?);
+            attach(world, owners, id, now).and_then(|()| finish(world, id, now, now.body.awake))
+        }
+    });
+    applied.inspect_err(|_| body.into_iter().for_each(|body| destroy(world, owners, now.entity, body)))
+}
+
+pub(super) fn destroy(world: &mut World, owners: &mut Owners, entity: Entity, body: BodyId) {
+    let shapes: Vec<_> = match world.body(body) {
+        Ok(body) => body.shapes().map(|shape| shape.id()).collect(),
+        // The game has destroyed it itself.
+        Err(_) => owners.iter().filter(|(.., collider)| collider.entity == entity).map(|(_, shape, _)| shape).collect(),
+    };
+    shapes.into_iter().for_each(|shape| _ = owners.remove(shape));
+    _ = world.destroy_body(body);
+}
+
+fn create(world: &mut World, Components { entity, transform, velocity, body }: Components) -> Result<BodyId, Error> {
+    let velocity = if body.body_type.is_simulated() { *velocity } else { Velocity2D::default() };
+    let def = BodyDef::default()
+        .kind(kind(body.body_type))
+        .position(transform.position)
+        .rotation(rotation(transform.rotation))
+        .linear_velocity(velocity.linear.as_vec2())
+        .angular_velocity(velocity.angular as f32)
+        .gravity_scale(body.gravity_scale as f32)
+        .linear_damping(body.linear_damping as f32)
+        .angular_damping(body.angular_damping as f32)
+        .locks(locks(body))
+        .sleep_enabled(body.sleeping_allowed)
+        .enabled(body.active)
+        .bullet(body.bullet)
+        .user_data(entity.0);
+    world.create_body(def)
+}
+
+fn finish(world: &mut World, id: BodyId, now: Components, awake: bool) -> Result<Shadow, FieldError> {
+    let mut view = world.body_mut(id).map_err(blame)?;
+    let awake = awake || !now.body.sleeping_allowed;
+    if now.body.body_type == BodyType::Dynamic && now.body.active && view.view().is_awake() != awake {
+        view.set_awake(awake).map_err(blame)?;
+    }
+    Ok(Shadow {
+        body: id,
+        transform: *now.transform,
+        velocity: *now.velocity,
+        rotation: view.view().rotation(),
+        body_type: now.body.body_type,
+        awake: now.body.awake,
+        whole: fingerprint::whole(now.body),
+        parameters: fingerprint::parameters(now.body),
+        structure: fingerprint::structure(now.body),
+    })
+}
+
+fn update(world: &mut World, owners: &mut Owners, before: &Shadow, now: Components) -> Result<Shadow, FieldError> {
+    let Components { transform, velocity, body, .. } = now;
+    let (id, is_retuned) = (before.body, before.parameters != fingerprint::parameters(body));
+    let mut view = world.body_mut(id).map_err(blame)?;
+    if is_retuned {
+        set_parameters(&mut view, body)?;
+    }
+    if before.transform != *transform {
+        let turned = if before.transform.rotation == transform.rotation {
+            view.view().rotation()
+        } else {
+            rotation(transform.rotation)
+        };
+        view.set_transform(transform.position, turned).map_err(blame)?;
+    }
+    let is_reshaped = before.structure != fingerprint::structure(body);
+    if is_reshaped {
+        detach(world, owners, id).map_err(blame)?;
+        attach(world, owners, id, now)?;
+    } else if before.whole != fingerprint::whole(body) {
+        set_materials(world, owners, id, body)?;
+    }
+
+    let mut view = world.body_mut(id).map_err(blame)?;
+    let is_retyped = before.body_type != body.body_type;
+    if body.body_type.is_simulated() && (is_retyped || before.velocity != *velocity) {
+        view.set_linear_velocity(velocity.linear.as_vec2()).map_err(FieldError::of("velocity_2d.linear"))?;
+        view.set_angular_velocity(velocity.angular as f32).map_err(FieldError::of("velocity_2d.angular"))?;
+    } else if body.body_type == BodyType::Manual && is_retyped {
+        view.set_linear_velocity([0.0; 2]).and(view.set_angular_velocity(0.0)).map_err(blame)?;
+    }
+    // Any change wakes the body, unless this very tick puts it to sleep.
+    let awake = if before.awake != body.awake { body.awake } else { is_retuned || view.view().is_awake() };
+    if body.body_type == BodyType::Manual
+        && body.active
+        && (is_retuned || is_reshaped || before.transform != *transform)
+    {
+        wake_around(world, id).map_err(blame)?;
+    }
+    finish(world, id, now, awake)
+}
+
+fn set_parameters(view: &mut BodyMut, body: &PhysicsBody2D) -> Result<(), FieldError> {
+    view.set_gravity_scale(body.gravity_scale as f32).map_err(FieldError::of("physics_body_2d.gravity_scale"))?;
+    view.set_linear_damping(body.linear_damping as f32).map_err(FieldError::of("physics_body_2d.linear_damping"))?;
+    view.set_angular_damping(body.angular_damping as f32).map_err(FieldError::of("physics_body_2d.angular_damping"))?;
+    view.set_kind(kind(body.body_type))
+        .and(view.set_enabled(body.active))
+        .and(view.set_sleep_enabled(body.sleeping_allowed))
+        .and(view.set_bullet(body.bullet))
+        .and(view.set_locks(locks(body)))
+        .map_err(blame)
+}
+
+/// A teleport wakes only what the body touched before.
+fn wake_around(world: &mut World, body: BodyId) -> Result<(), Error> {
+    let mut sleepers = Vec::new();
+    for shape in world.body(body)?.shapes().filter(|shape| !shape.is_sensor()) {
+        let (Aabb { min, max }, ours) = (shape.aabb(), shape.filter());
+        let near = Aabb::new(min - WAKING_DISTANCE, max + WAKING_DISTANCE);
+        // A shared group collides whatever the masks say.
+        let (category, mask) = if ours.group > 0 { (u64::MAX, u64::MAX) } else { (ours.category, ours.mask) };
+        for other in world.overlap_aabb(near, QueryFilter::default().category(category).mask(mask).sensors(false))? {
+            sleepers.extend(Some(world.shape(other)?.body()).filter(|body| !body.is_awake()).map(|body| body.id()));
+        }
+    }
+    sleepers.into_iter().try_for_each(|sleeper| world.body_mut(sleeper)?.set_awake(true))
+}
+
+/// The reconciler's shapes on a body, with their slots.
+fn owned<'a>(world: &'a World, owners: &'a Owners, body: BodyId) -> impl Iterator<Item = (Shape<'a>, usize)> {
+    let shapes = world.body(body).into_iter().flat_map(|body| body.shapes());
+    shapes.filter_map(|shape| Some((shape, owners.get(shape.id())?.shape as usize)))
+}
+
+fn detach(world: &mut World, owners: &mut Owners, body: BodyId) -> Result<(), Error> {
+    let shapes: Vec<_> =
+        owned(world, owners, body).map(|(shape, _)| (shape.id(), shape.chain().map(|chain| chain.id()))).collect();
+    for (shape, chain) in shapes {
+        owners.remove(shape);
+        match chain {
+            Some(chain) if world.chain(chain).is_ok() => world.destroy_chain(chain)?,
+            Some(_) => {}
+            None => world.destroy_shape(shape)?,
+        }
+    }
+    Ok(())
+}
+
+fn attach(world: &mut World, owners: &mut Owners, body: BodyId, now: Components) -> Result<(), FieldError> {
+    for (slot, shape) in now.body.shapes.iter().enumerate() {
+        let collider = Collider { entity: now.entity, shape: slot as u32 };
+        let made = create_shapes(world, body, shape).map_err(|cause| in_slot(slot)(blame_collider(shape, cause)))?;
+        made.into_iter().for_each(|id| owners.insert(id, collider));
+    }
+    Ok(())
+}
+
+fn create_shapes(world: &mut World, body: BodyId, shape: &ColliderShape) -> Result<Vec<ShapeId>, Error> {
+    let (offset, turn) = (shape.local_offset.as_vec2(), rotation(shape.local_rotation));
+    let place = |point: DVec2| offset + turn.rotate(point.as_vec2());
+    let (radius, friction, restitution) = (shape.radius as f32, shape.friction as f32, shape.restitution as f32);
+    let geometry: Geometry = match shape.shape_type {
+        ShapeType::Circle => Circle::new(offset, radius).into(),
+        ShapeType::Box if shape.half_extents.cmple(DVec2::ZERO).any() => {
+            return Err(Error::invalid("half_extents", "must be above zero"));
+        }
+        ShapeType::Box => Polygon::rectangle(shape.half_extents.x as f32, shape.half_extents.y as f32)
+            .transformed(offset, turn)
+            .into(),
+        ShapeType::ConvexPolygon => {
+            Polygon::hull(&Vec::from_iter(shape.vertices.iter().copied().map(place)), 0.0)?.into()
+        }
+        ShapeType::Edge => Segment::new(place(shape.edge_vertices[0]), place(shape.edge_vertices[1])).into(),
+        ShapeType::Capsule => Capsule::new(place(shape.capsule_center1), place(shape.capsule_center2), radius).into(),
+        ShapeType::StaticChain | ShapeType::StaticChainLoop => {
+            let def = ChainDef::closed(shape.chain_points.iter().copied().map(place))
+                .is_loop(shape.shape_type == ShapeType::StaticChainLoop);
+            let chain =
+                world.create_chain(body, def.friction(friction).restitution(restitution).filter(shape.filter()))?;
+            return Ok(world.chain(chain)?.links().map(|link| link.id()).collect());
+        }
+    };
+    let def = ShapeDef::new(geometry).density(shape.density as f32).friction(friction).restitution(restitution);
+    Ok(vec![world.create_shape(body, def.filter(shape.filter()).sensor(shape.is_sensor))?])
+}
+
+/// Names the field behind a refusal of a collider.
+fn blame_collider(shape: &ColliderShape, cause: Error) -> FieldError {
+    let (Error::Invalid { argument, .. } | Error::Limit { argument, .. }) = cause else {
+        return FieldError::of("shape_type")(cause);
+    };
+    let is_far_off = shape.local_offset.abs().cmpgt(DVec2::splat(crate::limits::MAX_LOCAL.into())).any();
+    let mut used = shape.geometry_fields().into_iter().filter(|&(_, is_used, _)| is_used);
+    let field = match argument {
+        "density" | "friction" | "restitution" => argument,
+        "circle radius" | "capsule radius" => "radius",
+        _ if is_far_off => "local_offset",
+        _ => used.next_back().map_or("shape_type", |(field, ..)| field),
+    };
+    let cause = match cause {
+        Error::Invalid { reason, .. } if field == "radius" => Error::invalid("radius", reason),
+        cause => cause,
+    };
+    FieldError::of(field)(cause)
+}
+
+fn set_materials(
+    world: &mut World,
+    owners: &Owners,
+    body: BodyId,
+    component: &PhysicsBody2D,
+) -> Result<(), FieldError> {
+    for (id, slot) in Vec::from_iter(owned(world, owners, body).map(|(shape, slot)| (shape.id(), slot))) {
+        let Some(wanted) = component.shapes.get(slot) else { continue };
+        set_material(world, id, wanted).map_err(|cause| in_slot(slot)(blame_collider(wanted, cause)))?;
+    }
+    Ok(())
+}
+
+/// Each call may wake something, so only those that change a value are made.
+fn set_material(world: &mut World, id: ShapeId, wanted: &ColliderShape) -> Result<(), Error> {
+    let mut shape = world.shape_mut(id)?;
+    let [density, friction, restitution] =
+        [wanted.density, wanted.friction, wanted.restitution].map(|value| value as f32);
+    if shape.view().chain().is_none() && shape.view().density() != density {
+        shape.set_density(density)?;
+    }
+    if shape.view().friction() != friction {
+        shape.set_friction(friction)?;
+    }
+    if shape.view().restitution() != restitution {
+        shape.set_restitution(restitution)?;
+    }
+    if shape.view().filter() != wanted.filter() {
+        shape.set_filter(wanted.filter())?;
+    }
+    Ok(())
+}
