@@ -35,6 +35,8 @@ mod objects;
 
 mod fluid;
 
+mod terrain;
+
 mod step;
 
 mod op;
@@ -51,20 +53,20 @@ pub use op::{Op, OpLog};
 pub use query::{clip_mover_velocity, solve_mover};
 pub use store::{Hash, HashParts, Part};
 pub use types::{
-    BodyDef, BodyId, BodyKind, CastHit, ChainDef, ChainId, ContactBegin, ContactData, ContactEnd, ContactPoint,
-    Counters, DistanceJointDef, ExplosionDef, Filter, FilterJointDef, FrameNumber, GearJointDef, JointBreak, JointDef,
-    JointId, JointKind, MotionLocks, MotorJointDef, MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags,
-    ParticleId, ParticleSettings, PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef,
-    RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, WaterVolumeDef, WaterVolumeId, WeldJointDef,
-    WheelJointDef, WorldDef,
+    BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, ChunkId, ContactBegin, ContactData, ContactEnd,
+    ContactPoint, Counters, Debris, DistanceJointDef, ExplosionDef, Filter, FilterJointDef, FrameNumber, GearJointDef,
+    Island, JointBreak, JointDef, JointId, JointKind, MotionLocks, MotorJointDef, MouseJointDef, MoverMove, MoverPlane,
+    ParticleDef, ParticleFlags, ParticleId, ParticleSettings, PrismaticJointDef, Profile, PulleyJointDef, QueryFilter,
+    RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, TerrainEdit, TerrainMaterial,
+    TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef, WheelJointDef, WorldDef,
 };
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub use world::testing;
 pub use world::{
-    Body, BodyMut, Chain, ChainMut, ContactEvents, DebugDraw, DrawOptions, Field, Fields, History, Joint, JointMut,
-    Particle, ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, Value, WaterVolume, WaterVolumeMut, World,
-    joints,
+    Body, BodyMut, CapturedBody, Chain, ChainMut, Chunk, ContactEvents, DebugDraw, DrawOptions, Field, Fields, History,
+    Joint, JointMut, Particle, ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, Terrain, TerrainMut, Value,
+    WaterVolume, WaterVolumeMut, World, joints,
 };
 
 /// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape

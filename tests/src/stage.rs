@@ -32,13 +32,18 @@ impl Stage {
     /// Builds the scene, in pools that just fit it.
     pub fn new(scene: &Scene) -> Result<Self, Error> {
         let shapes: usize = scene.bodies.iter().map(|body| body.outlines.len()).sum();
-        let mut world = World::new(
+        let world = World::new(
             WorldDef::default()
                 .sleep_enabled(scene.sleeping)
                 .body_capacity(scene.bodies.len() as u32)
                 .shape_capacity(shapes as u32)
                 .joint_capacity(scene.hinges.len().max(1) as u32),
         )?;
+        Self::in_world(scene, world)
+    }
+
+    /// Builds the scene in a world that has room for it.
+    pub fn in_world(scene: &Scene, mut world: World) -> Result<Self, Error> {
         let filter = if scene.colliding { Filter::default() } else { Filter::new(1, 0) };
         let mut bodies = Vec::new();
         for plan in &scene.bodies {

@@ -20,3 +20,4 @@ mod support;
 mod surface;
 mod sweeps;
 mod tapes;
+mod terrain;

@@ -13,7 +13,7 @@ use crate::support::*;
 const FRAMES: usize = 90;
 const WINDOW: usize = 8;
 
-fn seeds() -> std::ops::Range<u64> {
+pub(crate) fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("MAUL_SEEDS").map_or(24, |count| count.parse().expect("MAUL_SEEDS is a number"))
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use maul_core::{BodyDef, BodyId, Filter, History, RevoluteJointDef, ShapeDef, World, WorldDef};
+use maul_core::{
+    BodyDef, BodyId, Brush, Filter, History, RevoluteJointDef, ShapeDef, TerrainSettings, World, WorldDef,
+};
 
 use crate::allocation::allocations_in;
 use crate::support::*;
@@ -88,7 +90,11 @@ fn saving_and_loading_a_hundred_times_changes_nothing() -> Outcome {
 
 #[test]
 fn one_restore_takes_back_every_kind_of_change() -> Outcome {
-    let mut world = floored_world();
+    let ground = TerrainSettings::default().width(64).height(32).chunk_size(32).origin([-8.0, 1.0]);
+    let mut world = World::new(WorldDef::default().terrain(ground))?;
+    world.spawn(BodyDef::fixed().position([0.0, -1.0]), ShapeDef::rectangle(100.0, 1.0));
+    world.terrain_mut()?.fill([0, 0], 1, 32, [1])?;
+    world.stack([-7.5, 1.0], 0.25, 1);
     let (stack, wheel) =
         (world.stack([0.0, 0.0], 0.5, 3), world.spawn(BodyDef::dynamic().position([5.0, 3.0]), ShapeDef::circle(1.0)));
     let floor = world.bodies().next().ok_or("no floor")?.id();
@@ -106,7 +112,9 @@ fn one_restore_takes_back_every_kind_of_change() -> Outcome {
     world.set_gravity([3.0, -2.0])?;
     world.run(2);
     world.joint_mut(motor)?.revolute()?.set_motor_speed(-9.0)?;
-    world.run(2);
+    world.run(1);
+    assert!(world.terrain_mut()?.carve(Brush::circle([16.0, 0.0], 14.0))?.pixels_changed > 0);
+    world.run(1);
     world.body_mut(stack[2])?.apply_force([90.0, 0.0])?;
 
     history.restore(&mut world, 100)?;

@@ -136,3 +136,8 @@ macro_rules! domain_or_finite {
     };
 }
 pub(crate) use domain_or_finite;
+pub(crate) const TERRAIN_SIZE: Domain = Domain::new(Sign::NonNegative, MAX_TERRAIN_SIZE as f32, 64.0);
+pub(crate) const CHUNK_INDEX: Domain = Domain { typical: 1.0, ..TERRAIN_SIZE };
+pub(crate) const PIXEL: Domain = Domain::new(Sign::Any, MAX_PIXEL, 64.0);
+/// With more, a pixel's side would be too near the shortest edge that a polygon may have.
+pub(crate) const PIXELS_PER_METRE: Domain = Domain::new(Sign::Positive, 64.0, 32.0).at_least(1.0);

@@ -64,3 +64,15 @@ pub const MAX_CAPACITY: u32 = 1 << 20;
 pub const MAX_CONTACT_CAPACITY: u32 = 1 << 23;
 /// The most frames that a [`History`](crate::History) can hold.
 pub const MAX_HISTORY_FRAMES: u32 = 1 << 16;
+/// The greatest width or height of terrain (px).
+pub const MAX_TERRAIN_SIZE: u32 = 1 << 14;
+/// The most pixels of terrain.
+pub const MAX_TERRAIN_PIXELS: u64 = 1 << 26;
+/// The furthest that a brush or a contour reaches from the terrain's corner, along each axis (px).
+pub const MAX_PIXEL: f32 = 1e6;
+/// The most points of a brush's polygon, or of all the contours of one call.
+pub const MAX_CONTOUR_POINTS: usize = 4096;
+/// The most polygons that the contours of one call may split into.
+pub const MAX_TERRAIN_PIECES: usize = 1 << 14;
+/// The most anchor points of terrain.
+pub const MAX_ANCHORS: usize = 256;

@@ -5,15 +5,17 @@ use super::{joints, shapes};
 use crate::collision::{fat_boxes, pairs};
 use crate::error::Error;
 use crate::solver::colours;
-use crate::state::{Capacities, State};
+use crate::state::{Capacities, State, TerrainLayout};
 use crate::store::image::Image;
 
 pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
     let image = Image::parse(snapshot)?;
     let sizes: Capacities = image.single_row(Capacities::TABLE)?;
-    let mut state = State::new(&sizes.as_def()).map_err(|error| match error {
+    let layout = image.section(TerrainLayout::TABLE).map(|_| image.single_row::<TerrainLayout>(TerrainLayout::TABLE));
+    let terrain = layout.transpose()?.map(|layout| layout.settings()).unwrap_or_default();
+    let mut state = State::new(&sizes.as_def().terrain(terrain)).map_err(|error| match error {
         Error::OutOfMemory => error,
-        _ => Error::damaged(Capacities::TABLE, error),
+        _ => Error::damaged("the world's settings", error),
     })?;
     image.load(&mut state)?;
     state.events.begins.rebuild();

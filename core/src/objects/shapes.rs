@@ -17,7 +17,7 @@ pub(crate) fn create(state: &mut State, body: BodySlot, def: &ShapeDef) -> Shape
 }
 
 /// Makes a shape and leaves its body's mass as it is.
-pub(super) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
+pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
     let shapes = &mut state.shapes;
     let shape = shapes.pool.allocate();
     let ShapeDef { density, friction, restitution, tangent_speed, .. } = *def;

@@ -87,7 +87,21 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
     for contact in used(&contacts.manifolds).chain(used(&contacts.impulses)) {
         rules_for("contact", contact)(contacts.is_pressing(contact), "it has points or impulses but does not touch")?;
     }
+    check_terrain(state)?;
     check_events(state)
+}
+
+fn check_terrain(state: &State) -> Result<(), Error> {
+    let (terrain, mut bodies) = (&state.terrain, BTreeSet::new());
+    if !terrain.layout[()].is_canonical() {
+        return Err(Error::damaged("the terrain", "it has settings but no size"));
+    }
+    for (chunk, row) in terrain.chunks.occupied().filter(|(_, row)| row.body.index > 0) {
+        let ensure = rules_for("chunk", chunk);
+        ensure(state.bodies.pool.has_issued(row.body), "its body has never existed")?;
+        ensure(bodies.insert((row.body.index, row.body.generation)), "its body is another chunk's too")?;
+    }
+    Ok(())
 }
 
 fn check_body(state: &State, body: BodySlot) -> Result<(), Error> {

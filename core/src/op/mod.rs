@@ -7,6 +7,7 @@ mod joints;
 mod log;
 mod shapes;
 mod table;
+mod terrain;
 mod world;
 
 use std::panic::Location;

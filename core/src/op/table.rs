@@ -4,7 +4,7 @@
 //! weight is how often the generator picks the op. Tapes store opcodes and arguments by position,
 //! so a line never changes: to alter an op, add one.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::{Call, Simulation};
 use crate::error::Error;
@@ -191,4 +191,13 @@ ops! {
     113 destroy_water_volume DestroyWaterVolume(WaterVolumeId) * 1 {}
     114 set_water_surface SetWaterSurface(WaterVolumeId) * 1 { surface: f64 }
     115 set_water_user_data SetWaterUserData(WaterVolumeId) * 1 { user_data: u64 }
+
+    128 fill_terrain FillTerrain(()) * 2 { grid: Grid }
+    129 carve_terrain CarveTerrain(()) * 6 { brush: Brush }
+    130 deposit_terrain DepositTerrain(()) * 2 { brush: Brush, material: u8 }
+    131 detach_terrain_islands DetachTerrainIslands(()) * 1 {}
+    132 set_terrain_material SetTerrainMaterial(()) * 1 { material: u8, def: TerrainMaterial }
+    133 set_terrain_anchors SetTerrainAnchors(()) * 1 { points: Vec<IVec2> }
+    134 rebuild_chunk RebuildChunk(()) * 1 { chunk: ChunkId, contours: Contours }
+    135 create_debris CreateDebris(()) * 1 { contours: Contours, material: u8 }
 }

@@ -28,6 +28,8 @@ impl Operation for RestoreSnapshot {
         require(loaded.capacities[()] == state.capacities[()], "snapshot", "comes from a world with other capacities")?;
         let same_radius = loaded.particles.model[()].radius == state.particles.model[()].radius;
         require(same_radius, "snapshot", "comes from a world with another particle radius")?;
+        let same_terrain = loaded.terrain.layout[()] == state.terrain.layout[()];
+        require(same_terrain, "snapshot", "comes from a world with other terrain settings")?;
         Ok(loaded)
     }
     /// Copies the pages that differ, so that a history sees one more change and stays valid.

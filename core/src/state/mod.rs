@@ -7,6 +7,7 @@ mod events;
 mod fluids;
 mod joints;
 mod shapes;
+mod terrain;
 
 pub(crate) use bodies::{Bodies, Body, Motion};
 use bytemuck::Zeroable;
@@ -17,6 +18,7 @@ pub(crate) use fluids::{BOND_OFFSETS, ParticleModel, ParticleMotion, Particles, 
 use glam::Vec2;
 pub(crate) use joints::{BreakRow, Channel, Joint, JointDrive, JointImpulse, JointSetup, Joints};
 pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, Shapes};
+pub(crate) use terrain::{AnchorRow, MaterialRow, Strip, TILE, Terrain, TerrainLayout, Tile};
 
 use crate::error::Error;
 use crate::math::domain::*;
@@ -78,6 +80,7 @@ tables! {
         pub joints: Joints,
         pub particles: Particles,
         pub volumes: Volumes,
+        pub terrain: Terrain,
     }
 }
 
@@ -109,6 +112,7 @@ impl State {
             chains: Chains::new(sizes)?,
             particles: Particles::new(sizes)?,
             volumes: Volumes::new(sizes)?,
+            terrain: Terrain::new(&def.terrain)?,
         };
         state.capacities[()] = sizes;
         if sizes.particles > 0 {

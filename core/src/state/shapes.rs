@@ -26,7 +26,9 @@ row! {
         /// Zero unless the shape is a link.
         chain: ChainSlot,
         sensor: Flag,
-        padding: Padding<3>,
+        /// For a piece of terrain, the column and row of its tile within its chunk, counted from 1.
+        terrain_tile: [u8; 2],
+        padding: Padding<1>,
     }
 
     /// A [`Geometry`], as its parts.

@@ -187,6 +187,7 @@ fn check_table(table: &dyn AnyTable) -> Result<(), Error> {
     let Some(identity) = table.identity() else { return Ok(()) };
     let rows = table.trimmed();
     let leaves = if rows.is_empty() { Vec::new() } else { identity.layout.leaves() };
+    let leaves = Vec::from_iter(leaves.into_iter().filter(|leaf| leaf.can_be_wrong()));
     for (index, row) in rows.chunks_exact(table.row_size()).enumerate().filter(|(_, row)| !is_zero(row)) {
         for leaf in &leaves {
             leaf.check(row)

@@ -101,6 +101,16 @@ impl<K: Key> Pool<K> {
         (row.live.get() && row.generation == id.generation).then(|| K::from_index(id.index as usize))
     }
 
+    /// Whether releasing a live slot makes room for another object.
+    pub(crate) fn is_reusable(&self, slot: K) -> bool {
+        self.slots[slot].generation < u32::MAX
+    }
+
+    /// Whether an id is live or stale, as opposed to one that may yet be issued.
+    pub(crate) fn has_issued(&self, id: RawId) -> bool {
+        self.slots.used().get(id.index as usize).is_some_and(|row| id.generation <= row.generation)
+    }
+
     /// Any index may be asked about.
     pub(crate) fn is_live(&self, slot: K) -> bool {
         self.slots.used().get(slot.index()).is_some_and(|row| row.live.get())

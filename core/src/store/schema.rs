@@ -101,6 +101,10 @@ impl Leaf {
         self.offset..self.offset + self.scalar.size()
     }
 
+    pub(crate) fn can_be_wrong(&self) -> bool {
+        self.domain != FINITE || matches!(self.scalar, Scalar::Flag | Scalar::F32 | Scalar::F64)
+    }
+
     /// Checks this field of `row` against its type and domain.
     pub(crate) fn check(&self, row: &[u8]) -> Result<(), Error> {
         let bytes = &row[self.span()];

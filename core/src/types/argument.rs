@@ -1,6 +1,6 @@
 //! What an op can take: values that can be checked, recorded, read back and made up for tests.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 #[cfg(feature = "testing")]
 use super::sampler::Sampler;
@@ -77,6 +77,30 @@ impl Argument for i8 {
     sampled_as!(|sampler, _| sampler.one_of(&[0, 0, 1, -1, i8::MIN, i8::MAX]));
 }
 
+/// A material of the terrain.
+impl Argument for u8 {
+    as_bytes!();
+    sampled_as!(|sampler, _| sampler.one_of(&[1, 1, 2, 255, 0]));
+}
+
+/// A pixel of the terrain.
+impl Argument for IVec2 {
+    as_bytes!();
+    sampled_as!(|sampler, _| Self::from([(); 2].map(|()| sampler.one_of(&[
+        0,
+        0,
+        -3,
+        9,
+        20,
+        31,
+        32,
+        48,
+        63,
+        i32::MIN,
+        i32::MAX
+    ]))));
+}
+
 impl Argument for i32 {
     as_bytes!();
     sampled_as!(|sampler, _| sampler.one_of(&[0, 0, 1, -1, i32::MIN]));
@@ -93,7 +117,8 @@ impl Argument for u32 {
     fn check(&self, name: &'static str, domain: Domain) -> Result<(), Error> {
         domain.check(name, *self as f32)
     }
-    sampled_as!(|sampler, domain| sampler.number(domain).ceil() as u32);
+    // A cast would turn a NaN, which is meant to be refused, into 0.
+    sampled_as!(|sampler, domain| crate::math::min(sampler.number(domain), f32::MAX).ceil() as u32);
 }
 
 impl Argument for u64 {
@@ -248,7 +273,7 @@ macro_rules! list_arguments {
         }
     )*};
 }
-list_arguments!(Vec2, Polygon);
+list_arguments!(Vec2, IVec2, Polygon);
 
 macro_rules! id_arguments {
     ($($name:ident),*) => {$(

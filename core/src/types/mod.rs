@@ -14,6 +14,7 @@ mod queries;
 #[cfg(feature = "testing")]
 pub(crate) mod sampler;
 mod shape_def;
+mod terrain_def;
 mod world_def;
 
 pub(crate) use argument::Argument;
@@ -27,4 +28,6 @@ pub(crate) use ids::{BodySlot, ChainSlot, ContactSlot, End, JointSlot, ParticleS
 pub use joint_def::*;
 pub use queries::{CastHit, MoverMove, MoverPlane, QueryFilter};
 pub use shape_def::{Filter, ShapeDef};
+pub use terrain_def::{Brush, ChunkId, Debris, Island, TerrainEdit, TerrainMaterial, TerrainSettings};
+pub(crate) use terrain_def::{Contours, Grid, Stroke};
 pub use world_def::WorldDef;

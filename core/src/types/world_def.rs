@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::ParticleSettings;
 use super::def::def;
+use super::{ParticleSettings, TerrainSettings};
 use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, OPTIONAL_CAPACITY};
 
 def! {
@@ -30,5 +30,7 @@ def! {
         water_volume_capacity: u32 [OPTIONAL_CAPACITY] = 0,
         /// What all particles share.
         particles: ParticleSettings = ParticleSettings::default(),
+        /// Destructible terrain. By default there is none.
+        terrain: TerrainSettings = TerrainSettings::default(),
     }
 }

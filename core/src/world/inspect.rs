@@ -7,7 +7,7 @@ use bytemuck::pod_read_unaligned;
 
 use crate::error::Error;
 use crate::math::with_default_float_mode;
-use crate::state::State;
+use crate::state::{State, TILE, Terrain, TerrainLayout};
 use crate::store::image::{Image, Section, StoredField};
 use crate::store::schema::Scalar;
 use crate::store::{Part, Tables};
@@ -44,6 +44,8 @@ static TABLES: LazyLock<Vec<(&str, Part)>> = LazyLock::new(|| {
 /// ```
 pub struct Fields<'snapshot> {
     image: Image<'snapshot>,
+    /// How many tiles wide the terrain is.
+    tile_columns: usize,
 }
 
 impl<'snapshot> Fields<'snapshot> {
@@ -55,18 +57,24 @@ impl<'snapshot> Fields<'snapshot> {
         let image = Image::parse(snapshot)?;
         match image.sections.iter().find(|section| TABLES.iter().all(|&(name, _)| name != section.name)) {
             Some(unknown) => Err(unknown.damaged("this release has no such table")),
-            None => Ok(Self { image }),
+            None => {
+                let width = image.single_row::<TerrainLayout>(TerrainLayout::TABLE).map_or(0, |layout| layout.width);
+                Ok(Self { image, tile_columns: (width as usize / TILE as usize).max(1) })
+            }
         }
     }
 
-    /// Every field of every row that is not all zeros, in schema order.
+    /// Every field of every row that is not all zeros, in schema order. The terrain's pixels are left out.
     pub fn iter(&self) -> impl Iterator<Item = (Field<'snapshot>, Value)> {
-        let sections = TABLES.iter().filter_map(|&(table, part)| Some((table, part, self.image.section(table)?)));
+        let tables = TABLES.iter().filter(|&&(table, _)| table != Terrain::PIXELS);
+        let sections = tables.filter_map(|&(table, part)| Some((table, part, self.image.section(table)?)));
         sections.flat_map(|(table, part, section)| {
             let rows = section.rows.chunks_exact(section.row_size).enumerate();
             rows.filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)).flat_map(move |(row, bytes)| {
                 let fields = section.fields.iter();
-                fields.map(move |leaf| (Field { table, part, row, leaf: leaf.name }, Value::read(leaf, Some(bytes))))
+                fields.map(move |leaf| {
+                    (Field { table, part, row, leaf: leaf.name, tile_columns: 1 }, Value::read(leaf, Some(bytes)))
+                })
             })
         })
     }
@@ -85,7 +93,10 @@ impl<'snapshot> Fields<'snapshot> {
                         Some(stored) => Value::read(stored, bytes[side]),
                         None => Value::read(leaf, None),
                     });
-                    (values[0] != values[1]).then_some((Field { table, part, row, leaf: leaf.name }, values))
+                    (values[0] != values[1]).then_some((
+                        Field { table, part, row, leaf: leaf.name, tile_columns: self.tile_columns },
+                        values,
+                    ))
                 });
                 differing.collect::<Vec<_>>()
             })
@@ -120,6 +131,7 @@ pub struct Field<'snapshot> {
     part: Part,
     row: usize,
     leaf: &'snapshot str,
+    tile_columns: usize,
 }
 
 impl Field<'_> {
@@ -128,10 +140,25 @@ impl Field<'_> {
         self.part
     }
 
+    /// Whether it is the material of one of the terrain's pixels.
+    pub fn is_pixel(&self) -> bool {
+        self.table == Terrain::PIXELS
+    }
+
     /// What it belongs to, such as `body 137`, where the number is the index of the body's id.
     pub fn object(&self) -> String {
         match self.table.split_once('.').unwrap_or((self.table, "")) {
-            ("world", _) => "world".to_owned(),
+            (kind @ ("world" | "terrain"), _) => kind.to_owned(),
+            (Terrain::PIXELS, _) => {
+                // A row is a strip of a tile, and its fields are `[0]` to `[31]`.
+                let (side, column) = (TILE as usize, self.leaf.trim_matches(['[', ']']).parse::<u8>().unwrap_or(0));
+                let (tile, strip) = (self.row / side, self.row % side);
+                format!(
+                    "pixel {},{}",
+                    tile % self.tile_columns * side + usize::from(column),
+                    tile / self.tile_columns * side + strip
+                )
+            }
             (kind, aspect @ ("pool" | "model")) => format!("{kind} {aspect}"),
             ("event", aspect) => format!("{aspect} event {}", self.row),
             (kind, _) => format!("{kind} {}", self.row),
@@ -141,7 +168,10 @@ impl Field<'_> {
     /// Its name within its object, such as `linear_velocity.x`.
     pub fn name(&self) -> String {
         match self.table.split_once('.') {
-            None | Some(("event", _) | (_, "motion" | "settings" | "clock" | "pool" | "model")) => self.leaf.to_owned(),
+            None if self.is_pixel() => "material".to_owned(),
+            None | Some(("event", _) | (_, "motion" | "settings" | "clock" | "layout" | "pool" | "model")) => {
+                self.leaf.to_owned()
+            }
             Some((_, aspect)) if self.leaf == "value" => aspect.to_owned(),
             Some((_, aspect)) => format!("{aspect}.{}", self.leaf),
         }

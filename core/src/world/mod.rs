@@ -16,6 +16,8 @@ mod queries;
 mod recording;
 mod shape;
 mod snapshot;
+mod terrain;
+mod terrain_mut;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod water;
@@ -35,6 +37,8 @@ pub use joint::{Joint, JointMut};
 pub use particles::{Particle, ParticleMut};
 pub use recording::Replayer;
 pub use shape::{Shape, ShapeMut};
+pub use terrain::{Chunk, Terrain};
+pub use terrain_mut::{CapturedBody, TerrainMut};
 pub use water::{WaterVolume, WaterVolumeMut};
 
 use crate::error::Error;
@@ -141,7 +145,10 @@ impl World {
         let (state, def) = (self.state(), self.state().capacities[()].as_def());
         let particles =
             if def.particle_capacity > 0 { state.particles.model[()].settings() } else { Default::default() };
-        def.gravity(self.gravity()).sleep_enabled(self.is_sleep_enabled()).particles(particles)
+        def.gravity(self.gravity())
+            .sleep_enabled(self.is_sleep_enabled())
+            .particles(particles)
+            .terrain(state.terrain.layout[()].settings())
     }
 
     /// Gravity (m/s²).

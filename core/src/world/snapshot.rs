@@ -33,7 +33,8 @@ impl World {
     /// this world stays valid, and a recording takes in the snapshot.
     ///
     /// # Errors
-    /// Those of [`Self::from_snapshot`], and [`Error::Invalid`] if the capacities or the particle radius differ.
+    /// Those of [`Self::from_snapshot`], and [`Error::Invalid`] if the capacities, the particle radius
+    /// or the terrain settings differ.
     #[doc(alias = "m2World_Restore")]
     #[track_caller]
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {

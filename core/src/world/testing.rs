@@ -7,7 +7,9 @@ use crate::op::{AnyOp, Op};
 use crate::store::{HashParts, Part, Tables, image};
 use crate::types::sampler::Sampler;
 pub use crate::types::sampler::Spoil;
-use crate::types::{BodyId, ChainId, JointId, ParticleId, ParticleSettings, ShapeId, WaterVolumeId, WorldDef};
+use crate::types::{
+    BodyId, ChainId, JointId, ParticleId, ParticleSettings, ShapeId, TerrainSettings, WaterVolumeId, WorldDef,
+};
 
 /// Makes up ops from the op table, so that a new op joins every property test by being declared.
 #[derive(Clone)]
@@ -21,8 +23,11 @@ impl OpGenerator {
 
     /// A world with every feature, whose pools are small enough for the ops to fill.
     pub fn world_def() -> WorldDef {
-        let def = WorldDef::default().body_capacity(24).shape_capacity(48).joint_capacity(16).water_volume_capacity(2);
-        def.particle_capacity(40).particles(ParticleSettings::default().radius(0.15))
+        let def = WorldDef::default().body_capacity(32).shape_capacity(80).joint_capacity(16).water_volume_capacity(2);
+        let terrain = TerrainSettings::default().width(64).height(64).chunk_size(32).pixels_per_metre(16.0);
+        def.terrain(terrain.origin([-2.0, 2.0]))
+            .particle_capacity(40)
+            .particles(ParticleSettings::default().radius(0.15))
     }
 
     /// The names of the ops that it makes. Saves and restores come from a history instead.
@@ -90,7 +95,7 @@ pub struct FieldSite {
 pub fn sample_fields(world: &World, random: &mut Random) -> Vec<FieldSite> {
     let mut fields = Vec::new();
     world.state().each(&mut |table| {
-        let Some(identity) = table.identity() else { return };
+        let Some(identity) = table.identity().filter(|_| table.row_capacity() > 0) else { return };
         for leaf in identity.layout.leaves() {
             let row = random.below((table.trimmed().len() / table.row_size()) as u32) as usize;
             let start = row * table.row_size() + leaf.offset;

@@ -6,17 +6,17 @@ use maul_core::Fields;
 
 use crate::{Difference, Error, FrameRecord, Keyframe, MatchInfo, StatePart};
 
-/// `None` if the snapshots are of equal worlds.
+/// `None` if the snapshots are of equal worlds. Pixels come first, since their colliders follow from them.
 pub(super) fn world(bare: &Difference, snapshots: [&[u8]; 2]) -> Result<Option<Difference>, Error> {
     let sides = [Fields::new(snapshots[0])?, Fields::new(snapshots[1])?];
-    let mut differences = sides[0].differences(&sides[1]);
-    Ok(differences.next().map(|(field, values)| Difference {
+    let differences = || sides[0].differences(&sides[1]);
+    Ok(differences().min_by_key(|(field, _)| !field.is_pixel()).map(|(field, values)| Difference {
         part: StatePart::World(field.part()),
         object: Some(field.object()),
         field: Some(field.name()),
         values: Some(values.map(|value| value.to_string())),
         ulps: values[0].ulps_from(values[1]),
-        other_fields: differences.count() as u64,
+        other_fields: differences().count() as u64 - 1,
         ..bare.clone()
     }))
 }

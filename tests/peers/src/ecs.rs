@@ -22,7 +22,8 @@ fn time(batch: u32, mut work: impl FnMut()) -> f64 {
 /// Static boxes in a shuffled order, and then a few balls that drift for ever.
 fn entities(count: u32) -> Vec<(Entity, Transform2D, Velocity2D, PhysicsBody2D)> {
     let entity = |index: u32| {
-        let (place, size) = ([2.0 * f64::from(index % 300), 2.0 * f64::from(index / 300)], 0.3 + 0.01 * f64::from(index % 17));
+        let (place, size) =
+            ([2.0 * f64::from(index % 300), 2.0 * f64::from(index / 300)], 0.3 + 0.01 * f64::from(index % 17));
         let (velocity, body) = match index < count - MOVERS {
             true => ([0.0; 2], PhysicsBody2D::new(BodyType::Static, [ColliderShape::rectangle(size, 0.5)])),
             false => ([0.0, 1.0], PhysicsBody2D::new(BodyType::Dynamic, [ColliderShape::circle(size)])),
@@ -38,16 +39,29 @@ fn entities(count: u32) -> Vec<(Entity, Transform2D, Velocity2D, PhysicsBody2D)>
 fn reconcile_and_save(count: u32) -> Result<[f64; 2], Box<dyn Error>> {
     let config = Config::default().body_capacity(count).shape_capacity(count);
     let (mut world, mut physics, mut entities) = (config.create_world()?, Reconciler::new(&config), entities(count));
-    physics.tick(&mut world, entities.iter_mut().map(|(key, transform, velocity, body)| (*key, transform, velocity, body)))?;
+    physics.tick(
+        &mut world,
+        entities.iter_mut().map(|(key, transform, velocity, body)| (*key, transform, velocity, body)),
+    )?;
     let reconcile = time(BATCH, || {
-        assert!(physics.reconcile(&mut world, entities.iter().map(|(key, transform, velocity, body)| (*key, transform, velocity, body))).is_empty());
+        assert!(
+            physics
+                .reconcile(
+                    &mut world,
+                    entities.iter().map(|(key, transform, velocity, body)| (*key, transform, velocity, body))
+                )
+                .is_empty()
+        );
     });
     let (movers, mut save) = (&mut entities[(count - MOVERS) as usize..], 0.0);
     for _ in 0..BATCH {
         physics.step(&mut world)?;
         save += time(1, || {
             let saved = physics.clone();
-            physics.write_back(&world, movers.iter_mut().map(|(key, transform, velocity, body)| (*key, transform, velocity, body)));
+            physics.write_back(
+                &world,
+                movers.iter_mut().map(|(key, transform, velocity, body)| (*key, transform, velocity, body)),
+            );
             black_box(saved);
         });
     }
@@ -56,7 +70,8 @@ fn reconcile_and_save(count: u32) -> Result<[f64; 2], Box<dyn Error>> {
 
 fn scene_file(count: u32) -> Vec<u8> {
     let entity = |(id, transform, velocity, body)| {
-        serde_json::json!({ "id": id, "transform_2d": transform, "velocity_2d": velocity, "physics_body_2d": body }).to_string()
+        serde_json::json!({ "id": id, "transform_2d": transform, "velocity_2d": velocity, "physics_body_2d": body })
+            .to_string()
     };
     format!(r#"{{"entities": [{}]}}"#, Vec::from_iter(entities(count).into_iter().map(entity)).join(",\n")).into_bytes()
 }
@@ -68,8 +83,13 @@ pub fn run(repeats: u32) -> Result<(), Box<dyn Error>> {
     let (files, mut least) = ([10_000, 100_000].map(scene_file), [f64::MAX; 6]);
     for _ in 0..repeats {
         let ([reconcile, save], [_, large_save]) = (reconcile_and_save(5000)?, reconcile_and_save(100_000)?);
-        let [few, many] = files.each_ref().map(|file| time(1, || _ = black_box(maul_journal::load_scene(file).expect("the scene is valid"))));
-        least.iter_mut().zip([time(BATCH, &mut step), reconcile, save, large_save, few, many]).for_each(|(least, time)| keep_least(least, time));
+        let [few, many] = files
+            .each_ref()
+            .map(|file| time(1, || _ = black_box(maul_journal::load_scene(file).expect("the scene is valid"))));
+        least
+            .iter_mut()
+            .zip([time(BATCH, &mut step), reconcile, save, large_save, few, many])
+            .for_each(|(least, time)| keep_least(least, time));
     }
     let [pyramid, reconcile, save, large_save, few, many] = least;
     println!("pyramid                               {pyramid:8.0} µs a step");

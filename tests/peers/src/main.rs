@@ -6,6 +6,7 @@ mod engines;
 mod measure;
 mod particles;
 mod quality;
+mod terrain;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,9 @@ struct Options {
     /// Instead, time Maul's ECS layer
     #[arg(long, conflicts_with_all = ["json", "scenes", "particles", "agreement"])]
     ecs: bool,
+    /// Instead, time Maul's terrain
+    #[arg(long, conflicts_with_all = ["json", "scenes", "particles", "agreement", "ecs"])]
+    terrain: bool,
     /// Leave the peers out, for profiling
     #[arg(long)]
     maul_only: bool,
@@ -80,6 +84,10 @@ fn main() -> ExitCode {
     keep_freed_memory();
     if options.agreement {
         return ExitCode::from(u8::from(!agreement::run()));
+    }
+    if options.terrain {
+        terrain::run(options.repeats).expect("the scenes are valid");
+        return ExitCode::SUCCESS;
     }
     if options.ecs {
         ecs::run(options.repeats).expect("the scenes are valid");

@@ -231,7 +231,8 @@ impl Lab {
         if past.len() > 1 {
             history.restore(world, first).unwrap();
         }
-        *physics = if first.is_multiple_of(2) { past[0].reconciler.clone() } else { through_bincode(&past[0].reconciler) };
+        *physics =
+            if first.is_multiple_of(2) { past[0].reconciler.clone() } else { through_bincode(&past[0].reconciler) };
         for (frame, past) in (first..).zip(past) {
             history.save(world, frame).unwrap();
             past.reconciler = physics.clone();

@@ -18,7 +18,7 @@ const CALLS: &[Call] = &[
     (|world, _, value| world.set_wind([1.0, 0.0], value).map(|()| 0), Part::World, "world", "wind_drag"),
     (
         |world, pick, value| {
-            let body = nth(world.bodies().skip(1), pick).id();
+            let body = nth(world.bodies().skip(2), pick).id();
             world.body_mut(body)?.set_linear_velocity([0.5, value]).map(|()| body.index())
         },
         Part::Bodies,
@@ -27,7 +27,7 @@ const CALLS: &[Call] = &[
     ),
     (
         |world, pick, value| {
-            let body = nth(world.bodies().skip(1), pick).id();
+            let body = nth(world.bodies().skip(2), pick).id();
             world.body_mut(body)?.set_transform([value.into(), 9.0], Rot::IDENTITY).map(|()| body.index())
         },
         Part::Bodies,
@@ -78,6 +78,16 @@ const CALLS: &[Call] = &[
         Part::UserData,
         "body",
         "user_data",
+    ),
+    (
+        |world, pick, value| {
+            // The slip shows in the last pixel of a row of four.
+            let row = [1, 1, 1, value.to_bits() as u8];
+            world.terrain_mut()?.fill([(pick % 60) as i32, 41], 4, 1, row).map(|_| pick % 60 + 3)
+        },
+        Part::Terrain,
+        "pixel",
+        "material",
     ),
 ];
 
@@ -168,7 +178,9 @@ impl Game for Zoo {
 }
 
 fn zoo(seed: u32, slip: Slip) -> Result<(Zoo, World), Error> {
-    let mut world = World::new(WorldDef::default().particle_capacity(16).water_volume_capacity(2))?;
+    let terrain = TerrainSettings::default().width(64).height(64).origin([20.0, 9.0]);
+    let mut world = World::new(WorldDef::default().terrain(terrain).particle_capacity(16).water_volume_capacity(2))?;
+    world.terrain_mut()?.fill([0, 0], 1, 64, [1])?;
     let floor = world.spawn(BodyDef::fixed().position([0.0, -1.0]), ShapeDef::rectangle(50.0, 1.0));
     let boxes = [world.stack([0.0, 0.0], 0.5, 3), world.stack([3.0, 0.0], 0.5, 3)].concat();
     for x in [-5.0, -8.0] {
@@ -223,8 +235,12 @@ fn assert_names(found: &Difference, frame: u32, cause: Cause, part: &str, object
 #[track_caller]
 fn assert_names_call(found: &Difference, game: &Zoo, frame: u32, cause: Cause) {
     let &(_, part, kind, field) = game.call();
-    let object =
-        if kind == "world" { kind.to_owned() } else { format!("{kind} {}", game.touched.lock().unwrap().index) };
+    let index = game.touched.lock().unwrap().index;
+    let object = match kind {
+        "world" => kind.to_owned(),
+        "pixel" => format!("pixel {index},41"),
+        _ => format!("{kind} {index}"),
+    };
     assert_names(found, frame, cause, part.name(), Some(&object), field);
 }
 
@@ -243,15 +259,21 @@ fn a_call_that_is_slightly_off_is_traced_to_its_field_and_line() -> Outcome {
 
 #[test]
 fn a_flipped_bit_in_any_part_is_put_down_to_the_engine() -> Outcome {
-    let parts = Part::ALL.iter().filter(|&&part| part != Part::Terrain);
-    for (seed, &part) in (100..205).zip(parts.cycle()) {
+    for (seed, &part) in (100..220).zip(Part::ALL.iter().cycle()) {
         let (game, found) = live(seed, Slip::Engine(part))?;
         // Such as `body.motion[3].position.x`.
         let path = game.touched.lock().unwrap().site.take().ok_or("no flip")?.path;
         let ((table, rest), object) = (path.split_once('[').ok_or("no row")?, found.object.as_deref().unwrap_or(""));
         let (row, leaf) = rest.split_once("].").ok_or("no leaf")?;
         let (kind, aspect) = table.split_once('.').unwrap_or((table, ""));
-        let is_single = kind == "world" || ["pool", "model"].contains(&aspect);
+        if kind == "pixel" {
+            // A row is one of the 32 strips of a tile, and the map is two tiles wide.
+            let (strip, column): (u32, u32) = (row.parse()?, leaf.trim_matches(['[', ']']).parse()?);
+            let pixel = format!("pixel {},{}", strip / 32 % 2 * 32 + column, strip / 64 * 32 + strip % 32);
+            assert_names(&found, game.frame, Cause::Engine, "terrain", Some(&pixel), "material");
+            continue;
+        }
+        let is_single = ["world", "terrain"].contains(&kind) || ["pool", "model"].contains(&aspect);
         assert!(object.contains(kind) && (is_single || object.ends_with(&format!(" {row}"))), "{path}\n{found}");
         let field = if leaf == "value" { aspect } else { leaf };
         assert!(found.field.as_ref().is_some_and(|found| found.ends_with(field)), "{path}\n{found}");

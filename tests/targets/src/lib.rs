@@ -2,6 +2,7 @@
 //! same on every target and backend. That shows sameness; the physics tests show correctness.
 
 mod machines;
+mod quarry;
 mod scenes;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

@@ -16,6 +16,7 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("joints", |backend| benchmark("joints", 6, backend)),
     ("car", crate::machines::car),
     ("everything", crate::machines::everything),
+    ("quarry", crate::quarry::quarry),
     ("tiny_values", tiny_values),
     ("everyday_ops", |backend| random_ops(0.0, backend)),
     ("extreme_ops", |backend| random_ops(0.03, backend)),

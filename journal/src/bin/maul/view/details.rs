@@ -35,7 +35,11 @@ impl Details {
         let last = self.last.take();
         let (before, now) = (last.as_ref().map(State::world).transpose()?, state.world()?);
         let changed: Vec<_> = match &before {
-            Some(before) => before.differences(&now).map(|(field, [_, value])| (field, value)).collect(),
+            Some(before) => before
+                .differences(&now)
+                .filter(|(field, _)| !field.is_pixel())
+                .map(|(field, [_, value])| (field, value))
+                .collect(),
             None => now.iter().filter(|(_, value)| !value.is_zero()).collect(),
         };
         let changes = changed.into_iter().map(|(field, value)| {

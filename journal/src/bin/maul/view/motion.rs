@@ -4,7 +4,7 @@
 //! changes, and a pose in millimetres and milliradians. A state is a count of changed items and, for
 //! each, the step from the last one's key and the changes of its look and pose, all as varints.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use maul_core::{Body, BodyKind, Geometry, Position, Rot, Shape, Vec2, World};
 use serde::Serialize;
@@ -60,8 +60,10 @@ fn write_varint(out: &mut Vec<u8>, mut value: u64) {
 impl Motion {
     /// Appends the changes that lead to `world`.
     pub(super) fn push(&mut self, world: &World) {
+        let chunks = world.terrain().into_iter().flat_map(|terrain| terrain.chunks());
+        let ground = HashSet::<_>::from_iter(chunks.filter_map(|chunk| chunk.body()).map(|body| body.id()));
         for body in world.bodies() {
-            self.look.style = body_style(body);
+            self.look.style = if ground.contains(&body.id()) { "terrain" } else { body_style(body) };
             self.add(0, body.id().index(), body.position(), body.rotation());
         }
         world.shapes().for_each(|shape| self.add_shape(shape));

@@ -53,6 +53,8 @@ function goToDifference() {
   const { frame, object, part, cause } = data.difference;
   shown.selected = object ?? (part === "game" ? "game" : "world");
   stopAt(cause === "start" ? frame : frame + 1);
+  // The page holds a chunk's stamp in place of its pixels.
+  if (object?.startsWith("pixel ")) select([...shown.differing].find((name) => name.startsWith("chunk ")));
 }
 
 function fit() {

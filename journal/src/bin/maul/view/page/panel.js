@@ -32,7 +32,7 @@ function showObject(views, selected, outsideWindow, select) {
   const absent = selected === "game" ? "(absent)" : "0";
   const rows = [...new Set(maps.flatMap((map) => [...map.keys()]))].sort(byName).map((field) => row(field, maps.map((map) => map.get(field) ?? absent)));
   rows.sort((a, b) => b.className.length - a.className.length);
-  const note = known.length === 0 ? outsideWindow : rows.length === 0 ? "It is not in this frame." : undefined;
+  const note = known.length === 0 ? outsideWindow : rows.length === 0 ? "It has no fields in this frame." : undefined;
   find("#object h2").textContent = selected;
   find("#object table").replaceChildren(...(note ? [element("caption", "note", note)] : rows.slice(0, MAX_LINES)));
 

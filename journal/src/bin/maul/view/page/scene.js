@@ -2,7 +2,7 @@
 
 const COLOURS = {
   static: "#64748b", kinematic: "#a78bfa", awake: "#6cb6ff", asleep: "#4f7396", disabled: "#343d4d",
-  sensor: "#e8dc70", joint: "#5eead4", particle: "#38bdf8", water: "#2f7fd0",
+  terrain: "#8a6f4d", sensor: "#e8dc70", joint: "#5eead4", particle: "#38bdf8", water: "#2f7fd0",
   second: "#ffb057", bad: "#ff6680", selected: "#ffffff", grid: "#171e2a", dim: "#8894a8", track: "#1d2532",
 };
 
@@ -38,7 +38,7 @@ function figuresOf(items) {
       figures.push({ names: [name], style, outline: (points.length ? points : [[0, 0]]).map((point) => place(item, point)), radius });
     }
   }
-  const depth = ({ style }) => ["water", "disabled", "static", "asleep", "kinematic", "awake", "particle", "sensor", "joint"].indexOf(style);
+  const depth = ({ style }) => ["water", "disabled", "terrain", "static", "asleep", "kinematic", "awake", "particle", "sensor", "joint"].indexOf(style);
   return figures.sort((a, b) => depth(a) - depth(b));
 }
 
@@ -124,7 +124,8 @@ class Scene {
     };
     const [first, second = []] = this.layers[0].length ? this.layers : this.layers.toReversed();
     const differs = (figure) => figure.names.some((name) => differing.has(name));
-    for (const figure of first) paint(figure, COLOURS[figure.style], figure.style === "disabled" ? "00" : "38", 1.25);
+    const [fills, widths] = [{ disabled: "00", terrain: "70" }, { terrain: 0.35 }];
+    for (const figure of first) paint(figure, COLOURS[figure.style], fills[figure.style] ?? "38", widths[figure.style] ?? 1.25);
     for (const figure of first.filter(differs)) paint(figure, COLOURS.bad, "22", 1.5, 4);
     context.setLineDash([5, 4]);
     for (const figure of second.filter(differs)) paint(figure, COLOURS.second, "18", 1.5);
