@@ -45,6 +45,9 @@ mod world;
 
 pub mod ecs;
 
+mod character;
+
+pub use character::{Character, Surface};
 pub use error::Error;
 pub use geometry::{Capsule, ChainSegment, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
 pub use glam::{self, Vec2};
@@ -53,12 +56,13 @@ pub use op::{Op, OpLog};
 pub use query::{clip_mover_velocity, solve_mover};
 pub use store::{Hash, HashParts, Part};
 pub use types::{
-    BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, ChunkId, ContactBegin, ContactData, ContactEnd,
-    ContactPoint, Counters, Debris, DistanceJointDef, ExplosionDef, Filter, FilterJointDef, FrameNumber, GearJointDef,
-    Island, JointBreak, JointDef, JointId, JointKind, MotionLocks, MotorJointDef, MouseJointDef, MoverMove, MoverPlane,
-    ParticleDef, ParticleFlags, ParticleId, ParticleSettings, PrismaticJointDef, Profile, PulleyJointDef, QueryFilter,
-    RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId, StepReport, TerrainEdit, TerrainMaterial,
-    TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef, WheelJointDef, WorldDef,
+    BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, CharacterDef, ChunkId, ContactBegin, ContactData,
+    ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter, FilterJointDef,
+    FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, MotionLocks, MotorJointDef,
+    MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags, ParticleId, ParticleSettings, PrismaticJointDef,
+    Profile, PulleyJointDef, QueryFilter, RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId,
+    StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef,
+    WheelJointDef, WorldDef,
 };
 #[cfg(feature = "testing")]
 #[doc(hidden)]

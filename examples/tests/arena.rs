@@ -1,5 +1,6 @@
 //! `arena`, as scripts see it.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
 use std::process::{Child, Command, Output, Stdio};
@@ -53,6 +54,8 @@ fn bad_usage_exits_with_2_and_says_why() {
         ("--drop 1@50 --rejoin 5", "--rejoin is before --drop"),
         ("--inject-desync 3600", "the frames are 0 to 3599"),
         ("--me 0 --addresses 127.0.0.1:0", "1 addresses for 2 players"),
+        ("--local", "--play"),
+        ("--host 127.0.0.1:0 --players 3", "cannot be used with"),
         ("--loss 100", "has not answered"),
     ] {
         let output = arena(&folder, &format!("{arguments} --json"));
@@ -63,6 +66,19 @@ fn bad_usage_exits_with_2_and_says_why() {
 
 fn summary_of(output: &Output) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
+#[test]
+fn the_default_match_uses_every_feature_and_stays_in_sync_between_backends() {
+    let folder = TempDir::new().unwrap();
+    let summary = summary_of(&arena(&folder, &format!("--backends {},scalar --record . --json", Backend::best())));
+    assert_eq!(summary["in_sync"], true);
+    for cue in ["jumps", "drops", "hits", "blasts", "lift_rides", "bridge_walks", "swims", "knock_outs", "rounds_won"] {
+        assert!(summary["tally"][cue].as_u64() > Some(0), "no {cue}: {summary}");
+    }
+    let tape = Tape::open(folder.path().join("player-0.tape")).unwrap();
+    let ops = BTreeSet::from_iter(tape.op_counts().map(|(name, _)| name));
+    assert!(["carve_terrain", "freeze", "drop_through", "explode"].iter().all(|op| ops.contains(op)), "{ops:?}");
 }
 
 #[test]
@@ -91,11 +107,11 @@ fn an_injected_desync_is_traced_to_its_line_and_the_tapes_agree() {
     let summary = summary_of(&output);
     assert_eq!((output.status.code(), &summary["in_sync"]), (Some(1), &json!(false)));
     let line =
-        1 + include_str!("../src/arena/fighter.rs").lines().position(|line| line.contains("error * Vec2::X")).unwrap();
+        1 + include_str!("../src/arena/stage.rs").lines().position(|line| line.contains("speed + error")).unwrap();
     let found = ["frame", "part", "field", "cause", "site"].map(|key| &summary["desync"][key]);
     assert_eq!(
         json!(found),
-        json!([503, "bodies", "linear_velocity.x", "calls", format!("examples/src/arena/fighter.rs:{line}")])
+        json!([503, "bodies", "linear_velocity.y", "calls", format!("examples/src/arena/stage.rs:{line}")])
     );
 
     let [first, second] = [0, 1].map(|peer| Tape::open(folder.path().join(format!("desync-{peer}.tape"))).unwrap());

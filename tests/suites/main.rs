@@ -4,6 +4,7 @@ mod allocation;
 mod closed_forms;
 mod contacts;
 mod ecs;
+mod fighting;
 mod fluids;
 mod history;
 mod joints;

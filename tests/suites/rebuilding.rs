@@ -90,6 +90,8 @@ fn rebuild(original: &World) -> Outcome<World> {
                     .friction(shape.friction())
                     .restitution(shape.restitution());
                 let def = def.tangent_speed(shape.tangent_speed()).filter(shape.filter()).sensor(shape.is_sensor());
+                let def = def.one_way(shape.one_way().unwrap_or_default());
+                let def = def.sees_sensors(shape.sees_sensors()).swept(shape.is_swept());
                 world.create_shape(shape.body().id(), def.user_data(shape.user_data()))?;
             }
         }

@@ -62,7 +62,16 @@ fn every_argument_of_every_op_refuses_bad_values_and_changes_nothing() -> Outcom
     }
     // These take no id and no real number that could be spoilt.
     let untried: Vec<_> = OpGenerator::names().filter(|name| !tried.contains(name)).collect();
-    assert_eq!(untried, ["restore_snapshot", "set_world_sleep_enabled", "fill_terrain", "detach_terrain_islands", "set_terrain_anchors"]);
+    assert_eq!(
+        untried,
+        [
+            "restore_snapshot",
+            "set_world_sleep_enabled",
+            "fill_terrain",
+            "detach_terrain_islands",
+            "set_terrain_anchors"
+        ]
+    );
     assert_eq!(
         Vec::from_iter(full_pools),
         ["body_capacity", "joint_capacity", "particle_capacity", "shape_capacity", "water_volume_capacity"]

@@ -44,17 +44,17 @@ test("the viewer", { timeout: 600_000 }, async (suite) => {
     }`);
 
   const { desync } = run("arena", "--players", "3", "--inject-desync", "503", "--record", "bad");
-  const fighter = desync.object;
+  const lift = desync.object;
   run("arena", "--frames", "36000", "--record", "long");
 
   await check("opens two tapes at their difference", async () => {
     await view("bad/desync-0.tape", "bad/desync-1.tape");
     await screenshot("desync");
     assert.equal(await frame(), 503);
-    assert.match((await browser.texts("#verdict"))[0], new RegExp(`frame 503[^]*${fighter} > linear_velocity.x[^]*${desync.site}`));
-    assert.ok((await browser.texts("#differing button")).includes(fighter));
-    const values = [0, 1].map((peer) => fieldsOf(`bad/desync-${peer}.tape`, "503", fighter)["linear_velocity.x"]);
-    assert.ok((await browser.texts("#object .differs")).includes(["linear_velocity.x", ...values].join("\t")));
+    assert.match((await browser.texts("#verdict"))[0], new RegExp(`frame 503[^]*${lift} > linear_velocity.y[^]*${desync.site}`));
+    assert.ok((await browser.texts("#differing button")).includes(lift));
+    const values = [0, 1].map((peer) => fieldsOf(`bad/desync-${peer}.tape`, "503", lift)["linear_velocity.y"]);
+    assert.ok((await browser.texts("#object .differs")).includes(["linear_velocity.y", ...values].join("\t")));
     assert.deepEqual(await browser.texts("#calls .differs"), desync.calls.map((call) => `${call}\n${desync.site}`));
     await browser.click("#back");
     assert.deepEqual(await browser.evaluate("[...viewer.shown.differing]"), []);
@@ -96,7 +96,7 @@ test("the viewer", { timeout: 600_000 }, async (suite) => {
     for (const number of [35_999, 7, 20_010, 241]) {
       await goTo(number);
       const [fields, { middle }] = [fieldsOf("long/player-0.tape", `${number}`, object), await figureOf(object)];
-      assert.ok(Math.hypot(middle[0] - fields["position.x"], middle[1] - fields["position.y"]) < 1e-3, `frame ${number}`);
+      assert.ok(Math.hypot(middle[0] - (fields["position.x"] ?? 0), middle[1] - fields["position.y"]) < 1e-3, `frame ${number}`);
     }
   });
 

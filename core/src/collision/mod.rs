@@ -1,13 +1,19 @@
 //! Finds which shapes are near each other and which touch, and reports the changes.
 
+pub(crate) mod crush;
 pub(crate) mod fat_boxes;
+mod manifolds;
 mod narrow_phase;
+pub(crate) mod one_way;
 mod pairing;
 pub(crate) mod pairs;
+pub(crate) mod seams;
+mod sensor_sweeps;
 mod sweeps;
 mod time_of_impact;
 pub(crate) mod touches;
 
 pub(crate) use narrow_phase::NarrowPhase;
 pub(crate) use pairing::PairFinder;
+pub(crate) use sensor_sweeps::SensorSweeper;
 pub(crate) use sweeps::Sweeper;

@@ -4,33 +4,20 @@
 //! apart, the slack is their distance, so no touch is missed. For shapes that touch it is small, and
 //! the old manifold serves meanwhile, after Erin Catto's contact recycling in Box2D.
 
-use bytemuck::Zeroable;
-use glam::Vec2;
-
+use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
-use crate::geometry;
-use crate::geometry::manifold::{self, Proximity, SharpCorners, Touch};
 use crate::math::lanes::Simd;
-use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Kernels, Pose, max, min, with_lanes};
+use crate::math::{Kernels, Pose, with_lanes};
 use crate::solver::{ScratchList, islands, scratch};
-use crate::state::{Capacities, Contact, ContactImpulse, ContactLink, State};
+use crate::state::{Capacities, State};
 use crate::types::{BodySlot, ContactSlot, JointSlot};
-
-/// Half the speculative distance, so a point that a manifold lacks cannot sink in unseen (m).
-const MAX_TOUCHING_SLACK: f32 = 0.5 * SPECULATIVE_DISTANCE;
-/// The slack of thin shapes, as a share of their thickness, on a face and on a corner.
-const FLAT_SLACK_SHARE: f32 = 0.05;
-const CURVED_SLACK_SHARE: f32 = 0.005;
-/// Impulses carry over while the normal turns by less than about 25°.
-const SAME_NORMAL_COS: f32 = 0.9;
 
 scratch! {
     struct NarrowPhase {
         /// The solid contacts that touch and have an awake body, in no particular order.
         pub pressing: ScratchList<ContactSlot>,
-        /// The joints that have an awake dynamic body and no disabled one, in ascending order.
+        /// The joints that have an awake dynamic body that is not frozen, and no disabled one, in ascending order.
         pub joints: ScratchList<JointSlot>,
         work: ScratchList<ContactSlot>,
         begun: ScratchList<ContactSlot>,
@@ -52,7 +39,7 @@ impl NarrowPhase {
 
     /// Whatever order the work is done in, the same contacts are collided once each and the same
     /// bodies wake. Colours and events, which do depend on order, are settled last, pair by pair.
-    pub(crate) fn update(&mut self, state: &mut State, kernels: Kernels) {
+    pub(crate) fn update(&mut self, state: &mut State, dt: f32, kernels: Kernels) {
         self.pressing.clear();
         self.begun.clear();
         self.woken.clear();
@@ -69,7 +56,7 @@ impl NarrowPhase {
         loop {
             with_lanes!(kernels, simd => {
                 for index in 0..self.work.len() {
-                    self.visit(simd, state, self.work[index]);
+                    self.visit(simd, state, self.work[index], dt);
                 }
             });
             self.work.clear();
@@ -93,7 +80,7 @@ impl NarrowPhase {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, state: &mut State, contact: ContactSlot) {
+    fn visit<S: Simd>(&mut self, simd: S, state: &mut State, contact: ContactSlot, dt: f32) {
         let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
         let awake = [state.bodies.awake.contains(link.bodies[0]), state.bodies.awake.contains(link.bodies[1])];
         if !(awake[0] | awake[1] | before.outdated.get()) {
@@ -105,7 +92,7 @@ impl NarrowPhase {
             state.bodies.transform(link.bodies[1 - follower]).pose_of(state.bodies.transform(link.bodies[follower]));
         let mut touching = before.is_touching();
         if drift(before.pose, pose, link.reach) >= before.slack {
-            touching = refresh(simd, state, contact, pose);
+            touching = refresh(simd, state, contact, pose, dt);
             if touching && !before.is_touching() {
                 self.begun.push(contact);
             } else if !touching && before.is_touching() {
@@ -175,14 +162,13 @@ impl NarrowPhase {
 
     fn keep_joints_to_solve(&mut self, state: &mut State) {
         self.joints.retain(|&joint| {
-            let ends = state.joints.rows[joint]
-                .bodies
-                .map(|body| (&state.bodies.rows[body], state.bodies.awake.contains(body)));
-            if !ends[0].1 && !ends[1].1 {
+            let (ends, bodies) = (state.joints.rows[joint].bodies, &state.bodies);
+            if !ends.iter().any(|&body| bodies.awake.contains(body)) {
                 state.joints.active.remove(joint);
             }
-            ends.iter().all(|(body, _)| body.enabled.get())
-                && ends.iter().any(|&(body, awake)| awake && body.is_dynamic())
+            let is_free =
+                |body| bodies.awake.contains(body) && bodies.rows[body].is_dynamic() && !bodies.is_frozen(body);
+            ends.iter().all(|&body| bodies.rows[body].enabled.get()) && ends.into_iter().any(is_free)
         });
     }
 }
@@ -193,85 +179,4 @@ fn drift(from: Pose, to: Pose, reach: f32) -> f32 {
     let shift = (to.translation - from.translation).abs();
     let turn = (to.rotation.direction() - from.rotation.direction()).abs();
     (shift.x + shift.y) + (turn.x + turn.y) * reach
-}
-
-/// Collides a contact's shapes with the follower at `pose`. Returns whether they touch.
-#[inline(always)]
-fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot, pose: Pose) -> bool {
-    let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
-    let follower = usize::from(link.follower_is_b.get());
-    let (first, second) =
-        (&state.shapes.convex[before.shapes[1 - follower]], &state.shapes.convex[before.shapes[follower]]);
-    let corners = if link.sensor.get() { SharpCorners::Measure } else { SharpCorners::Ignore };
-    let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), pose, ..before };
-    let proximity = if first.is_one_sided() {
-        geometry::link::collide(
-            simd,
-            first,
-            &state.shapes.geometry[before.shapes[1 - follower]].points,
-            second,
-            pose,
-            corners,
-        )
-    } else {
-        manifold::collide(simd, first, second, pose, corners)
-    };
-    match proximity {
-        Proximity::Apart(gap) => {
-            row.slack = max(gap - SPECULATIVE_DISTANCE, 0.0);
-            if before.is_touching() {
-                state.contacts.manifolds.clear(contact);
-                state.contacts.impulses.clear(contact);
-            }
-        }
-        Proximity::Touching(touch) if link.sensor.get() => {
-            row.point_count = (touch.separation <= LINEAR_SLOP).into();
-            // An overlap with a link ends as soon as the visitor is behind it, however deep it was.
-            row.slack = if first.is_one_sided() { 0.0 } else { (touch.separation - LINEAR_SLOP).abs() };
-        }
-        Proximity::Touching(touch) => {
-            let share = if touch.curved { CURVED_SLACK_SHARE } else { FLAT_SLACK_SHARE };
-            row.slack = min(share * (first.thickness + second.thickness), MAX_TOUCHING_SLACK);
-            row.point_count = touch.point_count;
-            row.plane_on_b = (touch.flipped == link.follower_is_b.get()).into();
-            if before.is_touching() {
-                let carried = carry_impulses(state, contact, &link, &touch, pose);
-                state.contacts.impulses[contact] = carried;
-            }
-            state.contacts.manifolds[contact] = touch.manifold;
-        }
-    }
-    state.contacts.rows[contact] = row;
-    row.is_touching()
-}
-
-/// Hands the old points' impulses to the new points that stand in their places.
-#[inline(always)]
-fn carry_impulses(state: &State, contact: ContactSlot, link: &ContactLink, new: &Touch, pose: Pose) -> ContactImpulse {
-    let (row, old, mut impulse) =
-        (&state.contacts.rows[contact], &state.contacts.manifolds[contact], state.contacts.impulses[contact]);
-    let was_flipped = row.plane_on_b == link.follower_is_b;
-    // Both manifolds are compared in the frame of the shape that is not the follower.
-    let normal = |flipped: bool, normal: Vec2| if flipped { -pose.rotation.apply(normal) } else { normal };
-    let point = |flipped: bool, point: Vec2| if flipped { point } else { pose.apply(point) };
-    if normal(was_flipped, old.normal).dot(normal(new.flipped, new.manifold.normal)) < SAME_NORMAL_COS {
-        return ContactImpulse::zeroed();
-    }
-    let swapped = if row.point_count == new.point_count {
-        // Opposed faces run in opposite directions.
-        new.point_count == 2 && was_flipped != new.flipped
-    } else {
-        let (old_points, new_points) =
-            (old.points.map(|p| point(was_flipped, p)), new.manifold.points.map(|p| point(new.flipped, p)));
-        let (single, pair) =
-            if new.point_count == 1 { (new_points[0], old_points) } else { (old_points[0], new_points) };
-        single.distance_squared(pair[1]) < single.distance_squared(pair[0])
-    };
-    if swapped {
-        impulse.normal.swap(0, 1);
-    }
-    if new.point_count == 1 {
-        impulse.normal[1] = 0.0;
-    }
-    impulse
 }

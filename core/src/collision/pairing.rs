@@ -52,7 +52,7 @@ impl PairFinder {
             self.candidates.sort_unstable();
             let mut complete = true;
             for &other in self.candidates.iter() {
-                if !pairs::create(state, shape, other) {
+                if pairs::create(state, shape, other).is_none() {
                     complete = false;
                     // A moved shape that is still to come will try this pair again, and count it.
                     dropped = dropped.saturating_add((other < shape || !state.shapes.moved.contains(other)).into());

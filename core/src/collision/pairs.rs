@@ -19,7 +19,7 @@ pub(crate) fn may_pair(state: &State, a: ShapeSlot, b: ShapeSlot) -> bool {
     let (a_dynamic, b_dynamic) =
         (state.bodies.rows[row_a.body].is_dynamic(), state.bodies.rows[row_b.body].is_dynamic());
     let kinds_meet = match (row_a.sensor.get(), row_b.sensor.get()) {
-        (true, true) => false,
+        (true, true) => state.shapes.sees(a, b) || state.shapes.sees(b, a),
         // Two lines have no inside to push each other out of.
         (false, false) => {
             (a_dynamic || b_dynamic)
@@ -38,13 +38,13 @@ fn is_kept_apart(state: &State, from: BodySlot, to: BodySlot) -> bool {
     joints.of_body.of(from).any(|end| joints.other_body(end) == to && !joints.rows[end.slot].collide_connected.get())
 }
 
-/// Makes a contact for two shapes. Returns false if the pool is full.
+/// Makes a contact for two shapes, unless the pool is full.
 #[inline]
-pub(super) fn create(state: &mut State, a: ShapeSlot, b: ShapeSlot) -> bool {
-    let Some(contact) = state.contacts.allocate(state.capacities[()].contacts) else { return false };
+pub(super) fn create(state: &mut State, a: ShapeSlot, b: ShapeSlot) -> Option<ContactSlot> {
+    let contact = state.contacts.allocate(state.capacities[()].contacts)?;
     state.contacts.rows[contact] = Contact { shapes: [a.min(b), a.max(b)], outdated: true.into(), ..Contact::zeroed() };
     attach(state, contact);
-    true
+    Some(contact)
 }
 
 /// Derives a contact's link and list entries from its row.

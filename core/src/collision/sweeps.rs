@@ -6,8 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::pairs;
 use super::time_of_impact::{Halt, Sweep};
+use super::{one_way, pairs};
 use crate::error::Error;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
@@ -94,19 +94,12 @@ impl Sweeper {
     fn find_fast(&mut self, state: &State, bodies: &SolverBodies) {
         self.fast.clear();
         for (row, body) in bodies.iter() {
-            let ((travel, turn), off_center) = (bodies.travel_of(row), bodies.center_offset(row).abs().element_sum());
             for shape in state.shapes.of_body.of(body) {
-                let bounds = &state.shapes.bounds[shape];
-                let room = max(SAFE_SHARE * bounds.thickness, LINEAR_SLOP) - turn.abs() * (bounds.reach + off_center);
                 // Even a slow bullet can be run over by something fast.
-                let is_fast =
-                    room < 0.0 || travel.length_squared() > room * room || state.bodies.rows[body].is_bullet();
-                if is_fast && !state.shapes.rows[shape].sensor.get() {
-                    let start = state.shapes.convex[shape].tight_box(state.bodies.transform(body));
-                    let end = Aabb { min: start.min + travel.as_dvec2(), max: start.max + travel.as_dvec2() };
-                    // No turn takes a point further than across its circle.
-                    let swing = min(turn.abs(), 2.0) * (bounds.reach + off_center);
-                    self.fast.push(Fast { path: start.union(end).grown(swing + LINEAR_SLOP), shape, body });
+                if (is_fast(state, bodies, row, shape) || state.bodies.rows[body].is_bullet())
+                    && !state.shapes.rows[shape].sensor.get()
+                {
+                    self.fast.push(Fast { path: path_of(state, bodies, row, shape), shape, body });
                 }
             }
         }
@@ -130,7 +123,32 @@ impl Stop {
     }
 }
 
-fn sweep_of<'a>(state: &'a State, bodies: &SolverBodies, shape: ShapeSlot, origin: Position) -> Sweep<'a> {
+/// A bound on the distance from the centre of mass of the body in `row` to its shape's core (m).
+#[inline(always)]
+fn lever_of(state: &State, bodies: &SolverBodies, row: usize, shape: ShapeSlot) -> f32 {
+    state.shapes.bounds[shape].reach + bodies.center_offset(row).abs().element_sum()
+}
+
+/// Whether a shape of the body in `row` moves too far in this step for its contacts alone.
+#[inline(always)]
+pub(super) fn is_fast(state: &State, bodies: &SolverBodies, row: usize, shape: ShapeSlot) -> bool {
+    let (travel, turn) = bodies.travel_of(row);
+    let safe = max(SAFE_SHARE * state.shapes.bounds[shape].thickness, LINEAR_SLOP);
+    let room = safe - turn.abs() * lever_of(state, bodies, row, shape);
+    room < 0.0 || travel.length_squared() > room * room
+}
+
+/// A box around everywhere that it goes.
+pub(super) fn path_of(state: &State, bodies: &SolverBodies, row: usize, shape: ShapeSlot) -> Aabb {
+    let (travel, turn) = bodies.travel_of(row);
+    let start = state.shapes.convex[shape].tight_box(state.bodies.transform(state.shapes.rows[shape].body));
+    let end = Aabb { min: start.min + travel.as_dvec2(), max: start.max + travel.as_dvec2() };
+    // No turn takes a point further than across its circle.
+    let swing = min(turn.abs(), 2.0) * lever_of(state, bodies, row, shape);
+    start.union(end).grown(swing + LINEAR_SLOP)
+}
+
+pub(super) fn sweep_of<'a>(state: &'a State, bodies: &SolverBodies, shape: ShapeSlot, origin: Position) -> Sweep<'a> {
     let body = state.shapes.rows[shape].body;
     let ((travel, turn), motion) = (bodies.travel_of_body(&state.bodies, body), &state.bodies.motion[body]);
     let local_center = state.bodies.rows[body].local_center;
@@ -149,7 +167,7 @@ fn first_stop(state: &State, bodies: &SolverBodies, fast: &Fast, candidates: &[S
         // Far from the origin, the tree's f32 boxes are coarse.
         let Halt { time, away, sunk } =
             Some(own).filter(|_| theirs.center.abs().max_element() < 1e7)?.time_of_impact(&theirs)?;
-        let time = time as f32;
+        let time = one_way::may_stop(state, [fast.shape, other], away).then_some(time as f32)?;
         // A bullet stops too, but anything else goes on, and must not run this one over.
         let overrun = if state.bodies.rows[row.body].is_bullet() { 0.0 } else { max(away.dot(theirs.travel), 0.0) };
         let closing =

@@ -7,6 +7,8 @@ use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
 use crate::math::{Rot, max, min, trig};
 
 const MAX_ITERATIONS: usize = 20;
+/// A sensor's sweep advances by at least this share of the step, which bounds its iterations.
+const LEAST_ADVANCE: f64 = 1.0 / 1024.0;
 const SLOP: f64 = LINEAR_SLOP as f64;
 /// The deepest overlap left to the solver, and the nearest that a shape's middle comes to a surface
 /// in one step, as a share of its thickness.
@@ -78,6 +80,32 @@ impl Sweep<'_> {
         Approach::Undecided(time)
     }
 
+    /// Whether the shapes overlap at any time, as a sensor sees it. The skin is half of a sensor's own, so
+    /// that shapes at rest never meet here and part in the narrow phase.
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        let (travel, swings) = ((self.travel - other.travel).as_dvec2(), f64::from(self.swing() + other.swing()));
+        let mut time = 0.0;
+        loop {
+            let (own, theirs) = (self.at(time), other.at(time));
+            let gap = own.gap_to(&theirs);
+            if gap.distance <= 0.5 * SLOP {
+                return !self.is_behind_link(&own, other, &theirs);
+            }
+            let closing = gap.normal.dot(travel) + swings;
+            let may_meet = gap.distance - 0.5 * SLOP < closing * (1.0 - time);
+            if !may_meet {
+                return false;
+            }
+            time = min(time + max(gap.distance / closing, LEAST_ADVANCE), 1.0);
+        }
+    }
+
+    /// Whether either shape is a chain's link that has the other behind it.
+    fn is_behind_link(&self, own: &Placed, other: &Self, theirs: &Placed) -> bool {
+        (other.convex.is_one_sided() && theirs.has_behind(own.middle()))
+            || (self.convex.is_one_sided() && own.has_behind(theirs.middle()))
+    }
+
     fn halt(&self, other: &Self, approach: Approach, sunk: bool) -> Option<Halt> {
         approach.time().map(|time| Halt { time, away: other.at(time).gap_to(&self.at(time)).normal.as_vec2(), sunk })
     }
@@ -85,9 +113,7 @@ impl Sweep<'_> {
     /// Where this shape should stop, one slop short of `other`, if it must.
     pub(super) fn time_of_impact(&self, other: &Self) -> Option<Halt> {
         let (own, theirs) = (self.at(0.0), other.at(0.0));
-        if (other.convex.is_one_sided() && theirs.has_behind(own.middle()))
-            || (self.convex.is_one_sided() && own.has_behind(theirs.middle()))
-        {
+        if self.is_behind_link(&own, other, &theirs) {
             return None;
         }
         // Shapes that already touch have a contact. Stopping for those, or for a mere graze of the

@@ -4,16 +4,16 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use crate::math::limits::MAX_REACH;
-use crate::math::{max, offset_between, saturate};
+use crate::math::{Position, max, offset_between, saturate};
 use crate::solver::colours;
 use crate::state::{BeginRow, PairRow, State};
-use crate::types::{ContactData, ContactPoint, ContactSlot};
+use crate::types::{BodySlot, ContactData, ContactPoint, ContactSlot};
 
 fn pair_of(state: &State, contact: ContactSlot) -> PairRow {
     let shapes = state.contacts.rows[contact].shapes;
     PairRow {
         shapes: shapes.map(|shape| state.shapes.pool.id(shape)),
-        is_sensor: shapes.map(|shape| state.shapes.rows[shape].sensor),
+        sees: [0, 1].map(|side| state.shapes.sees(shapes[side], shapes[1 - side]).into()),
         ..PairRow::zeroed()
     }
 }
@@ -24,13 +24,18 @@ pub(super) fn begin(state: &mut State, contact: ContactSlot) {
     if !event.pair.has_sensor() {
         colours::assign(&mut state.contacts, contact);
         let data = describe(state, contact);
-        let [a, b] =
-            state.contacts.links[contact].bodies.map(|body| state.bodies.velocity_at(body, data.points[0].position));
-        event.approach_speed = max(data.normal.dot(a - b), 0.0);
+        let closing = closing_speed(state, state.contacts.links[contact].bodies, data.normal, data.points[0].position);
+        event.approach_speed = max(closing, 0.0);
         (event.normal, event.point_count) = (data.normal, data.point_count);
         event.points = data.points.map(|point| point.position);
     }
     state.events.begins.push(event);
+}
+
+/// How fast two bodies approach each other at `point`, along a normal from the first to the second (m/s).
+pub(super) fn closing_speed(state: &State, bodies: [BodySlot; 2], normal: Vec2, point: Position) -> f32 {
+    let [a, b] = bodies.map(|body| state.bodies.felt_velocity_at(body, point));
+    normal.dot(a - b)
 }
 
 /// Queues the end of a touch, and frees its colour.

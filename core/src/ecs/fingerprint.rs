@@ -7,8 +7,8 @@ use bytemuck::cast_slice;
 use glam::DVec2;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::math::mix64;
 use super::{ColliderShape, PhysicsBody2D};
+use crate::math::mix64;
 
 /// Mixes pairs of words into `seed`. As in xxh3, each pair is keyed by its place and multiplied to 128 bits,
 /// but here the words stay in registers, which halves the cost of an unchanged entity.
@@ -44,7 +44,10 @@ pub(super) fn parameters(body: &PhysicsBody2D) -> u64 {
     } = body;
     let flags =
         [body_type as u8, active.into(), sleeping_allowed.into(), bullet.into(), fixed_rotation.into(), 0, 0, 0];
-    absorb(0, &[[u64::from_le_bytes(flags), linear_damping.to_bits()], [angular_damping.to_bits(), gravity_scale.to_bits()]])
+    absorb(
+        0,
+        &[[u64::from_le_bytes(flags), linear_damping.to_bits()], [angular_damping.to_bits(), gravity_scale.to_bits()]],
+    )
 }
 
 /// Of what cannot change without making the shapes anew.

@@ -8,6 +8,7 @@ use glam::{DVec2, Vec2};
 
 use super::neighbours::{Drop, Grid};
 use super::pressure;
+use crate::collision::one_way;
 use crate::error::Error;
 use crate::geometry::Placed;
 use crate::math::tuning::LINEAR_SLOP;
@@ -83,7 +84,10 @@ impl Coupling {
                     let (outline, point) = beside(state, shape, drop);
                     let gap = outline.gap_to(&Placed::disc(point, 0.0));
                     let (distance, body) = (gap.distance as f32, state.shapes.rows[shape].body);
-                    if distance < reach && !(state.shapes.convex[shape].is_one_sided() && outline.has_behind(point)) {
+                    let is_behind = (state.shapes.convex[shape].is_one_sided() && outline.has_behind(point))
+                        || one_way::solid_side(state, shape)
+                            .is_some_and(|side| !one_way::is_on_top(side, gap.normal.as_vec2(), distance));
+                    if distance < reach && !is_behind {
                         let weight = min(max(1.0 - distance / radius, 0.0), 1.0);
                         self.touches.push(Touch {
                             drop: index,
@@ -152,7 +156,7 @@ impl Coupling {
 }
 
 fn relative_velocity(state: &State, touch: &Touch, drop: &Drop) -> Vec2 {
-    drop.velocity - state.bodies.velocity_at(touch.body, drop.position)
+    drop.velocity - state.bodies.felt_velocity_at(touch.body, drop.position)
 }
 
 /// The share of `travel` after which the particle is within `skin` of the shape. The plane at the
@@ -165,7 +169,7 @@ fn meets(state: &State, touch: &Touch, drop: &Drop, travel: Vec2, skin: f32) -> 
 /// Raises the speed at which the particle and the body part by `speed`.
 fn part(state: &mut State, touch: &Touch, drop: &mut Drop, speed: f32) {
     let (body, mass, normal) = (state.bodies.rows[touch.body], state.particles.model[()].mass(), touch.normal);
-    if !body.is_dynamic() || speed == 0.0 {
+    if !body.is_dynamic() || state.bodies.is_frozen(touch.body) || speed == 0.0 {
         drop.velocity += speed * normal;
         return;
     }

@@ -122,9 +122,17 @@ pub(crate) const PARTICLE_DENSITY: Domain = Domain { sign: Sign::Positive, ..DEN
 pub(crate) const OPTIONAL_CAPACITY: Domain = Domain::new(Sign::NonNegative, MAX_CAPACITY as f32, 64.0);
 pub(crate) const STEP: Domain = Domain::new(Sign::Positive, MAX_STEP, 0.04).at_least(MIN_STEP);
 pub(crate) const SUBSTEPS: Domain = Domain::new(Sign::Positive, MAX_SUBSTEPS as f32, 5.0);
+pub(crate) const SLOPE: Domain = Domain::up_to(1.5);
+pub(crate) const STRENGTH: Domain = Domain { sign: Sign::NonNegative, ..ACCELERATION };
+pub(crate) const FROZEN_STEPS: Domain = Domain::new(Sign::NonNegative, MAX_FROZEN_STEPS as f32, 8.0);
 pub(crate) const CAPACITY: Domain = Domain::new(Sign::Positive, MAX_CAPACITY as f32, 64.0);
 pub(crate) const CONTACT_CAPACITY: Domain = Domain::new(Sign::NonNegative, MAX_CONTACT_CAPACITY as f32, 64.0);
 pub(crate) const HISTORY_FRAMES: Domain = Domain::new(Sign::Positive, MAX_HISTORY_FRAMES as f32, 8.0);
+pub(crate) const TERRAIN_SIZE: Domain = Domain::new(Sign::NonNegative, MAX_TERRAIN_SIZE as f32, 64.0);
+pub(crate) const CHUNK_INDEX: Domain = Domain { typical: 1.0, ..TERRAIN_SIZE };
+pub(crate) const PIXEL: Domain = Domain::new(Sign::Any, MAX_PIXEL, 64.0);
+/// With more, a pixel's side would be too near the shortest edge that a polygon may have.
+pub(crate) const PIXELS_PER_METRE: Domain = Domain::new(Sign::Positive, 64.0, 32.0).at_least(1.0);
 
 /// The domain named in a declaration, or any finite number where none is.
 macro_rules! domain_or_finite {
@@ -136,8 +144,3 @@ macro_rules! domain_or_finite {
     };
 }
 pub(crate) use domain_or_finite;
-pub(crate) const TERRAIN_SIZE: Domain = Domain::new(Sign::NonNegative, MAX_TERRAIN_SIZE as f32, 64.0);
-pub(crate) const CHUNK_INDEX: Domain = Domain { typical: 1.0, ..TERRAIN_SIZE };
-pub(crate) const PIXEL: Domain = Domain::new(Sign::Any, MAX_PIXEL, 64.0);
-/// With more, a pixel's side would be too near the shortest edge that a polygon may have.
-pub(crate) const PIXELS_PER_METRE: Domain = Domain::new(Sign::Positive, 64.0, 32.0).at_least(1.0);

@@ -76,3 +76,5 @@ pub const MAX_CONTOUR_POINTS: usize = 4096;
 pub const MAX_TERRAIN_PIECES: usize = 1 << 14;
 /// The most anchor points of terrain.
 pub const MAX_ANCHORS: usize = 256;
+/// The longest freeze (steps).
+pub const MAX_FROZEN_STEPS: u32 = 1 << 20;

@@ -29,3 +29,10 @@ pub(crate) const SLEEP_SPEED: f32 = 0.05;
 pub(crate) const SLEEP_SPIN_PER_SPEED: f32 = 0.12 / SLEEP_SPEED;
 /// How long a whole island must rest before it sleeps (s).
 pub(crate) const SLEEP_DELAY: f32 = 0.5;
+
+/// A one-way platform holds what pushes it from within 60° of its solid side.
+pub(crate) const ONE_WAY_COS: f32 = 0.5;
+/// What is no deeper than this in that side counts as on top (m).
+pub(crate) const ONE_WAY_DEPTH: f32 = SPECULATIVE_DISTANCE;
+/// A body is crushed once the room between two shapes is this much too small for it (m).
+pub(crate) const CRUSH_DEPTH: f32 = 0.05;

@@ -4,13 +4,13 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::{chains, joints, shapes};
-use crate::collision::{fat_boxes, pairs};
+use crate::collision::{fat_boxes, one_way, pairs};
 use crate::geometry::{MassData, MassSum, Polygon};
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
 use crate::math::{Transform, inverse_or_zero, offset_between, saturate, saturate_axes, trig};
-use crate::solver::islands;
-use crate::state::{Body, Motion, State};
+use crate::solver::{ScratchList, islands};
+use crate::state::{Body, Motion, Override, State};
 use crate::types::{BodyDef, BodyKind, BodySlot, ShapeDef};
 
 /// There must be room.
@@ -53,6 +53,7 @@ pub(crate) fn destroy(state: &mut State, body: BodySlot) {
     bodies.motion.clear(body);
     bodies.loads.clear(body);
     bodies.awake.remove(body);
+    bodies.set_override(body, Override::zeroed());
     bodies.user_data.clear(body);
     bodies.pool.release(body);
 }
@@ -188,6 +189,27 @@ pub(crate) fn set_awake(state: &mut State, body: BodySlot, awake: bool) {
         islands::put_to_sleep(&mut state.bodies, body);
         // Its contacts date from before its last move, which may have been a long one.
         state.for_each_shape(body, pairs::outdate);
+    }
+}
+
+pub(crate) fn freeze(state: &mut State, body: BodySlot, steps: u32) {
+    state.bodies.set_override(body, Override { frozen_steps: steps, ..state.bodies.overrides[body] });
+}
+
+pub(crate) fn drop_through(state: &mut State, body: BodySlot) {
+    state.bodies.set_override(body, Override { dropping: true.into(), ..state.bodies.overrides[body] });
+    state.for_each_shape(body, pairs::outdate);
+    islands::wake(state, body);
+}
+
+/// Counts freezes down by a step, and ends the drops that are through. `overridden` is working memory.
+pub(crate) fn age_overrides(state: &mut State, overridden: &mut ScratchList<BodySlot>) {
+    state.bodies.overridden.list_into(overridden);
+    for &body in overridden.iter() {
+        let mut row = state.bodies.overrides[body];
+        row.frozen_steps = row.frozen_steps.saturating_sub(1);
+        row.dropping = (row.dropping.get() && one_way::is_still_dropping(state, body)).into();
+        state.bodies.set_override(body, row);
     }
 }
 

@@ -31,6 +31,10 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
 fn derive(state: &mut State) {
     state.bodies.awake.rebuild();
     state.shapes.moved.rebuild();
+    for (body, _) in state.bodies.overrides.occupied() {
+        state.bodies.overridden.insert(body);
+    }
+    state.shapes.swept_count[()] = state.shapes.traits.occupied().filter(|(_, row)| row.swept.get()).count() as u32;
     for particle in state.particles.pool.iter() {
         state.particles.live.insert(particle);
     }

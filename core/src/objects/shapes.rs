@@ -1,12 +1,13 @@
 //! The life of a shape.
 
 use bytemuck::Zeroable;
+use glam::Vec2;
 
 use super::bodies;
 use crate::collision::{fat_boxes, pairs};
 use crate::geometry::{Convex, Geometry};
 use crate::solver::islands;
-use crate::state::{GeometryRow, Shape, Shapes, State};
+use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
 use crate::types::{BodySlot, ChainSlot, ShapeDef, ShapeSlot};
 
 /// There must be room.
@@ -24,6 +25,11 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     shapes.rows[shape] =
         Shape { body, density, friction, restitution, tangent_speed, sensor: def.sensor.into(), ..Shape::zeroed() };
     shapes.rows[shape].set_filter(def.filter);
+    let (sees_sensors, swept) = (def.sees_sensors.into(), def.swept.into());
+    shapes
+        .traits
+        .set(shape, ShapeTraits { one_way: unit_or_zero(def.one_way), sees_sensors, swept, ..ShapeTraits::zeroed() });
+    shapes.swept_count.set((), shapes.swept_count[()] + u32::from(def.swept));
     shapes.user_data.set(shape, def.user_data);
     shapes.geometry[shape] = GeometryRow::new(&def.geometry);
     shapes.of_body.insert_sorted(body, shape);
@@ -62,7 +68,9 @@ pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
     let shapes = &mut state.shapes;
     fat_boxes::withdraw(shapes, shape);
     shapes.of_body.remove(shapes.rows[shape].body, shape);
+    shapes.swept_count.set((), shapes.swept_count[()] - u32::from(shapes.traits[shape].swept.get()));
     shapes.rows.clear(shape);
+    shapes.traits.clear(shape);
     shapes.geometry.clear(shape);
     shapes.user_data.clear(shape);
     shapes.pool.release(shape);
@@ -77,4 +85,18 @@ pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geome
     pairs::relink(state, shape);
     pairs::outdate(state, shape);
     mass_changed(state, state.shapes.rows[shape].body);
+}
+
+pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2) {
+    pairs::wake_pressing(state, shape);
+    state.shapes.traits.set(shape, ShapeTraits { one_way: unit_or_zero(solid_side), ..state.shapes.traits[shape] });
+    pairs::outdate(state, shape);
+    if state.shapes.traits[shape].one_way == Vec2::ZERO {
+        state.for_each_contact(shape, |state, end| state.contacts.passages.set(end.slot, Passage::SOLID));
+    }
+}
+
+/// The sum drops the sign of a zero.
+fn unit_or_zero(direction: Vec2) -> Vec2 {
+    direction.as_dvec2().normalize_or_zero().as_vec2() + 0.0
 }

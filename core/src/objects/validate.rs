@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use bytemuck::Pod;
 use fearless_simd::Fallback;
+use glam::Vec2;
 
 use super::load;
 use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
-use crate::state::{Capacities, Colour, GeometryRow, State};
+use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
 use crate::store::tree::Bounds;
 use crate::store::{Key, Pool, Table, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
@@ -53,10 +54,10 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
 
     let in_use =
         used(&bodies.rows).chain(used(&bodies.motion)).chain(used(&bodies.loads)).chain(used(&bodies.user_data));
-    check_pool("body", &bodies.pool, sizes.bodies, in_use.chain(bodies.awake.raised()))?;
+    check_pool("body", &bodies.pool, sizes.bodies, in_use.chain(used(&bodies.overrides)).chain(bodies.awake.raised()))?;
     let in_use =
         used(&shapes.rows).chain(used(&shapes.geometry)).chain(used(&shapes.fat_boxes)).chain(used(&shapes.user_data));
-    check_pool("shape", &shapes.pool, sizes.shapes, in_use.chain(shapes.moved.raised()))?;
+    check_pool("shape", &shapes.pool, sizes.shapes, in_use.chain(used(&shapes.traits)).chain(shapes.moved.raised()))?;
     let in_use = used(&joints.rows)
         .chain(used(&joints.drives))
         .chain(used(&joints.setups))
@@ -86,6 +87,11 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
     contacts.iter().try_for_each(|contact| check_contact(state, contact))?;
     for contact in used(&contacts.manifolds).chain(used(&contacts.impulses)) {
         rules_for("contact", contact)(contacts.is_pressing(contact), "it has points or impulses but does not touch")?;
+    }
+    for (contact, &passage) in contacts.passages.occupied() {
+        let (row, is_known) = (&contacts.rows[contact], [Passage::PASSING, Passage::DROPPING].contains(&passage));
+        let is_apart = shapes.pool.is_live(row.shapes[0]) && !row.is_touching();
+        rules_for("contact", contact)(is_known && is_apart, "only shapes that do not touch can be passing")?;
     }
     check_terrain(state)?;
     check_events(state)
@@ -130,6 +136,13 @@ fn check_shape(state: &State, shape: ShapeSlot) -> Result<(), Error> {
     let chained = state.chains.pool.is_live(chain) && state.chains.rows[chain].body == body;
     let is_link = stored.kind == ShapeKind::ChainSegment as u8;
     ensure(if is_link { chained } else { chain.0 == 0 }, "exactly the links belong to a chain, of their own body")?;
+    let (traits, is_sensor) = (shapes.traits[shape], shapes.rows[shape].sensor.get());
+    ensure(is_sensor || !(traits.sees_sensors.get() || traits.swept.get()), "only a sensor is swept or sees sensors")?;
+    let is_unit = (traits.one_way.length_squared() - 1.0).abs() < 1e-3;
+    ensure(
+        traits.one_way == Vec2::ZERO || (is_unit && !is_sensor),
+        "it is one-way, but not solid toward a unit direction",
+    )?;
     ensure(fat_box.min.cmple(fat_box.max).all(), "its fat box is inside out")?;
     ensure(state.bodies.rows[body].enabled.get() || !shapes.moved.contains(shape), "it seeks pairs while disabled")
 }
@@ -191,6 +204,8 @@ pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
 
 fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
     let same_members = state.bodies.awake.members().iter().eq(fresh.bodies.awake.members().iter())
+        && state.bodies.overridden.iter().eq(fresh.bodies.overridden.iter())
+        && state.shapes.swept_count[()] == fresh.shapes.swept_count[()]
         && state.particles.live.iter().eq(fresh.particles.live.iter())
         && state.chains.pool.iter().all(|chain| state.chains.links.of(chain).eq(fresh.chains.links.of(chain)))
         && state.shapes.moved.members().iter().eq(fresh.shapes.moved.members().iter());

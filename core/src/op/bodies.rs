@@ -118,6 +118,9 @@ edits! {
     ApplyTorque if |_, state, body| require_dynamic(state, body)
         => |op, state, body| add_load(state, body, Vec2::ZERO, op.torque);
 
+    Freeze if |_, state, body| require_movable(state, body) => |op, state, body| bodies::freeze(state, body, op.steps);
+    DropThrough if |_, state, body| require_dynamic(state, body) => |_, state, body| bodies::drop_through(state, body);
+
     SetAwake => |op, state, body| bodies::set_awake(state, body, op.awake);
 
     SetEnabled => |op, state, body| {

@@ -1,15 +1,26 @@
 //! The ops on shapes.
 
+use glam::Vec2;
+
 use super::*;
 use crate::collision::pairs;
 use crate::error::require;
 use crate::objects::shapes;
 use crate::types::{BodySlot, ShapeId};
 
+const NOT_FOR_SENSORS: &str = "is not for a sensor, which holds nothing";
+
 impl Operation for CreateShape {
     type Plan = ();
     type Output = ShapeId;
     fn check(&self, state: &State, _: BodySlot) -> Result<(), Error> {
+        require(self.def.sensor || !self.def.sees_sensors, "sees_sensors", "is only for a sensor")?;
+        require(
+            self.def.sensor || !self.def.swept,
+            "swept",
+            "is only for a sensor; a solid shape's body can be a bullet",
+        )?;
+        require(!self.def.sensor || self.def.one_way == Vec2::ZERO, "one_way", NOT_FOR_SENSORS)?;
         state.shapes.pool.require_room(1, "shape_capacity")
     }
     fn apply(&self, Simulation { state, .. }: &mut Simulation, body: BodySlot, (): ()) -> ShapeId {
@@ -50,6 +61,9 @@ edits! {
         state.shapes.rows[shape].set_filter(op.filter);
         pairs::refilter(state, shape);
     };
+
+    SetOneWay if |_, state, shape| require(!state.shapes.rows[shape].sensor.get(), "solid_side", NOT_FOR_SENSORS)
+        => |op, state, shape| shapes::set_one_way(state, shape, op.solid_side);
 
     SetShapeUserData => |op, state, shape| state.shapes.user_data.set(shape, op.user_data);
 }

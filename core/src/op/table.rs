@@ -145,6 +145,8 @@ ops! {
     40 set_bullet SetBullet(BodyId) * 3 { bullet: bool }
     41 set_target_transform SetTargetTransform(BodyId) * 3 { position: Position, rotation: Rot, dt: f32 [STEP] }
     42 shatter Shatter(BodyId) * 1 { pieces: Vec<Polygon> }
+    43 freeze Freeze(BodyId) * 3 { steps: u32 [FROZEN_STEPS] }
+    44 drop_through DropThrough(BodyId) * 2 {}
 
     48 create_shape CreateShape(BodyId) * 32 { def: ShapeDef }
     49 destroy_shape DestroyShape(ShapeId) * 4 {}
@@ -159,6 +161,7 @@ ops! {
     58 destroy_chain DestroyChain(ChainId) * 1 {}
     59 set_chain_friction SetChainFriction(ChainId) * 1 { friction: f32 [COEFFICIENT] }
     60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [FRACTION] }
+    61 set_one_way SetOneWay(ShapeId) * 2 { solid_side: Vec2 }
 
     64 create_joint CreateJoint(()) * 14 { def: JointDef }
     65 destroy_joint DestroyJoint(JointId) * 2 {}

@@ -1,8 +1,9 @@
 //! What is at a place.
 
 use super::{Probe, is_seen};
-use crate::geometry::Gap;
+use crate::collision::seams::Surroundings;
 use crate::geometry::link::{self, Verdict};
+use crate::geometry::{Gap, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
 use crate::math::{Aabb, Kernels, Position};
 use crate::state::State;
@@ -53,8 +54,8 @@ pub(crate) fn mover_planes(state: &State, mover: &Probe, filter: QueryFilter, ke
             || link::judge(&state.shapes.geometry[shape].points, rotation.unapply(gap.normal.as_vec2()))
                 == Verdict::Keep
     };
-    let near =
-        within(state, mover, SPECULATIVE_DISTANCE, filter, kernels).filter(|(shape, gap, _)| is_real(*shape, gap));
+    let near = within(state, mover, SPECULATIVE_DISTANCE, filter, kernels)
+        .filter(|(shape, gap, _)| is_real(*shape, gap) && !is_seam(state, *shape, gap, mover, filter));
     near.map(|(shape, gap, origin)| MoverPlane {
         shape: state.shapes.pool.id(shape),
         normal: gap.normal.as_vec2(),
@@ -62,6 +63,22 @@ pub(crate) fn mover_planes(state: &State, mover: &Probe, filter: QueryFilter, ke
         point: origin + gap.point,
     })
     .collect()
+}
+
+/// Whether the mover's nearest point on a piece of ground is a corner from which another piece goes on
+/// toward the mover.
+fn is_seam(state: &State, piece: ShapeSlot, gap: &Gap, mover: &Probe, filter: QueryFilter) -> bool {
+    let ((outline, visitor, _), row) = (mover.beside(state, piece), &state.shapes.rows[piece]);
+    let is_face =
+        outline.faces().any(|(.., normal)| normal.perp_dot(gap.normal).abs() < 1e-6 && normal.dot(gap.normal) > 0.0);
+    if is_face || row.sensor.get() || state.bodies.rows[row.body].is_dynamic() {
+        return false;
+    }
+    let around = Surroundings { state, piece, visitor, is_solid: |other| is_seen(state, other, filter) };
+    around.any_neighbour(gap.point, |neighbour| {
+        neighbour.gap_to(&Placed::disc(gap.point, 0.0)).distance <= LINEAR_SLOP.into()
+            && neighbour.gap_to(&visitor).distance < gap.distance - 1e-9
+    })
 }
 
 /// The distance from a shape's surface to `point`, negative inside (m), and the point of the shape

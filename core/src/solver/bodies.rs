@@ -21,7 +21,7 @@ use crate::types::BodySlot;
 pub(crate) struct BodyIndex(u32);
 
 impl BodyIndex {
-    /// Stands for every body that is not awake.
+    /// Stands for every body that is not awake, or is frozen.
     const FIXED: Self = Self(0);
     /// Takes the writes to bodies that constraints cannot move. Its contents mean nothing.
     pub(super) const NOWHERE: Self = Self(1);
@@ -55,7 +55,7 @@ const IMMOVABLE: f32 = 1000.0;
 scratch! {
     /// Each row is (x, y, angular, 0), and the row count is a multiple of eight.
     struct SolverBodies {
-        /// The awake bodies, in ascending order. Their rows start at [`BodyIndex::FIRST_BODY`].
+        /// The awake bodies that are not frozen, in ascending order. Their rows start at [`BodyIndex::FIRST_BODY`].
         slots: ScratchList<BodySlot>,
         /// By slot, for awake bodies only.
         indices: ScratchList<BodyIndex>,
@@ -146,7 +146,7 @@ impl SolverBodies {
     pub(super) fn seat(&self, bodies: &Bodies, body: BodySlot, dynamic: bool) -> Seat {
         if bodies.awake.contains(body) {
             let read = self.indices[body.index()];
-            Seat { read, write: if dynamic { read } else { BodyIndex::NOWHERE } }
+            Seat { read, write: if dynamic & (read != BodyIndex::FIXED) { read } else { BodyIndex::NOWHERE } }
         } else {
             Seat::FIXED
         }
@@ -157,6 +157,7 @@ impl SolverBodies {
         let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
         bodies.awake.members().list_into(&mut self.slots);
         self.indices.reach(self.slots.last().map_or(0, |last| last.index() + 1));
+        self.leave_out_frozen(bodies);
         let rows = (BodyIndex::FIRST_BODY + self.slots.len()).next_multiple_of(LANES);
         for column in [&mut self.velocities, &mut self.travel, &mut self.retention, &mut self.gain] {
             column.reset(rows, [0.0; 4]);
@@ -186,6 +187,19 @@ impl SolverBodies {
             let gain = h * (inverse_mass * load.force + free_axes * gravity * body.gravity_scale);
             self.gain[row] = [gain.x, gain.y, h * inverse_inertia * load.torque, 0.0];
             bodies.loads.clear(slot);
+        }
+    }
+
+    fn leave_out_frozen(&mut self, bodies: &mut Bodies) {
+        if bodies.overridden.iter().any(|body| bodies.is_frozen(body)) {
+            self.slots.retain(|&body| {
+                let is_frozen = bodies.is_frozen(body);
+                if is_frozen {
+                    self.indices[body.index()] = BodyIndex::FIXED;
+                    bodies.loads.clear(body);
+                }
+                !is_frozen
+            });
         }
     }
 

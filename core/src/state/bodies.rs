@@ -1,5 +1,6 @@
 //! The tables of bodies.
 
+use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::Capacities;
@@ -7,7 +8,7 @@ use crate::error::Error;
 use crate::math::domain::{Domain, FORCE, GRAVITY_SCALE, INERTIA, LOCAL, MASS, NON_NEGATIVE, RATE, SPEED, VELOCITY};
 use crate::math::limits::MAX_FORCE;
 use crate::math::{Position, Rot, Transform, offset_between, saturate, saturate_axes};
-use crate::store::{Flag, FlagSet, Part, Pool, Table, row, tables};
+use crate::store::{BitSet, Flag, FlagSet, Padding, Part, Pool, Table, row, tables};
 use crate::types::{BodyKind, BodySlot, MotionLocks};
 
 row! {
@@ -47,6 +48,15 @@ row! {
     struct Load {
         force: Vec2 [FORCE],
         torque: f32 [FORCE],
+    }
+
+    /// What holds for a body for a few steps only.
+    struct Override {
+        /// The steps for which it is still frozen.
+        frozen_steps: u32,
+        /// Whether one-way platforms let it through.
+        dropping: Flag,
+        padding: Padding<3>,
     }
 }
 
@@ -102,7 +112,11 @@ tables! {
         /// The bodies that a step moves: dynamic ones that are awake, and kinematic ones until a
         /// step has seen them stand still.
         pub awake: FlagSet<BodySlot>,
+        pub overrides: Table<BodySlot, Override>,
         pub user_data: Table<BodySlot, u64>,
+
+        /// The bodies whose override is not zero.
+        pub overridden: BitSet<BodySlot>,
     }
 }
 
@@ -115,7 +129,9 @@ impl Bodies {
             motion: Table::new("body.motion", Part::Bodies, len)?,
             loads: Table::new("body.load", Part::Bodies, len)?,
             awake: FlagSet::new("body.awake", Part::Bodies, len)?,
+            overrides: Table::new("body.override", Part::Bodies, len)?,
             user_data: Table::new("body.user_data", Part::UserData, len)?,
+            overridden: BitSet::new(len)?,
         })
     }
 
@@ -129,6 +145,20 @@ impl Bodies {
         self.transform(body).world_point(self.rows[body].local_center)
     }
 
+    #[inline(always)]
+    pub(crate) fn is_frozen(&self, body: BodySlot) -> bool {
+        self.overrides[body].frozen_steps > 0
+    }
+
+    pub(crate) fn set_override(&mut self, body: BodySlot, row: Override) {
+        self.overrides.set(body, row);
+        if row == Override::zeroed() {
+            self.overridden.remove(body);
+        } else {
+            self.overridden.insert(body);
+        }
+    }
+
     /// Adds a force at the centre of mass and a torque, for the next step.
     pub(crate) fn add_load(&mut self, body: BodySlot, force: Vec2, torque: f32) {
         let load = &mut self.loads[body];
@@ -140,5 +170,10 @@ impl Bodies {
     pub(crate) fn velocity_at(&self, body: BodySlot, point: Position) -> Vec2 {
         let motion = &self.motion[body];
         motion.linear_velocity + motion.angular_velocity * offset_between(self.center(body), point).perp()
+    }
+
+    /// The same as others meet it: a frozen body stands still.
+    pub(crate) fn felt_velocity_at(&self, body: BodySlot, point: Position) -> Vec2 {
+        if self.is_frozen(body) { Vec2::ZERO } else { self.velocity_at(body, point) }
     }
 }

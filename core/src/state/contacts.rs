@@ -35,6 +35,22 @@ impl Schema for Colour {
     const LAYOUT: &'static Layout = u8::LAYOUT;
 }
 
+/// Whether a one-way platform is letting the other shape of a contact through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Passage(u8);
+
+impl Passage {
+    pub(crate) const SOLID: Self = Self(0);
+    pub(crate) const PASSING: Self = Self(1);
+    /// It would be solid, but that the rider was told to drop.
+    pub(crate) const DROPPING: Self = Self(2);
+}
+
+impl Schema for Passage {
+    const LAYOUT: &'static Layout = u8::LAYOUT;
+}
+
 row! {
     struct Contact {
         /// A and B, in ascending order.
@@ -91,6 +107,7 @@ tables! {
         /// Zero unless the shapes are solid and touch.
         pub manifolds: Table<ContactSlot, Manifold>,
         pub impulses: Table<ContactSlot, ContactImpulse>,
+        pub passages: Table<ContactSlot, Passage>,
 
         pub links: Derived<ContactSlot, ContactLink>,
         pub of_shape: Adjacency<ShapeSlot, End<ContactSlot>>,
@@ -114,6 +131,7 @@ impl Contacts {
             rows: Table::new("contact", Part::Contacts, len)?,
             manifolds: Table::new("contact.manifold", Part::Contacts, len)?,
             impulses: Table::new("contact.impulse", Part::Contacts, len)?,
+            passages: Table::new("contact.passage", Part::Contacts, len)?,
             links: Derived::new(len)?,
             of_shape: Adjacency::new(sizes.shapes as usize + 1, 2 * len)?,
             pressing_of_body: Adjacency::new(sizes.bodies as usize + 1, 2 * len)?,
@@ -141,6 +159,7 @@ impl Contacts {
         self.rows.clear(contact);
         self.manifolds.clear(contact);
         self.impulses.clear(contact);
+        self.passages.clear(contact);
         self.active.remove(contact);
         self.holes.insert(contact);
     }
@@ -161,6 +180,11 @@ impl Contacts {
     #[inline(always)]
     pub(crate) fn other_shape(&self, end: End<ContactSlot>) -> ShapeSlot {
         self.rows[end.slot].shapes[1 - end.side]
+    }
+
+    /// The contact of two shapes. It looks through those of the first.
+    pub(crate) fn between(&self, [shape, other]: [ShapeSlot; 2]) -> Option<ContactSlot> {
+        self.of_shape.of(shape).find(|&end| self.other_shape(end) == other).map(|end| end.slot)
     }
 
     /// Whether the shapes touch and push each other.

@@ -13,7 +13,8 @@ row! {
     struct PairRow {
         /// In ascending order of index.
         shapes: [RawId; 2],
-        is_sensor: [Flag; 2],
+        /// Whether each is a sensor that reports the other.
+        sees: [Flag; 2],
         padding: Padding<2>,
     }
 
@@ -30,7 +31,7 @@ row! {
 
 impl PairRow {
     pub(crate) fn has_sensor(&self) -> bool {
-        self.is_sensor[0].get() || self.is_sensor[1].get()
+        self.sees[0].get() || self.sees[1].get()
     }
 
     /// The canonical order of events.

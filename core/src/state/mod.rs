@@ -9,15 +9,15 @@ mod joints;
 mod shapes;
 mod terrain;
 
-pub(crate) use bodies::{Bodies, Body, Motion};
+pub(crate) use bodies::{Bodies, Body, Motion, Override};
 use bytemuck::Zeroable;
 pub(crate) use chains::{Chain, Chains};
-pub(crate) use contacts::{Colour, Contact, ContactImpulse, ContactLink, Contacts};
+pub(crate) use contacts::{Colour, Contact, ContactImpulse, ContactLink, Contacts, Passage};
 pub(crate) use events::{BeginRow, Events, PairRow};
 pub(crate) use fluids::{BOND_OFFSETS, ParticleModel, ParticleMotion, Particles, Volume, Volumes};
 use glam::Vec2;
 pub(crate) use joints::{BreakRow, Channel, Joint, JointDrive, JointImpulse, JointSetup, Joints};
-pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, Shapes};
+pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, ShapeTraits, Shapes};
 pub(crate) use terrain::{AnchorRow, MaterialRow, Strip, TILE, Terrain, TerrainLayout, Tile};
 
 use crate::error::Error;

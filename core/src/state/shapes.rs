@@ -31,6 +31,15 @@ row! {
         padding: Padding<1>,
     }
 
+    /// What few shapes have. It is zero for the others, and so costs them nothing.
+    struct ShapeTraits {
+        /// The unit direction, in the body's frame, of a one-way platform's solid side.
+        one_way: Vec2 [LOCAL],
+        sees_sensors: Flag,
+        swept: Flag,
+        padding: Padding<2>,
+    }
+
     /// A [`Geometry`], as its parts.
     struct GeometryRow {
         kind: u8,
@@ -85,6 +94,7 @@ tables! {
     struct Shapes {
         pub pool: Pool<ShapeSlot>,
         pub rows: Table<ShapeSlot, Shape>,
+        pub traits: Table<ShapeSlot, ShapeTraits>,
         pub geometry: Table<ShapeSlot, GeometryRow>,
         /// A box around the shape with room to move. Two shapes are paired while theirs overlap.
         pub fat_boxes: Table<ShapeSlot, Aabb>,
@@ -94,6 +104,8 @@ tables! {
 
         pub convex: Derived<ShapeSlot, Convex>,
         pub bounds: Derived<ShapeSlot, ShapeBounds>,
+        /// How many sensors are swept.
+        pub swept_count: Derived<(), u32>,
         /// In ascending order.
         pub of_body: Adjacency<BodySlot, ShapeSlot>,
         /// The fat boxes of enabled static bodies.
@@ -109,12 +121,14 @@ impl Shapes {
         Ok(Self {
             pool: Pool::new(["shape.pool", "shape.slot"], Part::Bodies, sizes.shapes)?,
             rows: Table::new("shape", Part::Bodies, len)?,
+            traits: Table::new("shape.traits", Part::Bodies, len)?,
             geometry: Table::new("shape.geometry", Part::Bodies, len)?,
             fat_boxes: Table::new("shape.fat_box", Part::Bodies, len)?,
             moved: FlagSet::new("shape.moved", Part::Bodies, len)?,
             user_data: Table::new("shape.user_data", Part::UserData, len)?,
             convex: Derived::new(len)?,
             bounds: Derived::new(len)?,
+            swept_count: Derived::new(1)?,
             of_body: Adjacency::new(sizes.bodies as usize + 1, len)?,
             static_tree: Tree::new(len)?,
             movable_tree: Tree::new(len)?,
@@ -129,6 +143,12 @@ impl Shapes {
             self.movable_tree.overlaps(simd, bounds, found);
             self.static_tree.overlaps(simd, bounds, found);
         });
+    }
+
+    /// Whether `shape` is a sensor that reports `other`.
+    #[inline]
+    pub(crate) fn sees(&self, shape: ShapeSlot, other: ShapeSlot) -> bool {
+        self.rows[shape].sensor.get() && (!self.rows[other].sensor.get() || self.traits[shape].sees_sensors.get())
     }
 
     pub(crate) fn geometry_of(&self, shape: ShapeSlot) -> Geometry {

@@ -4,11 +4,11 @@ mod profiler;
 
 pub(crate) use profiler::Profiler;
 
-use crate::collision::{NarrowPhase, PairFinder, Sweeper, fat_boxes};
+use crate::collision::{NarrowPhase, PairFinder, SensorSweeper, Sweeper, fat_boxes};
 use crate::error::Error;
 use crate::fluid::{ParticleSolver, water};
 use crate::math::Kernels;
-use crate::objects::joints;
+use crate::objects::{bodies, joints};
 use crate::solver::{ScratchList, Solver, Timing, scratch};
 use crate::state::{Capacities, State};
 use crate::types::{BodySlot, StepReport};
@@ -18,9 +18,10 @@ scratch! {
         pairs: PairFinder,
         particles: ParticleSolver,
         narrow_phase: NarrowPhase,
-        immersed: ScratchList<BodySlot>,
+        listed_bodies: ScratchList<BodySlot>,
         solver: Solver,
         sweeper: Sweeper,
+        sensor_sweeper: SensorSweeper,
     }
 }
 
@@ -30,9 +31,10 @@ impl Stepper {
             pairs: PairFinder::new(sizes)?,
             particles: ParticleSolver::new(sizes)?,
             narrow_phase: NarrowPhase::new(sizes)?,
-            immersed: ScratchList::new(sizes.bodies)?,
+            listed_bodies: ScratchList::new(sizes.bodies)?,
             solver: Solver::new(sizes)?,
             sweeper: Sweeper::new(sizes)?,
+            sensor_sweeper: SensorSweeper::new(sizes)?,
         })
     }
 
@@ -52,10 +54,10 @@ impl Stepper {
         // Before the narrow phase, which then wakes the islands of the bodies that particles hit.
         self.particles.step(state, dt, kernels, &mut report);
         profiler.charge(|profile| &mut profile.fluids);
-        self.narrow_phase.update(state, kernels);
+        self.narrow_phase.update(state, dt, kernels);
         profiler.charge(|profile| &mut profile.contacts);
         // After it, so that a floating body that has just been woken keeps its lift.
-        water::apply(state, &mut self.immersed, dt);
+        water::apply(state, &mut self.listed_bodies, dt);
         profiler.charge(|profile| &mut profile.fluids);
 
         self.solver.prepare(
@@ -69,6 +71,8 @@ impl Stepper {
         (0..substeps).for_each(|_| self.solver.substep(timing, kernels));
         profiler.charge(|profile| &mut profile.solve);
         self.sweeper.run(state, &mut self.solver.bodies, kernels);
+        let unseen = self.sensor_sweeper.run(state, &self.solver.bodies, kernels);
+        report.contacts_dropped = report.contacts_dropped.saturating_add(unseen);
         profiler.charge(|profile| &mut profile.sweeps);
         let any_rested = self.solver.finish(state, timing, kernels);
         profiler.charge(|profile| &mut profile.solve);
@@ -80,6 +84,7 @@ impl Stepper {
         let clock = &mut state.clock[()];
         (clock.steps, clock.substep) = (clock.steps.wrapping_add(1), timing.h);
         joints::break_overloaded(state, &self.narrow_phase.joints);
+        bodies::age_overrides(state, &mut self.listed_bodies);
         // Here and not at the start of the next step, so that queries in between are right.
         for (row, body) in self.solver.bodies.iter() {
             fat_boxes::follow(state, body, self.solver.bodies.travel_of(row).0);

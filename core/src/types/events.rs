@@ -1,8 +1,9 @@
 //! What a step reports.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
-use super::{JointId, ShapeId};
+use super::{BodyId, JointId, ShapeId};
 use crate::math::{Position, hash64};
 use crate::store::RawId;
 
@@ -87,6 +88,20 @@ pub struct JointBreak {
     pub force: f32,
     /// The torque that it carried (N·m).
     pub torque: f32,
+}
+
+/// A body is being squeezed between two shapes, and has no room left.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Crush {
+    /// The body in between.
+    pub body: BodyId,
+    /// The shape that is driven into it.
+    pub by: ShapeId,
+    /// The shape on its other side.
+    pub against: ShapeId,
+    /// How much room is lacking: more than 0.05 m.
+    pub depth: f32,
 }
 
 /// Two solid shapes that touch.

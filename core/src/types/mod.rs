@@ -3,6 +3,7 @@
 pub(crate) mod argument;
 mod body_def;
 mod chain_def;
+mod character_def;
 mod def;
 mod diagnostics;
 mod events;
@@ -20,8 +21,9 @@ mod world_def;
 pub(crate) use argument::Argument;
 pub use body_def::{BodyDef, BodyKind, MotionLocks};
 pub use chain_def::ChainDef;
+pub use character_def::CharacterDef;
 pub use diagnostics::{Counters, Profile};
-pub use events::{ContactBegin, ContactData, ContactEnd, ContactPoint, JointBreak, SensorEvent, StepReport};
+pub use events::{ContactBegin, ContactData, ContactEnd, ContactPoint, Crush, JointBreak, SensorEvent, StepReport};
 pub use fluid_def::{ExplosionDef, ParticleDef, ParticleFlags, ParticleSettings, WaterVolumeDef};
 pub use ids::{BodyId, ChainId, FrameNumber, JointId, ParticleId, ShapeId, WaterVolumeId};
 pub(crate) use ids::{BodySlot, ChainSlot, ContactSlot, End, JointSlot, ParticleSlot, ShapeSlot, VolumeSlot};

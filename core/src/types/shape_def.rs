@@ -65,6 +65,13 @@ def! {
         sensor: bool = false,
         /// Any value that the game likes.
         user_data: u64 = 0,
+        /// Makes a one-way platform, which holds only what comes onto it from this direction in its body's
+        /// frame: `[0.0, 1.0]` for a ledge. With the default, zero, it is solid all round.
+        one_way: Vec2 = Vec2::ZERO,
+        /// Has a sensor report other sensors too, as a hitbox reports hurtboxes.
+        sees_sensors: bool = false,
+        /// Has a sensor report all that it passes through during a step, turning included, in that step.
+        swept: bool = false,
     }
 }
 
@@ -87,6 +94,11 @@ impl ShapeDef {
     /// An upright capsule about the body's origin, `2 * (half_length + radius)` tall.
     pub fn capsule(half_length: f32, radius: f32) -> Self {
         Self::new(Capsule::upright(half_length, radius))
+    }
+
+    /// A sensor without mass that is swept and sees other sensors.
+    pub fn hitbox(geometry: impl Into<Geometry>) -> Self {
+        Self::new(geometry).density(0.0).sensor(true).sees_sensors(true).swept(true)
     }
 
     /// A two-sided line from `a` to `b`.

@@ -4,11 +4,12 @@ use glam::Vec2;
 
 use super::events::contacts_in_order;
 use super::{Joint, Shape, views};
+use crate::collision::crush;
 use crate::error::Error;
 use crate::geometry::MassData;
 use crate::math::{Aabb, Position, Rot, Transform, with_default_float_mode};
 use crate::state;
-use crate::types::{BodyId, BodyKind, BodySlot, ContactData, MotionLocks};
+use crate::types::{BodyId, BodyKind, BodySlot, ContactData, Crush, MotionLocks};
 
 views! {
     /// A live body, from [`World::body`](crate::World::body).
@@ -119,6 +120,11 @@ impl<'world> Body<'world> {
         self.row().bullet.get()
     }
 
+    /// For how many more steps it is [frozen](BodyMut::freeze).
+    pub fn frozen_steps(&self) -> u32 {
+        self.state.bodies.overrides[self.slot].frozen_steps
+    }
+
     /// Whether it may sleep.
     #[doc(alias = "m2Body_IsSleepEnabled")]
     pub fn is_sleep_enabled(&self) -> bool {
@@ -225,6 +231,12 @@ impl<'world> Body<'world> {
     pub fn joints(&self) -> impl Iterator<Item = Joint<'world>> + use<'world> {
         let state = self.state;
         state.joints.of_body.of(self.slot).map(move |end| Joint { state, slot: end.slot })
+    }
+
+    /// Whether a kinematic body is squeezing this dynamic one into something else. Nothing can stop a
+    /// kinematic body, so the game must: else this one is forced through.
+    pub fn crush(&self) -> Option<Crush> {
+        with_default_float_mode(|| crush::of_body(self.state, self.slot))
     }
 
     /// Its solid contacts that touch, in the order of their pairs. The cost follows their number,

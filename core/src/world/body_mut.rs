@@ -106,6 +106,29 @@ impl BodyMut<'_> {
         self.submit(op::ApplyTorque { torque })
     }
 
+    /// Holds the body still for the next `steps` steps, as in a fighting game's hit-stop. It then goes on
+    /// exactly as it would have. This replaces an earlier freeze, so 0 ends one.
+    ///
+    /// Meanwhile it is as immovable as a wall, and sensors and queries see it. It keeps its velocity, which
+    /// impulses and setters still change. Forces are lost.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a static body.
+    #[track_caller]
+    pub fn freeze(&mut self, steps: u32) -> Result<(), Error> {
+        self.submit(op::Freeze { steps })
+    }
+
+    /// Lets this body fall through the one-way platforms that it is on, or lands on in the next step, and
+    /// wakes it. They hold every other body as before.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless the body is dynamic.
+    #[track_caller]
+    pub fn drop_through(&mut self) -> Result<(), Error> {
+        self.submit(op::DropThrough {})
+    }
+
     /// Wakes the body, or stops it and puts it to sleep. An awake body that touches it wakes it
     /// again in the next step. Only an enabled dynamic body is affected.
     #[doc(alias = "m2Body_SetAwake")]

@@ -6,7 +6,7 @@ use super::World;
 use crate::collision::touches;
 use crate::math::with_default_float_mode;
 use crate::state::{PairRow, State};
-use crate::types::{ContactBegin, ContactData, ContactEnd, ContactSlot, JointBreak, SensorEvent};
+use crate::types::{ContactBegin, ContactData, ContactEnd, ContactSlot, Crush, JointBreak, SensorEvent};
 
 impl World {
     /// The solid contacts that began and ended in the last step.
@@ -20,7 +20,8 @@ impl World {
     }
 
     /// The shapes that entered and left sensors in the last step, under the rules of
-    /// [`Self::contact_events`]. A sensor sees shapes of every kind of body, but no other sensor.
+    /// [`Self::contact_events`]. A sensor sees shapes of every kind of body, but other sensors only if
+    /// it was [made to](crate::ShapeDef::sees_sensors). Two that see each other each get an event.
     #[doc(alias = "m2World_GetSensorEvents")]
     pub fn sensor_events(&self) -> SensorEvents<'_> {
         SensorEvents(self.state())
@@ -32,6 +33,11 @@ impl World {
         let step = last_step(self.state());
         let rows = self.state().joints.breaks.as_slice().iter();
         rows.map(move |row| JointBreak { joint: row.joint.into(), step, force: row.force, torque: row.torque })
+    }
+
+    /// Every awake body's [`crush`](crate::Body::crush), in ascending order of index.
+    pub fn crushes(&self) -> impl Iterator<Item = Crush> {
+        self.moving_bodies().filter_map(|body| body.crush())
     }
 
     /// Every solid contact that touches, in the order of the pairs.
@@ -88,17 +94,16 @@ pub struct SensorEvents<'world>(&'world State);
 impl<'world> SensorEvents<'world> {
     /// The shapes that entered a sensor.
     pub fn begins(self) -> impl Iterator<Item = SensorEvent> + 'world {
-        self.0.events.begins.as_slice().iter().filter_map(move |row| self.event(&row.pair))
+        self.0.events.begins.as_slice().iter().flat_map(move |row| self.events(row.pair))
     }
 
     /// The shapes that left a sensor.
     pub fn ends(self) -> impl Iterator<Item = SensorEvent> + 'world {
-        self.0.events.ends.as_slice().iter().filter_map(move |pair| self.event(pair))
+        self.0.events.ends.as_slice().iter().flat_map(move |&pair| self.events(pair))
     }
 
-    fn event(self, pair: &PairRow) -> Option<SensorEvent> {
-        let side = pair.is_sensor.iter().position(|flag| flag.get())?;
-        Some(SensorEvent {
+    fn events(self, pair: PairRow) -> impl Iterator<Item = SensorEvent> + 'world {
+        (0..2).filter(move |&side| pair.sees[side].get()).map(move |side| SensorEvent {
             sensor: pair.shapes[side].into(),
             visitor: pair.shapes[1 - side].into(),
             step: last_step(self.0),

@@ -37,6 +37,11 @@ impl World {
         self.submit(body, op::CreateShape { def })
     }
 
+    /// Lets a layer above the world check for room before it makes the first of several objects.
+    pub(crate) fn require_room_for_shapes(&self, count: usize) -> Result<(), Error> {
+        self.state().shapes.pool.require_room(count, "shape_capacity")
+    }
+
     /// Destroys a shape, wakes what touched it, and updates its body's mass. The next step reports
     /// the ends of its contacts.
     ///

@@ -106,6 +106,7 @@ impl World {
 
     /// A plane for each shape within 0.02 m of a character's capsule, in ascending order of index.
     /// [`solve_mover`](crate::solve_mover) slides a move along them, and [`Self::cast_shape`] sweeps it.
+    /// Seams between flush shapes give none. [`Character`](crate::Character) is built on these.
     #[doc(alias = "m2World_CollideMover")]
     pub fn collide_mover(
         &self,

@@ -1,5 +1,7 @@
 //! Reading and changing a shape.
 
+use glam::Vec2;
+
 use super::{Body, Chain, views};
 use crate::error::Error;
 use crate::geometry::{Geometry, ShapeKind};
@@ -93,6 +95,21 @@ impl<'world> Shape<'world> {
         self.row().sensor.get()
     }
 
+    /// Whether it is a sensor that reports other sensors.
+    pub fn sees_sensors(&self) -> bool {
+        self.state.shapes.traits[self.slot].sees_sensors.get()
+    }
+
+    /// Whether it is a sensor that is swept.
+    pub fn is_swept(&self) -> bool {
+        self.state.shapes.traits[self.slot].swept.get()
+    }
+
+    /// The unit direction of a one-way platform's solid side, in its body's frame.
+    pub fn one_way(&self) -> Option<Vec2> {
+        Some(self.state.shapes.traits[self.slot].one_way).filter(|&side| side != Vec2::ZERO)
+    }
+
     /// The game's value.
     #[doc(alias = "m2Shape_GetUserData")]
     pub fn user_data(&self) -> u64 {
@@ -104,9 +121,9 @@ impl<'world> Shape<'world> {
     #[doc(alias = "m2Shape_GetSensorOverlaps")]
     pub fn sensor_overlaps(&self) -> impl Iterator<Item = Shape<'world>> + use<'world> {
         let (state, contacts) = (self.state, &self.state.contacts);
-        let touching =
-            contacts.of_shape.of(self.slot).filter(|end| self.is_sensor() && contacts.rows[end.slot].is_touching());
+        let touching = contacts.of_shape.of(self.slot).filter(|end| contacts.rows[end.slot].is_touching());
         let mut visitors: Vec<_> = touching.map(|end| contacts.other_shape(end)).collect();
+        visitors.retain(|&visitor| state.shapes.sees(self.slot, visitor));
         visitors.sort_unstable();
         visitors.into_iter().map(move |slot| Shape { state, slot })
     }
@@ -158,6 +175,16 @@ impl ShapeMut<'_> {
     #[track_caller]
     pub fn set_filter(&mut self, filter: Filter) -> Result<(), Error> {
         self.submit(op::SetFilter { filter })
+    }
+
+    /// Makes it a [one-way platform](crate::ShapeDef::one_way), or with zero solid all round, and wakes
+    /// whatever touched it.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a sensor.
+    #[track_caller]
+    pub fn set_one_way(&mut self, solid_side: impl Into<Vec2>) -> Result<(), Error> {
+        self.submit(op::SetOneWay { solid_side: solid_side.into() })
     }
 
     /// Sets the game's value.

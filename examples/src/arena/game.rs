@@ -1,117 +1,143 @@
-//! The rules: fighters knock each other, and the props, off a floating stage.
+//! The rules: fighters knock each other off the stage, and the last with a stock left wins the round.
 
-use maul_rollback::physics::{
-    self, BodyDef, BodyId, FrameNumber, Position, Random, RevoluteJointDef, ShapeDef, World, WorldDef,
-};
-use maul_rollback::{Error, Frame, Game};
+use maul_rollback::physics::{self, FrameNumber, Position, Random, Vec2, World};
+use maul_rollback::{Error, Frame, Game, Player};
 use serde::{Deserialize, Serialize};
 
 use crate::fighter::Fighter;
 use crate::pad::Pad;
+use crate::props::{BLAST, Props};
+use crate::stage::{self, Stage};
+use crate::tags::{Cue, CueKind};
 
-/// Half the width of the stage, whose top is at y = 0 (m).
-pub(crate) const STAGE_HALF_WIDTH: f32 = 11.0;
-/// Whatever is below this has fallen off (m).
-const ABYSS: f64 = -12.0;
-const PROPS: usize = 24;
-/// The speed that a punch gives a prop (m/s).
-const PROP_KNOCK: f32 = 7.0;
+pub(crate) const TICK_RATE: u32 = 60;
+const HIT_STOP_FRAMES: u32 = 6;
+/// In percent.
+const SWORD_DAMAGE: u16 = 12;
+const BOMB_DAMAGE: u16 = 20;
+/// The velocity that a sword gives a prop, toward +x (m/s).
+const PROP_KNOCK: Vec2 = Vec2::new(9.0, 6.0);
+/// The pause between rounds.
+const VICTORY_FRAMES: u8 = 120;
 
 /// All of the game that is not in the world. It rolls back with the world.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Arena {
     pub fighters: Vec<Fighter>,
-    props: Vec<BodyId>,
+    pub stage: Stage,
+    /// Who has won the round, and the frames until the next.
+    pub victory: Option<(Player, u8)>,
+    props: Props,
     random: Random,
-    /// A deliberate bug: in this frame, this peer pushes the first fighter a little harder.
+    /// A deliberate bug: in this frame, this peer drives the lift a little faster.
     #[serde(skip)]
     pub glitch: Option<FrameNumber>,
+}
+
+impl Game for Arena {
+    type Input = Pad;
+    type Effect = Cue;
+
+    fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
+        let error = if self.glitch == Some(frame.number()) { 1e-4 } else { 0.0 };
+        self.stage.drive(world, frame.number(), error)?;
+        for (player, fighter) in (0..).map(Player).zip(&mut self.fighters) {
+            let cue = fighter.act(world, &mut self.props, frame.input(player))?;
+            emit(frame, player, cue, fighter.chest(world)?);
+        }
+
+        world.step(frame.dt(), 4)?;
+
+        self.land_swords(world, frame)?;
+        self.set_off_bombs(world, frame)?;
+        for (player, fighter) in (0..).map(Player).zip(&mut self.fighters) {
+            let cue = fighter.advance(world, frame.dt())?;
+            emit(frame, player, cue, fighter.chest(world)?);
+        }
+        self.props.restock(world, &mut self.random)?;
+        Ok(self.keep_score(world, frame)?)
+    }
+}
+
+/// The key tells a player's cue from the others of its frame.
+fn emit(frame: &mut Frame<Arena>, player: Player, kind: Option<CueKind>, place: Position) {
+    if let Some(kind) = kind {
+        frame.emit(physics::hash64(player.0.into(), kind.name().as_bytes()), Cue { kind, place });
+    }
 }
 
 impl Arena {
     /// Every peer builds the same start from the same arguments.
     pub(crate) fn new(players: u8, seed: u64) -> Result<(Self, World), physics::Error> {
-        let mut world = World::new(WorldDef::default().gravity([0.0, -14.0]))?;
-        build_stage(&mut world)?;
-        let mut arena = Self { fighters: Vec::new(), props: Vec::new(), random: Random::new(seed), glitch: None };
-        for player in 0..players {
-            let x = 12.0 * f64::from(player) / f64::from(players - 1) - 6.0;
-            arena.fighters.push(Fighter::new(&mut world, Position::new(x, 1.5))?);
-        }
-        for _ in 0..PROPS {
-            arena.drop_prop(&mut world)?;
-        }
-        Ok((arena, world))
+        let (stage, mut world) = Stage::new()?;
+        let homes = [-6.5, 6.5, -4.0, 4.0].into_iter().take(players.into());
+        let fighters = homes.map(|x| Fighter::new(&mut world, Position::new(x, 4.0))).collect::<Result<_, _>>()?;
+        let mut arena =
+            Self { fighters, stage, victory: None, props: Props::default(), random: Random::new(seed), glitch: None };
+        arena.start_round(&mut world).map(|()| (arena, world))
     }
 
-    fn drop_prop(&mut self, world: &mut World) -> Result<(), physics::Error> {
-        let position = [self.random.between(-9.0, 9.0), self.random.between(8.0, 14.0)].map(f64::from);
-        let shapes =
-            [ShapeDef::rectangle(0.3, 0.3), ShapeDef::circle(0.3).restitution(0.5), ShapeDef::capsule(0.2, 0.2)];
-        let prop = world.create_body(BodyDef::dynamic().position(position))?;
-        world.create_shape(prop, shapes[self.random.below(3) as usize].clone())?;
-        self.props.push(prop);
-        Ok(())
+    fn start_round(&mut self, world: &mut World) -> Result<(), physics::Error> {
+        self.victory = None;
+        self.props.clear(world)?;
+        self.stage.mend(world)?;
+        self.fighters.iter_mut().try_for_each(|fighter| fighter.start_round(world))
     }
 
-    fn land_punches(&mut self, world: &mut World) -> Result<(), physics::Error> {
-        for hit in world.sensor_events().begins().collect::<Vec<_>>() {
-            let Some(attacker) = self.fighters.iter().position(|fighter| fighter.fist == hit.sensor) else { continue };
-            let target = world.shape(hit.visitor)?.body().id();
-            let speed = match self.fighters.iter().position(|fighter| fighter.body == target) {
+    fn land_swords(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), physics::Error> {
+        let mut struck = Vec::new();
+        for hit in Vec::from_iter(world.sensor_events().begins()) {
+            let [sword, target] = [world.shape(hit.sensor)?.body().id(), world.shape(hit.visitor)?.body().id()];
+            let Some(attacker) = self.fighters.iter().position(|fighter| fighter.sword == sword) else { continue };
+            let side = self.fighters[attacker].facing;
+            match self.fighters.iter().position(|fighter| fighter.character.body() == target) {
+                None => world.body_mut(target)?.set_linear_velocity(PROP_KNOCK * Vec2::new(side, 1.0))?,
                 Some(victim) if victim != attacker => {
-                    self.fighters[attacker].hits_landed += 1;
-                    self.fighters[victim].take_hit()
+                    self.fighters[victim].take_hit(side, SWORD_DAMAGE)?;
+                    frame.emit(hit.key(), Cue { kind: CueKind::Hit, place: self.fighters[victim].chest(world)? });
+                    struck.extend([attacker, victim]);
                 }
-                None if self.props.contains(&target) => PROP_KNOCK,
-                _ => continue,
-            };
-            world.body_mut(target)?.set_linear_velocity(speed * self.fighters[attacker].punch_direction())?;
-        }
-        Ok(())
-    }
-
-    fn replace_the_fallen(&mut self, world: &mut World) -> Result<(), physics::Error> {
-        let has_fallen = |world: &World, body| world.body(body).is_ok_and(|body| body.position().y < ABYSS);
-        for fighter in &mut self.fighters {
-            if has_fallen(world, fighter.body) {
-                fighter.respawn(world)?;
+                Some(_) => {}
             }
         }
-        while let Some(index) = self.props.iter().position(|&prop| has_fallen(world, prop)) {
-            world.destroy_body(self.props.swap_remove(index))?;
-            self.drop_prop(world)?;
+        struck.into_iter().try_for_each(|fighter| self.fighters[fighter].freeze(world, HIT_STOP_FRAMES))
+    }
+
+    fn set_off_bombs(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), physics::Error> {
+        for place in self.props.burn_fuses(world)? {
+            frame.emit(0, Cue { kind: CueKind::Blast, place });
+            for fighter in self.fighters.iter_mut().filter(|fighter| fighter.stocks > 0) {
+                let offset = (fighter.chest(world)? - place).as_vec2();
+                if offset.length() < BLAST {
+                    fighter.take_hit(offset.x.signum(), BOMB_DAMAGE)?;
+                }
+            }
         }
         Ok(())
     }
-}
 
-/// A floor, two ledges, and a windmill between them.
-fn build_stage(world: &mut World) -> Result<(), physics::Error> {
-    let floor = world.create_body(BodyDef::fixed().position([0.0, -0.5]))?;
-    world.create_shape(floor, ShapeDef::rectangle(STAGE_HALF_WIDTH, 0.5))?;
-    for x in [-6.0, 6.0] {
-        let ledge = world.create_body(BodyDef::fixed().position([x, 4.5]))?;
-        world.create_shape(ledge, ShapeDef::rectangle(1.5, 0.15))?;
-    }
-    let sails = world.create_body(BodyDef::dynamic().position([0.0, 5.5]))?;
-    world.create_shape(sails, ShapeDef::rectangle(2.0, 0.1))?;
-    world.create_shape(sails, ShapeDef::rectangle(0.1, 2.0))?;
-    let axle = RevoluteJointDef::new(floor, sails).local_anchor_a([0.0, 6.0]);
-    world.create_joint(axle.motor_enabled(true).motor_speed(1.5).max_motor_torque(200.0)).map(drop)
-}
-
-impl Game for Arena {
-    type Input = Pad;
-    type Effect = ();
-
-    fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
-        let mut error = if self.glitch == Some(frame.number()) { 1e-4 } else { 0.0 };
-        for (fighter, (_, pad)) in self.fighters.iter_mut().zip(frame.inputs()) {
-            fighter.drive(world, pad, std::mem::take(&mut error))?;
+    fn keep_score(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), physics::Error> {
+        for player in (0..self.fighters.len() as u8).map(Player) {
+            let fighter = &mut self.fighters[player.index()];
+            let place = fighter.chest(world)?;
+            if fighter.stocks == 0 || !(stage::is_out_of_bounds(place) || fighter.character.crush().is_some()) {
+                continue;
+            }
+            fighter.stocks -= u8::from(self.victory.is_none());
+            fighter.respawn(world)?;
+            emit(frame, player, Some(CueKind::KnockOut), place);
+            let mut survivors = (0..).map(Player).zip(&mut self.fighters).filter(|(_, fighter)| fighter.stocks > 0);
+            if let (Some((winner, fighter)), None, None) = (survivors.next(), survivors.next(), self.victory) {
+                fighter.rounds_won += 1;
+                self.victory = Some((winner, VICTORY_FRAMES));
+                emit(frame, winner, Some(CueKind::Win), fighter.chest(world)?);
+            }
         }
-        world.step(frame.dt(), 4)?;
-        self.land_punches(world)?;
-        Ok(self.replace_the_fallen(world)?)
+        match &mut self.victory {
+            Some((_, 0)) => self.start_round(world)?,
+            Some((_, pause)) => *pause -= 1,
+            None => {}
+        }
+        Ok(())
     }
 }

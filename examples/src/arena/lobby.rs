@@ -1,5 +1,4 @@
-//! Gives each peer a socket and a bad link, and runs them: all in turn on a simulated clock, or one
-//! alone in real time.
+//! This process's peers: gives each a socket and a bad link, and updates them in turn.
 
 use std::error::Error;
 use std::io;
@@ -8,12 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
 use maul_rollback::physics::Random;
-use maul_rollback::{FaultyLink, PeerId, Status, Transport, UdpTransport};
+use maul_rollback::{FaultyLink, PeerId, Player, Status, Transport, UdpTransport};
 
 use crate::options::Options;
-use crate::peer::{Peer, TICK_RATE};
+use crate::pad::Pad;
+use crate::peer::Peer;
 
 /// A socket whose cable can be pulled, so that a peer vanishes without a goodbye.
 struct Cable {
@@ -35,33 +34,49 @@ impl Transport for Cable {
     }
 }
 
-pub(crate) struct Lobby<'a> {
+pub(crate) struct Lobby {
     /// In order of number.
     pub peers: Vec<Peer>,
-    options: &'a Options,
+    pub options: Options,
+    pub opened: Instant,
     /// The players' only. They learn the addresses of spectators, and of a player who returns.
     addresses: Vec<SocketAddr>,
     seeds: Random,
     /// The cable of the player who is to be dropped.
     is_pulled: Arc<AtomicBool>,
     has_rejoined: bool,
+    /// The news so far, since every peer brings the same.
+    told: Vec<String>,
 }
 
-impl<'a> Lobby<'a> {
-    pub(crate) fn new(options: &'a Options) -> Result<Self, Box<dyn Error>> {
-        let (addresses, seeds) =
-            (options.addresses.clone(), Random::new(!options.seed ^ u64::from(options.me.unwrap_or(0))));
-        let mut lobby =
-            Self { peers: Vec::new(), options, addresses, seeds, is_pulled: Arc::default(), has_rejoined: false };
-        if let Some(me) = options.me {
+impl Lobby {
+    pub(crate) fn new(options: Options) -> Result<Self, Box<dyn Error>> {
+        options.check()?;
+        let (me, addresses) = options.seat().unzip();
+        let mut lobby = Self {
+            peers: Vec::new(),
+            seeds: Random::new(!options.seed ^ u64::from(me.unwrap_or(0))),
+            options,
+            opened: Instant::now(),
+            addresses: addresses.unwrap_or_default(),
+            is_pulled: Arc::default(),
+            has_rejoined: false,
+            told: Vec::new(),
+        };
+        let Options { players, spectators, local, .. } = lobby.options;
+        if local {
+            lobby.peers.push(Peer::new(&lobby.options, PeerId(0), "player-0", None::<UdpTransport>, 0)?);
+            return Ok(lobby);
+        }
+        if let Some(me) = me {
             let address = lobby.addresses[usize::from(me)];
             lobby.seat(me, "", UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?)?;
             return Ok(lobby);
         }
-        let sockets = (0..options.players + options.spectators).map(|_| UdpTransport::bind("127.0.0.1:0"));
+        let sockets = (0..players + spectators).map(|_| UdpTransport::bind("127.0.0.1:0"));
         let sockets = sockets.collect::<io::Result<Vec<_>>>()?;
         lobby.addresses =
-            sockets[..options.players.into()].iter().map(UdpTransport::local_address).collect::<io::Result<_>>()?;
+            sockets[..players.into()].iter().map(UdpTransport::local_address).collect::<io::Result<_>>()?;
         (0..).zip(sockets).try_for_each(|(id, socket)| lobby.seat(id, "", socket))?;
         Ok(lobby)
     }
@@ -74,41 +89,40 @@ impl<'a> Lobby<'a> {
         let cable = Cable { socket, is_pulled: if is_doomed { self.is_pulled.clone() } else { Arc::default() } };
         let link = FaultyLink::new(cable, self.options.faults(), self.seeds.bits())?;
         self.peers.push(Peer::new(
-            self.options,
+            &self.options,
             PeerId(id),
             &format!("player-{id}{tape_suffix}"),
-            link,
+            Some(link),
             self.seeds.bits(),
         )?);
         self.peers.sort_by_key(|peer| peer.id);
         Ok(())
     }
 
-    pub(crate) fn play(&mut self, progress: &ProgressBar) -> Result<(), Box<dyn Error>> {
-        let (mut last, mut told) = (Instant::now(), Vec::new());
-        while !self.is_over() {
-            let mut elapsed = Duration::from_secs(1) / TICK_RATE;
-            if self.options.me.is_some() {
-                std::thread::sleep(elapsed / 4);
-                (elapsed, last) = (last.elapsed(), Instant::now());
-            }
-            for peer in &mut self.peers {
-                for line in peer.update(self.options, elapsed)? {
-                    if !told.contains(&line) {
-                        progress.suspend(|| eprintln!("{line}"));
-                        told.push(line);
-                    }
+    /// Returns the news. `keys` reads the pads of the players who are not bots.
+    pub(crate) fn update(
+        &mut self,
+        elapsed: Duration,
+        keys: &dyn Fn(Player) -> Pad,
+    ) -> Result<Vec<String>, Box<dyn Error>> {
+        let old = self.told.len();
+        for peer in &mut self.peers {
+            for line in peer.update(&self.options, elapsed, keys)? {
+                if !self.told.contains(&line) {
+                    self.told.push(line);
                 }
             }
-            let reached = self.peers.iter().map(|peer| peer.session.frame().0).max().unwrap_or(0);
-            progress.set_position(reached.into());
-            self.drop_and_rejoin(reached)?;
         }
-        Ok(())
+        self.drop_and_rejoin(self.frames_reached())?;
+        Ok(self.told[old..].to_vec())
+    }
+
+    pub(crate) fn frames_reached(&self) -> u32 {
+        self.peers.iter().map(|peer| peer.session.frame().0).max().unwrap_or(0)
     }
 
     /// One that came too late to get in does not keep the others' result waiting.
-    fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         let has_ended = self.peers.iter().any(|peer| peer.has_finished || peer.desync.is_some());
         self.peers
             .iter()

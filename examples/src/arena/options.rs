@@ -1,42 +1,67 @@
 //! The command line.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Parser, value_parser};
+use clap::builder::ArgPredicate;
+use clap::{ArgGroup, Parser, value_parser};
 use maul_rollback::LinkFaults;
 use maul_rollback::physics::Backend;
 
-/// Plays a rollback match between bots, without a window and as fast as it can. Each bot is a real
-/// peer, with its own world and its own UDP socket on 127.0.0.1, behind a simulated bad link.
+/// A real network brings its own faults.
+const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 3] = [
+    ("me", ArgPredicate::IsPresent, Some("0")),
+    ("host", ArgPredicate::IsPresent, Some("0")),
+    ("join", ArgPredicate::IsPresent, Some("0")),
+];
+
+/// A small platform fighter. By default two bots play, without a window and as fast as they can. Each is a
+/// real peer, with its own world and its own UDP socket on 127.0.0.1, behind a simulated bad link.
 #[derive(Parser)]
 #[command(
     name = "arena",
     version,
+    group = ArgGroup::new("place").args(["me", "host", "join", "local"]).conflicts_with_all(["drop", "spectators"]),
     after_help = "Exit status: 0 if the peers stayed in sync, 1 after a desync, 2 for any other failure."
 )]
 pub(crate) struct Options {
-    /// The number of bots
+    /// Open a window, and play with the keyboard in place of a bot. It needs `--features window`
+    #[arg(long, conflicts_with = "drop")]
+    pub play: bool,
+    /// With --play, two people share the keyboard, and there is no network
+    #[arg(long, requires = "play", conflicts_with_all = ["players", "inject_desync"])]
+    pub local: bool,
+    /// Wait at this address, such as 0.0.0.0:7000, for one player to join
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "players")]
+    pub host: Option<SocketAddr>,
+    /// Play against the host at this address
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "players")]
+    pub join: Option<SocketAddr>,
+    /// The number of players
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=4))]
     pub players: u8,
     /// The number of peers that only watch
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u8).range(..=8))]
     pub spectators: u8,
-    /// The length of the match, at 60 frames a second
+    /// The length of the match, at 60 frames a second. With --play it is endless by default
     #[arg(long, value_name = "N", default_value_t = 3600, value_parser = value_parser!(u32).range(1..))]
+    #[arg(default_value_if("play", "true", "2000000000"))]
     pub frames: u32,
     /// Decides the props, the bots' moves and the link's faults
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
-    /// The link's delay, one way, in game time
+    /// The simulated link's delay, one way, in game time. Between processes there is none by default
     #[arg(long, value_name = "MS", default_value_t = 60, value_parser = value_parser!(u64).range(..=2000))]
+    #[arg(default_value_ifs(ONLINE_DEFAULTS))]
     pub latency: u64,
     /// The most that the delay varies
     #[arg(long, value_name = "MS", default_value_t = 15, value_parser = value_parser!(u64).range(..=2000))]
+    #[arg(default_value_ifs(ONLINE_DEFAULTS))]
     pub jitter: u64,
     /// The share of datagrams that are lost
     #[arg(long, value_name = "PERCENT", default_value_t = 5.0, value_parser = percentage)]
+    #[arg(default_value_ifs(ONLINE_DEFAULTS))]
     pub loss: f32,
     /// The share of datagrams that are damaged
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percentage)]
@@ -57,7 +82,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FRAME")]
     pub inject_desync: Option<u32>,
     /// Run only this player, in real time, and leave the others to other processes
-    #[arg(long, value_name = "N", requires = "addresses", conflicts_with_all = ["drop", "spectators"])]
+    #[arg(long, value_name = "N", requires = "addresses")]
     pub me: Option<u8>,
     /// With --me, the UDP address of each player in turn
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "me")]
@@ -81,6 +106,8 @@ impl Options {
     pub(crate) fn check(&self) -> Result<(), String> {
         let Self { players, frames, .. } = *self;
         let require = |holds: bool, complaint: String| if holds { Ok(()) } else { Err(complaint) };
+        let has_window = cfg!(feature = "window") || !self.play;
+        require(has_window, "--play needs a build with `--features window`".to_owned())?;
         let (backends, addresses) = (self.backends.len(), self.addresses.len());
         require(backends <= players.into(), format!("--backends names {backends} backends for {players} players"))?;
         for backend in &self.backends {
@@ -98,6 +125,17 @@ impl Options {
             require(frame < Some(frames), format!("{option}: the frames are 0 to {}", frames - 1))?;
         }
         require(self.rejoin.is_none() || self.rejoin >= drop_frame, "--rejoin is before --drop".to_owned())
+    }
+
+    /// If the other players are in other processes: this one's number, and the addresses that it knows, in order.
+    pub(crate) fn seat(&self) -> Option<(u8, Vec<SocketAddr>)> {
+        let joining = |host: SocketAddr| {
+            let anywhere: IpAddr =
+                if host.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+            (1, vec![host, SocketAddr::new(if host.ip().is_loopback() { host.ip() } else { anywhere }, 0)])
+        };
+        let given = self.me.map(|me| (me, self.addresses.clone()));
+        given.or(self.host.map(|address| (0, vec![address]))).or(self.join.map(joining))
     }
 
     pub(crate) fn faults(&self) -> LinkFaults {

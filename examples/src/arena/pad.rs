@@ -1,28 +1,39 @@
 //! One player's controls.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-/// What a player holds during one frame. All zeros is nothing.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+/// The buttons that a player holds during one frame, a bit for each.
+#[derive(Clone, Copy, Default, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub(crate) struct Pad {
-    /// -1 for left, 1 for right.
-    pub run: i8,
-    buttons: u8,
-}
+pub(crate) struct Pad(u8);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Button {
-    Jump = 1,
-    Punch = 2,
+    Left,
+    Right,
+    Jump,
+    Down,
+    Sword,
+    Bomb,
 }
 
 impl Pad {
     pub(crate) fn holds(self, button: Button) -> bool {
-        self.buttons & button as u8 != 0
+        self.0 >> button as u8 & 1 == 1
     }
 
-    pub(crate) fn with(self, button: Button, held: bool) -> Self {
-        Self { buttons: self.buttons | if held { button as u8 } else { 0 }, ..self }
+    pub(crate) fn with(self, button: Button, is_held: bool) -> Self {
+        Self(self.0 | u8::from(is_held) << button as u8)
+    }
+
+    /// The buttons that were not held in the frame before.
+    pub(crate) fn pressed_since(self, earlier: Self) -> Self {
+        Self(self.0 & !earlier.0)
+    }
+
+    /// -1 for left, 1 for right, else 0.
+    pub(crate) fn run(self) -> f32 {
+        f32::from(self.holds(Button::Right)) - f32::from(self.holds(Button::Left))
     }
 }

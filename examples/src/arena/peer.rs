@@ -1,5 +1,6 @@
-//! One machine in the match: a session, and the bot at its pad.
+//! One machine in the match: a session, and whoever is at its pad.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,28 +11,32 @@ use maul_rollback::physics::FrameNumber;
 use maul_rollback::{Desync, Event, PeerId, Player, Session, Transport};
 
 use crate::bot::Bot;
-use crate::game::Arena;
+use crate::game::{Arena, TICK_RATE};
 use crate::options::Options;
 use crate::pad::Pad;
-
-pub(crate) const TICK_RATE: u32 = 60;
+use crate::tags::Cue;
 
 pub(crate) struct Peer {
     pub id: PeerId,
     pub session: Session<Arena>,
     pub desync: Option<Desync>,
     pub has_finished: bool,
-    /// `None` for a spectator.
+    /// What the last update brought to be shown, though it may have come of a wrong guess.
+    pub fresh_cues: Vec<Cue>,
+    /// How often each kind of cue has really happened.
+    pub tally: BTreeMap<&'static str, u32>,
+    /// `None` for a person and for a spectator.
     bot: Option<Bot>,
 }
 
 impl Peer {
-    /// Peers from `options.players` on are spectators. `tape` names the recording.
+    /// Peers from `options.players` on are spectators. `tape` names the recording. With no link, all
+    /// the players are on this peer.
     pub(crate) fn new(
         options: &Options,
         id: PeerId,
         tape: &str,
-        link: impl Transport + Send + 'static,
+        link: Option<impl Transport + Send + 'static>,
         seed: u64,
     ) -> Result<Self, Box<dyn Error>> {
         let (mut arena, mut world) = Arena::new(options.players, options.seed)?;
@@ -41,26 +46,41 @@ impl Peer {
             .build(concat!("arena ", env!("CARGO_PKG_VERSION")))
             .players(options.players)
             .tick_rate(TICK_RATE)
+            .connect_timeout(Duration::from_secs(if options.play { 600 } else { 30 }))
             .frames(options.frames);
-        let bot = (id.0 < options.players).then(|| Bot::new(Player(id.0), seed));
-        if let Some(path) = options.tape_path(tape).filter(|_| bot.is_some()) {
+        let is_player = id.0 < options.players;
+        if let Some(path) = options.tape_path(tape).filter(|_| is_player) {
             builder = builder.record(create(&path)?);
         }
-        let session = if bot.is_some() { builder.online(id, link)? } else { builder.spectate(id, link)? };
-        Ok(Self { id, session, desync: None, has_finished: false, bot })
+        let session = match link {
+            None => builder.offline()?,
+            Some(link) if is_player => builder.online(id, link)?,
+            Some(link) => builder.spectate(id, link)?,
+        };
+        let is_person = options.play && id.0 == options.seat().map_or(0, |(me, _)| me);
+        let bot = (is_player && !is_person).then(|| Bot::new(Player(id.0), seed));
+        Ok(Self { id, session, desync: None, has_finished: false, fresh_cues: Vec::new(), tally: BTreeMap::new(), bot })
     }
 
     /// Returns a line for each thing that a player would be told.
-    pub(crate) fn update(&mut self, options: &Options, elapsed: Duration) -> Result<Vec<String>, Box<dyn Error>> {
-        let pad = self.bot.as_mut().map_or(Pad::default(), |bot| bot.play(self.session.game(), self.session.world()));
+    pub(crate) fn update(
+        &mut self,
+        options: &Options,
+        elapsed: Duration,
+        keys: &dyn Fn(Player) -> Pad,
+    ) -> Result<Vec<String>, Box<dyn Error>> {
+        let bots_pad = self.bot.as_mut().map(|bot| bot.play(self.session.game(), self.session.world())).transpose()?;
+        self.fresh_cues.clear();
         let mut news = Vec::new();
-        for event in self.session.update(elapsed, |_| pad)? {
+        for event in self.session.update(elapsed, |player| bots_pad.unwrap_or_else(|| keys(player)))? {
             match event {
+                Event::Effect(_, cue) => self.fresh_cues.push(cue),
+                Event::EffectConfirmed(_, cue) => *self.tally.entry(cue.kind.name()).or_default() += 1,
                 Event::Left { peer, frame, reason, .. } => {
                     news.push(format!("frame {frame}: {peer} is out, as {reason}"))
                 }
                 Event::Joined { peer, frame, .. } => news.push(format!("frame {frame}: {peer} is back")),
-                Event::Started if options.me.is_some() => news.push("the match is on".to_owned()),
+                Event::Started if options.seat().is_some() => news.push("the match is on".to_owned()),
                 Event::Desync(desync) => {
                     if let Some(path) = options.tape_path(&format!("desync-{}", self.id.0)) {
                         create(&path)?.write_all(desync.tape.as_bytes()).map_err(|error| about(&path, &error))?;

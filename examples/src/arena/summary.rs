@@ -1,12 +1,14 @@
 //! What is printed before and after the match.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use maul_rollback::Desync;
 use serde_json::json;
 
+use crate::game::TICK_RATE;
 use crate::options::Options;
-use crate::peer::{Peer, TICK_RATE};
+use crate::peer::Peer;
 
 pub(crate) fn introduction(options: &Options) -> String {
     let Options { players, latency, jitter, loss, corrupt, .. } = options;
@@ -58,6 +60,16 @@ impl Summary<'_> {
         finished.map(|peer| peer.session.world().hash().to_string()).collect()
     }
 
+    /// That of the peer that saw most.
+    fn tally(&self) -> BTreeMap<&'static str, u32> {
+        self.peers
+            .iter()
+            .map(|peer| &peer.tally)
+            .max_by_key(|tally| tally.values().sum::<u32>())
+            .cloned()
+            .unwrap_or_default()
+    }
+
     fn players(&self) -> impl Iterator<Item = &Peer> {
         self.peers.iter().filter(|peer| peer.id.0 < self.options.players)
     }
@@ -76,22 +88,30 @@ impl Summary<'_> {
                 None => json!({ "frame": desync.frame }),
             }),
             "bytes_per_second": self.bytes_per_second(),
+            "tally": self.tally(),
         });
         summary.to_string()
     }
 
     pub(crate) fn text(&self) -> String {
-        let mut lines = vec![String::new(), "  player  hits landed  falls  backend  hash of its world".to_owned()];
-        for Peer { id, session, .. } in self.players() {
-            let player = usize::from(id.0);
-            let (fighter, world) = (&session.game().fighters[player], session.world());
-            lines.push(format!(
-                "  {player:<6}  {:<11}  {:<5}  {:<7}  {}",
-                fighter.hits_landed,
-                fighter.falls,
-                world.backend(),
-                world.hash()
-            ));
+        let mut lines = vec![String::new(), "  player  rounds won  stocks left  backend  hash of its world".to_owned()];
+        for Peer { session, .. } in self.players() {
+            for player in session.local_players() {
+                let (fighter, world) = (&session.game().fighters[player.index()], session.world());
+                let (won, stocks) = (fighter.rounds_won, fighter.stocks);
+                lines.push(format!(
+                    "  {:<6}  {won:<10}  {stocks:<11}  {:<7}  {}",
+                    player.0,
+                    world.backend(),
+                    world.hash()
+                ));
+            }
+        }
+        let counts = self.tally().into_iter().map(|(name, count)| format!("{}: {count}", name.replace('_', " ")));
+        lines.push(String::new());
+        lines.extend(Vec::from_iter(counts).chunks(5).map(|row| format!("  {}", row.join(", "))));
+        if self.options.local {
+            return lines.join("\n");
         }
         lines.push(format!(
             "\nA peer guesses the inputs that have not arrived yet. {} times a guess was wrong, and the\n\

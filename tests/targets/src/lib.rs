@@ -1,6 +1,7 @@
 //! The golden scenes. Each folds the world's hash on every frame into one number, which must be the
 //! same on every target and backend. That shows sameness; the physics tests show correctness.
 
+mod dojo;
 mod machines;
 mod quarry;
 mod scenes;

@@ -17,6 +17,7 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("car", crate::machines::car),
     ("everything", crate::machines::everything),
     ("quarry", crate::quarry::quarry),
+    ("dojo", crate::dojo::dojo),
     ("tiny_values", tiny_values),
     ("everyday_ops", |backend| random_ops(0.0, backend)),
     ("extreme_ops", |backend| random_ops(0.03, backend)),

@@ -1,0 +1,145 @@
+//! Collides the shapes of one contact, and stores its manifold, its slack and its impulses.
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use super::{one_way, seams};
+use crate::geometry;
+use crate::geometry::manifold::{self, Proximity, SharpCorners, Touch};
+use crate::math::lanes::Simd;
+use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
+use crate::math::{Pose, max, min};
+use crate::state::{Contact, ContactImpulse, ContactLink, Passage, State};
+use crate::types::ContactSlot;
+
+/// Half the speculative distance, so a point that a manifold lacks cannot sink in unseen (m).
+const MAX_TOUCHING_SLACK: f32 = 0.5 * SPECULATIVE_DISTANCE;
+/// The slack of thin shapes, as a share of their thickness, on a face and on a corner.
+const FLAT_SLACK_SHARE: f32 = 0.05;
+const CURVED_SLACK_SHARE: f32 = 0.005;
+/// Impulses carry over while the normal turns by less than about 25°.
+const SAME_NORMAL_COS: f32 = 0.9;
+
+/// Collides a contact's shapes with the follower at `pose`. Returns whether they touch.
+#[inline(always)]
+pub(super) fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) -> bool {
+    let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
+    let follower = usize::from(link.follower_is_b.get());
+    let (first, second) =
+        (&state.shapes.convex[before.shapes[1 - follower]], &state.shapes.convex[before.shapes[follower]]);
+    let corners = if link.sensor.get() { SharpCorners::Measure } else { SharpCorners::Ignore };
+    let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), pose, ..before };
+    let mut proximity = if first.is_one_sided() {
+        geometry::link::collide(
+            simd,
+            first,
+            &state.shapes.geometry[before.shapes[1 - follower]].points,
+            second,
+            pose,
+            corners,
+        )
+    } else {
+        manifold::collide(simd, first, second, pose, corners)
+    };
+    let (thickness, is_link) = (first.thickness + second.thickness, first.is_one_sided());
+    // A verdict that rests on more than the two shapes' poses is reached afresh in every step.
+    let mut is_provisional = false;
+    if !link.sensor.get() {
+        if let Proximity::Touching(touch) = proximity
+            && let Some(smoothed) = without_ghosts(state, &link, &before, touch, pose)
+        {
+            (proximity, is_provisional) = (smoothed, true);
+        }
+        if before.shapes.iter().any(|&shape| state.shapes.traits[shape].one_way != Vec2::ZERO) {
+            proximity = through_one_way(state, contact, proximity, dt);
+        }
+    }
+    match proximity {
+        Proximity::Apart(gap) => {
+            row.slack = max(gap - SPECULATIVE_DISTANCE, 0.0);
+            if before.is_touching() {
+                state.contacts.manifolds.clear(contact);
+                state.contacts.impulses.clear(contact);
+            }
+        }
+        Proximity::Touching(touch) if link.sensor.get() => {
+            row.point_count = (touch.separation <= LINEAR_SLOP).into();
+            // An overlap with a link ends as soon as the visitor is behind it, however deep it was.
+            row.slack = if is_link { 0.0 } else { (touch.separation - LINEAR_SLOP).abs() };
+        }
+        Proximity::Touching(touch) => {
+            let share = if touch.curved { CURVED_SLACK_SHARE } else { FLAT_SLACK_SHARE };
+            let slack = min(share * thickness, MAX_TOUCHING_SLACK);
+            row.slack = if is_provisional { 0.0 } else { slack };
+            row.point_count = touch.point_count;
+            row.plane_on_b = (touch.flipped == link.follower_is_b.get()).into();
+            if before.is_touching() {
+                let carried = carry_impulses(state, contact, &link, &touch, pose);
+                state.contacts.impulses[contact] = carried;
+            }
+            state.contacts.manifolds[contact] = touch.manifold;
+        }
+    }
+    state.contacts.rows[contact] = row;
+    row.is_touching()
+}
+
+/// What to use in place of a touch with a seam of the ground, if it is one.
+#[inline(always)]
+fn without_ghosts(state: &State, link: &ContactLink, row: &Contact, touch: Touch, pose: Pose) -> Option<Proximity> {
+    let ground = link.dynamic.iter().position(|flag| !flag.get())?;
+    let (piece, visitor) = (row.shapes[ground], row.shapes[1 - ground]);
+    if ground != usize::from(link.follower_is_b.get()) {
+        return seams::smooth(state, piece, visitor, &touch, pose);
+    }
+    let swapped = |touch: Touch| Touch { flipped: !touch.flipped, ..touch };
+    seams::smooth(state, piece, visitor, &swapped(touch), pose.inverse()).map(|smoothed| match smoothed {
+        Proximity::Touching(touch) => Proximity::Touching(swapped(touch)),
+        apart => apart,
+    })
+}
+
+/// Notes whether a one-way platform lets the other shape pass, and if so has them apart.
+#[cold]
+fn through_one_way(state: &mut State, contact: ContactSlot, proximity: Proximity, dt: f32) -> Proximity {
+    let passage = match &proximity {
+        Proximity::Apart(_) => Passage::SOLID,
+        Proximity::Touching(touch) => {
+            let plane = usize::from(touch.flipped == state.contacts.links[contact].follower_is_b.get());
+            one_way::passage(state, contact, touch, plane, dt)
+        }
+    };
+    state.contacts.passages.set(contact, passage);
+    if passage == Passage::SOLID { proximity } else { Proximity::Apart(0.0) }
+}
+
+/// Hands the old points' impulses to the new points that stand in their places.
+#[inline(always)]
+fn carry_impulses(state: &State, contact: ContactSlot, link: &ContactLink, new: &Touch, pose: Pose) -> ContactImpulse {
+    let (row, old, mut impulse) =
+        (&state.contacts.rows[contact], &state.contacts.manifolds[contact], state.contacts.impulses[contact]);
+    let was_flipped = row.plane_on_b == link.follower_is_b;
+    // Both manifolds are compared in the frame of the shape that is not the follower.
+    let normal = |flipped: bool, normal: Vec2| if flipped { -pose.rotation.apply(normal) } else { normal };
+    let point = |flipped: bool, point: Vec2| if flipped { point } else { pose.apply(point) };
+    if normal(was_flipped, old.normal).dot(normal(new.flipped, new.manifold.normal)) < SAME_NORMAL_COS {
+        return ContactImpulse::zeroed();
+    }
+    let swapped = if row.point_count == new.point_count {
+        // Opposed faces run in opposite directions.
+        new.point_count == 2 && was_flipped != new.flipped
+    } else {
+        let (old_points, new_points) =
+            (old.points.map(|p| point(was_flipped, p)), new.manifold.points.map(|p| point(new.flipped, p)));
+        let (single, pair) =
+            if new.point_count == 1 { (new_points[0], old_points) } else { (old_points[0], new_points) };
+        single.distance_squared(pair[1]) < single.distance_squared(pair[0])
+    };
+    if swapped {
+        impulse.normal.swap(0, 1);
+    }
+    if new.point_count == 1 {
+        impulse.normal[1] = 0.0;
+    }
+    impulse
+}
