@@ -51,7 +51,11 @@ pub use character::{Character, Surface};
 pub use error::Error;
 pub use geometry::{Capsule, ChainSegment, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
 pub use glam::{self, Vec2};
-pub use math::{Aabb, Backend, Position, Random, Rot, Transform, atan2, hash64, limits, with_default_float_mode};
+#[cfg(feature = "parallel")]
+pub use math::ThreadPool;
+pub use math::{
+    Aabb, Backend, Executor, Position, Random, Rot, Transform, atan2, hash64, limits, with_default_float_mode,
+};
 pub use op::{Op, OpLog};
 pub use query::{clip_mover_velocity, solve_mover};
 pub use store::{Hash, HashParts, Part};

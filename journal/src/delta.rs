@@ -24,6 +24,11 @@ fn fingerprint(chunk: &[u8]) -> u64 {
     xxhash_rust::xxh3::xxh3_64(chunk)
 }
 
+fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
+    let words = 8 * a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(a, b)| a == b).count();
+    words + a[words..].iter().zip(&b[words..]).take_while(|(a, b)| a == b).count()
+}
+
 impl DeltaWriter {
     pub(crate) fn new(base: Vec<u8>) -> Self {
         // From the back, so that the first of equal chunks is the one that stays.
@@ -41,7 +46,7 @@ impl DeltaWriter {
             let rest = &target[at..];
             let matching = |from: usize| {
                 let base = self.base.get(from..)?;
-                let len = base.iter().zip(rest).take_while(|(a, b)| a == b).count();
+                let len = shared_prefix(base, rest);
                 (len >= SHORTEST_COPY).then_some((from, len))
             };
             let indexed = || matching(*self.chunks.get(&fingerprint(rest.get(..CHUNK)?))?);

@@ -35,6 +35,37 @@ impl Scene {
         Some(scene)
     }
 
+    /// The scene `copies` times over, each copy `spacing` from the last (m).
+    pub fn tiled(&self, copies: u32, spacing: Vec2) -> Self {
+        let mut tiled = self.clone();
+        for copy in 1..copies {
+            let shift = tiled.append(&self.bodies, copy as f32 * spacing);
+            let moved = |hinge: &HingePlan| HingePlan { bodies: hinge.bodies.map(|body| body + shift), ..*hinge };
+            tiled.hinges.extend(self.hinges.iter().map(moved));
+            tiled.fighters.extend(self.fighters.iter().map(|body| body + shift));
+            tiled.props.extend(self.props.iter().map(|body| body + shift));
+        }
+        tiled
+    }
+
+    /// The same, but the copies have only the bodies that `keep` picks by their places, and no joints.
+    pub fn partly_tiled(&self, copies: u32, spacing: Vec2, keep: impl Fn(Vec2) -> bool) -> Self {
+        let mut tiled = self.clone();
+        for copy in 1..copies {
+            for (index, body) in self.bodies.iter().enumerate().filter(|(_, body)| keep(body.position)) {
+                let added = tiled.append(std::slice::from_ref(body), copy as f32 * spacing);
+                tiled.props.extend(self.props.contains(&index).then_some(added));
+            }
+        }
+        tiled
+    }
+
+    /// Returns the index of the first.
+    fn append(&mut self, bodies: &[BodyPlan], offset: Vec2) -> usize {
+        self.bodies.extend(bodies.iter().map(|body| BodyPlan { position: body.position + offset, ..body.clone() }));
+        self.bodies.len() - bodies.len()
+    }
+
     fn add(&mut self, dynamic: bool, position: [f32; 2], outlines: &[Outline]) -> usize {
         self.bodies.push(BodyPlan { position: position.into(), dynamic, upright: false, outlines: outlines.to_vec() });
         self.bodies.len() - 1

@@ -31,13 +31,18 @@ pub struct Stage {
 impl Stage {
     /// Builds the scene, in pools that just fit it.
     pub fn new(scene: &Scene) -> Result<Self, Error> {
+        Self::with_room(scene, 1)
+    }
+
+    /// Builds the scene, in pools that would hold it `times` over.
+    pub fn with_room(scene: &Scene, times: u32) -> Result<Self, Error> {
         let shapes: usize = scene.bodies.iter().map(|body| body.outlines.len()).sum();
         let world = World::new(
             WorldDef::default()
                 .sleep_enabled(scene.sleeping)
-                .body_capacity(scene.bodies.len() as u32)
-                .shape_capacity(shapes as u32)
-                .joint_capacity(scene.hinges.len().max(1) as u32),
+                .body_capacity(times * scene.bodies.len() as u32)
+                .shape_capacity(times * shapes as u32)
+                .joint_capacity(times * scene.hinges.len().max(1) as u32),
         )?;
         Self::in_world(scene, world)
     }

@@ -22,3 +22,4 @@ mod surface;
 mod sweeps;
 mod tapes;
 mod terrain;
+mod threads;

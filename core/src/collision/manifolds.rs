@@ -8,7 +8,7 @@ use crate::geometry;
 use crate::geometry::manifold::{self, Proximity, SharpCorners, Touch};
 use crate::math::lanes::Simd;
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Pose, max, min};
+use crate::math::{Pose, each_side, max, min};
 use crate::state::{Contact, ContactImpulse, ContactLink, Passage, State};
 use crate::types::ContactSlot;
 
@@ -129,8 +129,10 @@ fn carry_impulses(state: &State, contact: ContactSlot, link: &ContactLink, new: 
         // Opposed faces run in opposite directions.
         new.point_count == 2 && was_flipped != new.flipped
     } else {
-        let (old_points, new_points) =
-            (old.points.map(|p| point(was_flipped, p)), new.manifold.points.map(|p| point(new.flipped, p)));
+        let (old_points, new_points) = (
+            each_side!(i => point(was_flipped, old.points[i])),
+            each_side!(i => point(new.flipped, new.manifold.points[i])),
+        );
         let (single, pair) =
             if new.point_count == 1 { (new_points[0], old_points) } else { (old_points[0], new_points) };
         single.distance_squared(pair[1]) < single.distance_squared(pair[0])

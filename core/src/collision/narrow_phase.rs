@@ -8,18 +8,27 @@ use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
 use crate::math::lanes::Simd;
-use crate::math::{Kernels, Pose, with_lanes};
+use crate::math::{Kernels, Pose, Workers, each_side, with_lanes};
 use crate::solver::{ScratchList, islands, scratch};
-use crate::state::{Capacities, State};
+use crate::state::{Capacities, Colour, ContactLink, State};
 use crate::types::{BodySlot, ContactSlot, JointSlot};
+
+/// In place of a colour, marks a contact that the step must do more with than solve it.
+const NEEDS_A_VISIT: Colour = Colour(u8::MAX);
+/// A thread is worth calling on to survey this many contacts.
+const LEAST_SURVEY: usize = 1024;
 
 scratch! {
     struct NarrowPhase {
         /// The solid contacts that touch and have an awake body, in no particular order.
         pub pressing: ScratchList<ContactSlot>,
+        /// The colour of each of those.
+        pub colours: ScratchList<Colour>,
         /// The joints that have an awake dynamic body that is not frozen, and no disabled one, in ascending order.
         pub joints: ScratchList<JointSlot>,
         work: ScratchList<ContactSlot>,
+        /// The follower's pose for each of those.
+        poses: ScratchList<Pose>,
         begun: ScratchList<ContactSlot>,
         /// Bodies that have been woken, and whose neighbours have not been looked at yet.
         woken: ScratchList<BodySlot>,
@@ -30,8 +39,10 @@ impl NarrowPhase {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         Ok(Self {
             pressing: ScratchList::new(sizes.contacts)?,
+            colours: ScratchList::new(sizes.contacts)?,
             joints: ScratchList::new(sizes.joints)?,
             work: ScratchList::new(sizes.contacts)?,
+            poses: ScratchList::new(sizes.contacts)?,
             begun: ScratchList::new(sizes.contacts)?,
             woken: ScratchList::new(sizes.bodies)?,
         })
@@ -39,24 +50,27 @@ impl NarrowPhase {
 
     /// Whatever order the work is done in, the same contacts are collided once each and the same
     /// bodies wake. Colours and events, which do depend on order, are settled last, pair by pair.
-    pub(crate) fn update(&mut self, state: &mut State, dt: f32, kernels: Kernels) {
-        self.pressing.clear();
+    pub(crate) fn update(&mut self, state: &mut State, dt: f32, kernels: Kernels, workers: Workers) {
         self.begun.clear();
         self.woken.clear();
         state.contacts.active.list_into(&mut self.work);
         state.joints.active.list_into(&mut self.joints);
         for index in 0..self.joints.len() {
             let bodies = state.joints.rows[self.joints[index]].bodies;
-            if bodies.iter().all(|&body| state.bodies.rows[body].enabled.get()) {
-                self.pass_on_waking(state, bodies, bodies.map(|body| state.bodies.rows[body].is_dynamic()));
+            let awake = each_side!(side => state.bodies.awake.contains(bodies[side]));
+            let dynamic = each_side!(side => state.bodies.rows[bodies[side]].is_dynamic());
+            if awake != dynamic && bodies.iter().all(|&body| state.bodies.rows[body].enabled.get()) {
+                self.pass_on_waking(state, bodies, dynamic);
             }
         }
+        // After the joints, since those may have woken bodies. What those touch is queued below.
+        self.survey(state, workers);
 
         let mut any_woken = false;
         loop {
             with_lanes!(kernels, simd => {
                 for index in 0..self.work.len() {
-                    self.visit(simd, state, self.work[index], dt);
+                    self.visit(simd, state, self.work[index], self.poses[index], dt);
                 }
             });
             self.work.clear();
@@ -67,6 +81,8 @@ impl NarrowPhase {
             while let Some(body) = self.woken.pop() {
                 self.spread_from(state, body);
             }
+            self.poses.clear();
+            self.poses.extend(self.work.iter().map(|&contact| follower_pose(state, &state.contacts.links[contact])));
         }
 
         if any_woken {
@@ -77,19 +93,50 @@ impl NarrowPhase {
         self.begun.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
         self.begun.iter().for_each(|&contact| touches::begin(state, contact));
         touches::publish_ends(state);
+        let visited = &self.pressing[self.colours.len()..];
+        self.colours.extend(visited.iter().map(|&contact| state.contacts.rows[contact].colour));
+    }
+
+    /// Most contacts have nothing to refresh and nobody to wake. This finds them without a branch, moves those
+    /// that press to `pressing`, and leaves only the other contacts in `work`.
+    fn survey(&mut self, state: &State, workers: Workers) {
+        let (len, work) = (self.work.len(), &mut self.work[..]);
+        let (colours, pressing, poses) = (self.colours.reach(len), self.pressing.reach(len), self.poses.reach(len));
+        let part_len = workers.part_len(len, LEAST_SURVEY);
+        let parts = work.chunks(part_len).zip(colours.chunks_mut(part_len)).zip(poses.chunks_mut(part_len));
+        workers.each(parts, |((contacts, colours), poses)| {
+            for ((&contact, colour), pose) in contacts.iter().zip(colours).zip(poses) {
+                let (link, row) = (&state.contacts.links[contact], &state.contacts.rows[contact]);
+                let awake = each_side!(side => state.bodies.awake.contains(link.bodies[side]));
+                let is_usual = (awake[0] == link.dynamic[0].get()) & (awake[1] == link.dynamic[1].get());
+                let is_settled = (awake[0] | awake[1]) & (is_usual | !row.is_touching());
+                *pose = follower_pose(state, link);
+                let is_fresh = drift(row.pose, *pose, link.reach) < row.slack;
+                *colour = std::hint::select_unpredictable(is_settled & is_fresh, row.colour, NEEDS_A_VISIT);
+            }
+        });
+        let (mut kept, mut left) = (0, 0);
+        for index in 0..len {
+            let (contact, colour) = (work[index], colours[index]);
+            (pressing[kept], colours[kept], work[left]) = (contact, colour, contact);
+            // Reading every pose would fetch them all from the other threads' caches.
+            poses[left] = poses[std::hint::select_unpredictable(colour == NEEDS_A_VISIT, index, left)];
+            kept += usize::from((colour != Colour::NONE) & (colour != NEEDS_A_VISIT));
+            left += usize::from(colour == NEEDS_A_VISIT);
+        }
+        self.pressing.truncate(kept);
+        self.colours.truncate(kept);
+        self.work.truncate(left);
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, state: &mut State, contact: ContactSlot, dt: f32) {
+    fn visit<S: Simd>(&mut self, simd: S, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) {
         let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
         let awake = [state.bodies.awake.contains(link.bodies[0]), state.bodies.awake.contains(link.bodies[1])];
         if !(awake[0] | awake[1] | before.outdated.get()) {
             return state.contacts.active.remove(contact);
         }
 
-        let follower = usize::from(link.follower_is_b.get());
-        let pose =
-            state.bodies.transform(link.bodies[1 - follower]).pose_of(state.bodies.transform(link.bodies[follower]));
         let mut touching = before.is_touching();
         if drift(before.pose, pose, link.reach) >= before.slack {
             touching = refresh(simd, state, contact, pose, dt);
@@ -163,14 +210,22 @@ impl NarrowPhase {
     fn keep_joints_to_solve(&mut self, state: &mut State) {
         self.joints.retain(|&joint| {
             let (ends, bodies) = (state.joints.rows[joint].bodies, &state.bodies);
-            if !ends.iter().any(|&body| bodies.awake.contains(body)) {
+            let awake = each_side!(side => bodies.awake.contains(ends[side]));
+            if awake == [false; 2] {
                 state.joints.active.remove(joint);
             }
             let is_free =
-                |body| bodies.awake.contains(body) && bodies.rows[body].is_dynamic() && !bodies.is_frozen(body);
-            ends.iter().all(|&body| bodies.rows[body].enabled.get()) && ends.into_iter().any(is_free)
+                |side: usize| awake[side] && bodies.rows[ends[side]].is_dynamic() && !bodies.is_frozen(ends[side]);
+            let is_enabled = |side: usize| awake[side] || bodies.rows[ends[side]].enabled.get();
+            is_enabled(0) && is_enabled(1) && (is_free(0) || is_free(1))
         });
     }
+}
+
+#[inline(always)]
+fn follower_pose(state: &State, link: &ContactLink) -> Pose {
+    let follower = usize::from(link.follower_is_b.get());
+    state.bodies.transform(link.bodies[1 - follower]).pose_of(state.bodies.transform(link.bodies[follower]))
 }
 
 /// An upper bound on how far any point within `reach` of the origin moves between two poses (m).

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::touches;
 use crate::geometry::Convex;
-use crate::math::max;
+use crate::math::{each_side, max};
 use crate::solver::{colours, islands};
 use crate::state::{Contact, ContactLink, PairRow, State};
 use crate::types::{BodySlot, ContactSlot, End, ShapeSlot};
@@ -60,8 +60,8 @@ pub(crate) fn attach(state: &mut State, contact: ContactSlot) {
 
 #[inline]
 pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
-    let [a, b] = shapes.map(|shape| &state.shapes.rows[shape]);
-    let [convex_a, convex_b] = shapes.map(|shape| &state.shapes.convex[shape]);
+    let [a, b] = each_side!(side => &state.shapes.rows[shapes[side]]);
+    let [convex_a, convex_b] = each_side!(side => &state.shapes.convex[shapes[side]]);
     let rank = |convex: &Convex| (convex.is_one_sided(), convex.count() > 1, convex.reach);
     let follower_is_b = rank(convex_b) <= rank(convex_a);
     ContactLink {
@@ -73,7 +73,7 @@ pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
         ],
         bodies: [a.body, b.body],
         reach: if follower_is_b { convex_b.reach } else { convex_a.reach },
-        dynamic: [a.body, b.body].map(|body| state.bodies.rows[body].is_dynamic().into()),
+        dynamic: each_side!(side => state.bodies.rows[[a.body, b.body][side]].is_dynamic().into()),
         sensor: (a.sensor.get() || b.sensor.get()).into(),
         follower_is_b: follower_is_b.into(),
     }

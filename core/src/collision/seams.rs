@@ -147,11 +147,12 @@ pub(super) fn smooth(
     }
     // A visitor meets a hidden face only as deep as it has sunk, so most contacts need no second look.
     if !touch.flipped && !touch.curved {
-        let (first, last) = (touch.manifold.points[0], touch.manifold.points[usize::from(touch.point_count) - 1]);
-        let (first, last, reach) = (pose.apply(first), pose.apply(last), guest.thickness + SPECULATIVE_DISTANCE);
-        let along = touch.manifold.normal.perp();
-        let is_near = |corner: Vec2| max(along.dot(first - corner).abs(), along.dot(last - corner).abs()) < reach;
-        if !ground.vertices().any(is_near) {
+        let (normal, last) = (touch.manifold.normal, usize::from(touch.point_count) - 1);
+        let face = (0..ground.count()).find(|&face| ground.normal(face) == normal)?;
+        let ((along, width), reach) = (span(ground, face), guest.thickness + SPECULATIVE_DISTANCE);
+        let place = |point: Vec2| along.dot(pose.apply(point) - ground.vertex(face));
+        let (first, last) = (place(touch.manifold.points[0]), place(touch.manifold.points[last]));
+        if max(first, last) >= reach && min(first, last) <= width - reach {
             return None;
         }
     }

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use crate::math::limits::MAX_REACH;
-use crate::math::{Position, max, offset_between, saturate};
+use crate::math::{Position, each_side, max, offset_between, saturate};
 use crate::solver::colours;
 use crate::state::{BeginRow, PairRow, State};
 use crate::types::{BodySlot, ContactData, ContactPoint, ContactSlot};
@@ -12,8 +12,8 @@ use crate::types::{BodySlot, ContactData, ContactPoint, ContactSlot};
 fn pair_of(state: &State, contact: ContactSlot) -> PairRow {
     let shapes = state.contacts.rows[contact].shapes;
     PairRow {
-        shapes: shapes.map(|shape| state.shapes.pool.id(shape)),
-        sees: [0, 1].map(|side| state.shapes.sees(shapes[side], shapes[1 - side]).into()),
+        shapes: each_side!(side => state.shapes.pool.id(shapes[side])),
+        sees: each_side!(side => state.shapes.sees(shapes[side], shapes[1 - side]).into()),
         ..PairRow::zeroed()
     }
 }
@@ -27,14 +27,14 @@ pub(super) fn begin(state: &mut State, contact: ContactSlot) {
         let closing = closing_speed(state, state.contacts.links[contact].bodies, data.normal, data.points[0].position);
         event.approach_speed = max(closing, 0.0);
         (event.normal, event.point_count) = (data.normal, data.point_count);
-        event.points = data.points.map(|point| point.position);
+        event.points = [data.points[0].position, data.points[1].position];
     }
     state.events.begins.push(event);
 }
 
 /// How fast two bodies approach each other at `point`, along a normal from the first to the second (m/s).
 pub(super) fn closing_speed(state: &State, bodies: [BodySlot; 2], normal: Vec2, point: Position) -> f32 {
-    let [a, b] = bodies.map(|body| state.bodies.felt_velocity_at(body, point));
+    let [a, b] = each_side!(side => state.bodies.felt_velocity_at(bodies[side], point));
     normal.dot(a - b)
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn describe(state: &State, contact: ContactSlot) -> ContactData {
     let (row, manifold, impulse) = (&contacts.rows[contact], &contacts.manifolds[contact], &contacts.impulses[contact]);
     let plane = usize::from(row.plane_on_b.get());
     let [reference, incident] =
-        [plane, 1 - plane].map(|side| state.bodies.transform(contacts.links[contact].bodies[side]));
+        each_side!(side => state.bodies.transform(contacts.links[contact].bodies[side ^ plane]));
     let normal = reference.rotation.apply(manifold.normal);
     let offset = offset_between(reference.position, incident.position);
 
@@ -76,7 +76,7 @@ pub(crate) fn describe(state: &State, contact: ContactSlot) -> ContactData {
             tangent_impulse: if load > 0.0 { impulse.tangent * (impulse.normal[index] / load) } else { 0.0 },
         };
     }
-    let [shape_a, shape_b] = row.shapes.map(|shape| state.shapes.pool.id(shape));
+    let [shape_a, shape_b] = each_side!(side => state.shapes.pool.id(row.shapes[side]));
     let normal = if plane == 0 { normal } else { -normal };
     ContactData {
         shape_a,

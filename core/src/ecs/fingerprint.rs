@@ -10,15 +10,25 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{ColliderShape, PhysicsBody2D};
 use crate::math::mix64;
 
+const KEYS: [[u64; 2]; 11] = {
+    let (mut keys, mut word) = ([[0; 2]; 11], 0);
+    while word < 22 {
+        keys[word / 2][word % 2] = mix64(word as u64 + 1);
+        word += 1;
+    }
+    keys
+};
+
 /// Mixes pairs of words into `seed`. As in xxh3, each pair is keyed by its place and multiplied to 128 bits,
-/// but here the words stay in registers, which halves the cost of an unchanged entity.
+/// but here the words stay in registers.
 #[inline(always)]
 fn absorb(seed: u64, pairs: &[[u64; 2]]) -> u64 {
-    let folded = (1..).zip(pairs).map(|(place, [a, b]): (u64, _)| {
-        let product = u128::from(a ^ mix64(2 * place)) * u128::from(b ^ mix64(2 * place + 1));
-        product as u64 ^ (product >> 64) as u64
-    });
-    mix64(folded.fold(seed, u64::wrapping_add))
+    let mut sum = seed;
+    for place in 0..pairs.len() {
+        let product = u128::from(pairs[place][0] ^ KEYS[place][0]) * u128::from(pairs[place][1] ^ KEYS[place][1]);
+        sum = sum.wrapping_add(product as u64 ^ (product >> 64) as u64);
+    }
+    mix64(sum)
 }
 
 /// Of all but `awake`, which steps write.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 const PAGE_SLOTS: usize = 8;
 const BOOK_PAGES: usize = 64;
 const BOOK_SLOTS: usize = PAGE_SLOTS * BOOK_PAGES;
+const LOOKAHEAD: usize = 32;
 
 pub(super) trait MapKey: Copy + Ord {
     /// Keys that differ should mostly give different numbers. They need not look random.
@@ -74,6 +75,25 @@ impl<K: MapKey, V: Copy> PagedMap<K, V> {
                 Some(_) => slot = (slot + 1) & (self.slots() - 1),
                 None => return (slot, None),
             }
+        }
+    }
+
+    /// [`Self::find`] for each item in turn. It looks up several before it visits any, so that their cache
+    /// misses overlap.
+    #[inline]
+    pub(super) fn find_each<Item: Copy>(
+        &self,
+        items: impl Iterator<Item = Item>,
+        key: impl Fn(Item) -> K,
+        mut visit: impl FnMut(Item, usize, Option<&V>),
+    ) {
+        let mut items = items.fuse().peekable();
+        while let Some(&first) = items.peek() {
+            let (mut group, mut len) = ([(first, (0, None)); LOOKAHEAD], 0);
+            for (found, item) in group.iter_mut().zip(&mut items) {
+                (*found, len) = ((item, self.find(key(item))), len + 1);
+            }
+            group[..len].iter().for_each(|&(item, (slot, value))| visit(item, slot, value));
         }
     }
 

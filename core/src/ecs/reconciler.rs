@@ -117,18 +117,24 @@ impl Reconciler {
         world.on_behalf_of_caller(|world| {
             let (mut changed, mut repeated, mut met) = (Vec::new(), Vec::new(), 0);
             self.seen.reset(self.shadows.slots());
-            for (entity, transform, velocity, body) in entities {
-                let now = Components { entity, transform, velocity, body };
-                match self.shadows.find(entity) {
-                    (slot, Some(_)) if self.seen.contains(slot) => repeated.push(entity),
-                    (slot, Some(shadow)) => {
+            let entities = entities.into_iter();
+            let entities =
+                entities.map(|(entity, transform, velocity, body)| Components { entity, transform, velocity, body });
+            self.shadows.find_each(
+                entities,
+                |now| now.entity,
+                |now, slot, shadow| match shadow {
+                    Some(_) if self.seen.contains(slot) => repeated.push(now.entity),
+                    Some(shadow) => {
                         self.seen.insert(slot);
                         met += 1;
-                        changed.extend((!shadow.matches(now)).then_some(now));
+                        if !shadow.matches(now) {
+                            changed.push(now);
+                        }
                     }
-                    (_, None) => changed.push(now),
-                }
-            }
+                    None => changed.push(now),
+                },
+            );
             changed.sort_unstable_by_key(|now| now.entity);
             repeated
                 .extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));

@@ -43,7 +43,7 @@ pub(super) struct Shadow {
 }
 
 impl Shadow {
-    #[inline]
+    #[inline(always)]
     pub(super) fn matches(&self, Components { transform, velocity, body, .. }: Components) -> bool {
         self.transform == *transform
             && self.velocity == *velocity

@@ -8,9 +8,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::Convex;
-use crate::math::lanes::{self, LANES, Simd, Wide, Wide2};
+use crate::math::lanes::{self, LANES, Select, Simd, SimdBase, SimdFrom, Wide, Wide2, each_lane};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Pose, clamp, max, min};
+use crate::math::{Pose, each_side, max, min};
 
 /// Differences in distance below this do not justify a change of feature (m).
 const TIE: f32 = 0.1 * LINEAR_SLOP;
@@ -95,7 +95,7 @@ pub(crate) fn collide<S: Simd>(
     // agree, or the cores overlap, the nearest features may be two corners.
     let settled = clipped.is_some_and(|touch| touch.separation + radii <= core_gap + 2.0 * TIE);
     if !settled && core_gap > -TIE && (radii > 0.0 || corners == SharpCorners::Measure) {
-        let (on_first, on_second) = nearest_core_points(first, second, pose, inverse);
+        let (on_first, on_second) = nearest_core_points(simd, first, second, pose, inverse);
         let distance = on_first.distance(pose.apply(on_second));
         let lying_flat = clipped.is_some_and(|touch| touch.point_count == 2) && distance <= core_gap + TIE;
         if distance > TIE && !lying_flat {
@@ -105,14 +105,29 @@ pub(crate) fn collide<S: Simd>(
     clipped.map_or(Proximity::Apart(core_gap - radii), Proximity::Touching)
 }
 
+/// Does `$work` for the lanes from `$first` up to at least `$count`. Those beyond repeat lane 0, and shapes of
+/// two, three and four corners then take the same branches.
+macro_rules! each_corner {
+    ($lane:ident in $first:literal..$count:expr => $work:expr) => {
+        for $lane in $first..4 {
+            $work;
+        }
+        if $count > 4 {
+            for $lane in 4..LANES {
+                $work;
+            }
+        }
+    };
+}
+
 /// The lowest lane that holds the greatest of the first `count` values, and that value.
 #[inline(always)]
 fn greatest<S: Simd>(values: Wide<S>, count: usize) -> (usize, f32) {
     let values: [f32; LANES] = values.into();
     let mut best = (0, values[0]);
-    for (lane, &value) in values.iter().enumerate().take(count).skip(1) {
-        best = std::hint::select_unpredictable(value > best.1, (lane, value), best);
-    }
+    each_corner!(lane in 1..count => {
+        best = std::hint::select_unpredictable(values[lane] > best.1, (lane, values[lane]), best);
+    });
     best
 }
 
@@ -124,9 +139,9 @@ fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: Pose) -> (u
     let posed = rotation.rotate(other.wide_vertices(simd)) + Wide2::splat(simd, pose.translation);
     let posed = lanes::Lanes2::from(posed);
     let mut gaps = normals.dot(Wide2::splat(simd, posed.get(0)) - starts);
-    for index in 1..min(other.count(), LANES) {
+    each_corner!(index in 1..other.count() => {
         gaps = lanes::min(gaps, normals.dot(Wide2::splat(simd, posed.get(index)) - starts));
-    }
+    });
     greatest(gaps, shape.count())
 }
 
@@ -210,34 +225,36 @@ pub(crate) fn clip<S: Simd>(simd: S, reference: &Convex, face: usize, incident: 
     Some(Touch { manifold, point_count, flipped: false, curved: false, separation: min(gaps[0], gaps[1]) })
 }
 
-/// The point of the line from `a` to `b` that is nearest `point`.
-#[inline(always)]
-pub(crate) fn nearest_on_line(a: Vec2, b: Vec2, point: Vec2) -> Vec2 {
-    let line = b - a;
-    // A line of no length gives 0/0, which `clamp` turns into 0.
-    a + clamp((point - a).dot(line) / line.length_squared(), 0.0, 1.0) * line
-}
-
 /// The nearest points of two cores that do not overlap, each in its own frame. One of the two is
 /// always a vertex.
-fn nearest_core_points(first: &Convex, second: &Convex, pose: Pose, inverse: Pose) -> (Vec2, Vec2) {
-    let outline_to_vertex = |outline: &Convex, other: &Convex, pose: Pose| {
-        let faces = if outline.count() == 2 { 1 } else { outline.count() };
-        let mut best = (f32::MAX, outline.vertex(0), other.vertex(0));
-        for vertex in other.vertices() {
-            let posed = pose.apply(vertex);
-            for face in 0..faces {
-                let nearest = nearest_on_line(outline.vertex(face), outline.vertex(face + 1), posed);
-                let squared = nearest.distance_squared(posed);
-                if squared < best.0 {
-                    best = (squared, nearest, vertex);
-                }
-            }
-        }
-        best
-    };
-    let (forward, backward) = (outline_to_vertex(first, second, pose), outline_to_vertex(second, first, inverse));
-    if forward.0 <= backward.0 { (forward.1, forward.2) } else { (backward.2, backward.1) }
+#[inline(always)]
+fn nearest_core_points<S: Simd>(simd: S, first: &Convex, second: &Convex, pose: Pose, inverse: Pose) -> (Vec2, Vec2) {
+    let (forward, backward) =
+        (nearest_to_vertices(simd, first, second, pose), nearest_to_vertices(simd, second, first, inverse));
+    std::hint::select_unpredictable(forward.0 <= backward.0, (forward.1, forward.2), (backward.2, backward.1))
+}
+
+/// The nearest pair of a point of `outline` and a vertex of `other`, after its squared length. Each lane is a face.
+#[inline(always)]
+fn nearest_to_vertices<S: Simd>(simd: S, outline: &Convex, other: &Convex, pose: Pose) -> (f32, Vec2, Vec2) {
+    let (starts, along) = (outline.wide_vertices(simd), outline.wide_normals(simd).perp());
+    let ends = each_lane!(face => outline.vertex(face + 1));
+    let [x, y] = each_side!(axis => Wide::simd_from(simd, each_lane!(face => ends[face][axis])));
+    let (zero, widths) = (lanes::splat(simd, 0.0), along.dot(Wide2::new(x, y) - starts));
+    let (mut least, mut shares, mut vertices) = (lanes::splat(simd, f32::MAX), zero, zero);
+    for index in 0..other.count() {
+        let offset = Wide2::splat(simd, pose.apply(other.vertex(index))) - starts;
+        let share = lanes::clamp(along.dot(offset), zero, widths);
+        let between = offset - along * share;
+        let (squared, number) = (between.dot(between), lanes::splat(simd, index as f32));
+        let is_nearer = squared.simd_lt(least);
+        (least, shares, vertices) =
+            (is_nearer.select(squared, least), is_nearer.select(share, shares), is_nearer.select(number, vertices));
+    }
+    let (face, nearness) = greatest(-least, outline.count());
+    let [shares, vertices]: [[f32; LANES]; 2] = [shares.into(), vertices.into()];
+    let on_outline = outline.vertex(face) + shares[face % LANES] * outline.normal(face).perp();
+    (-nearness, on_outline, other.vertex(vertices[face % LANES] as usize))
 }
 
 #[cfg(test)]

@@ -3,12 +3,15 @@
 mod aabb;
 mod backend;
 pub(crate) mod domain;
+mod executor;
 pub(crate) mod float_mode;
 mod hash64;
 pub(crate) mod lanes;
 pub mod limits;
 mod random;
 mod rotation;
+#[cfg(feature = "parallel")]
+mod thread_pool;
 mod transform;
 pub(crate) mod trig;
 pub(crate) mod tuning;
@@ -16,10 +19,14 @@ pub(crate) mod tuning;
 pub use aabb::Aabb;
 pub use backend::Backend;
 pub(crate) use backend::{Kernels, with_lanes};
+pub use executor::Executor;
+pub(crate) use executor::{MAX_WORKERS, Workers};
 pub use float_mode::with_default_float_mode;
 pub use hash64::hash64;
 pub use random::Random;
 pub use rotation::{Rot, atan2};
+#[cfg(feature = "parallel")]
+pub use thread_pool::ThreadPool;
 pub(crate) use transform::{Pose, offset_between};
 pub use transform::{Position, Transform};
 
@@ -79,3 +86,20 @@ pub(crate) const fn mix64(mut bits: u64) -> u64 {
 
 /// 2⁶⁴ divided by the golden ratio: an odd step whose multiples spread evenly.
 pub(crate) const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Builds an array by evaluating `$value` for sides 0 and 1. In hot loops, `array::map` is not inlined.
+macro_rules! each_side {
+    ($side:ident => $value:expr) => {
+        [
+            {
+                let $side: usize = 0;
+                $value
+            },
+            {
+                let $side: usize = 1;
+                $value
+            },
+        ]
+    };
+}
+pub(crate) use each_side;

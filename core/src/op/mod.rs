@@ -11,6 +11,7 @@ mod terrain;
 mod world;
 
 use std::panic::Location;
+use std::sync::Arc;
 
 pub(crate) use joints::require_kind;
 pub use log::{Op, OpLog};
@@ -18,7 +19,7 @@ pub(crate) use table::*;
 
 use crate::error::Error;
 use crate::math::domain::FINITE;
-use crate::math::{Kernels, with_default_float_mode};
+use crate::math::{Executor, Kernels, with_default_float_mode};
 use crate::state::{Resolve, State};
 use crate::step::{Profiler, Stepper};
 use crate::types::{Argument, StepReport};
@@ -91,6 +92,7 @@ pub(crate) struct Simulation {
     pub state: State,
     pub stepper: Stepper,
     pub kernels: Kernels,
+    pub executor: Option<Arc<dyn Executor>>,
     pub log: Option<OpLog>,
     pub profiler: Profiler,
     pub last_step: StepReport,
@@ -102,6 +104,7 @@ impl Simulation {
             stepper: Stepper::new(state.capacities[()])?,
             state,
             kernels: Kernels::best(),
+            executor: None,
             log: None,
             profiler: Profiler::new(None),
             last_step: StepReport::default(),
@@ -129,6 +132,12 @@ impl Simulation {
 impl Clone for Simulation {
     /// The copy does not record.
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), stepper: self.stepper.clone(), log: None, ..*self }
+        Self {
+            state: self.state.clone(),
+            stepper: self.stepper.clone(),
+            executor: self.executor.clone(),
+            log: None,
+            ..*self
+        }
     }
 }

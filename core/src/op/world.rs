@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::error::require;
+use crate::math::Workers;
 use crate::objects::{self, bodies};
 use crate::store::{AnyTable, Tables};
 use crate::types::StepReport;
@@ -13,8 +14,8 @@ impl Operation for Step {
         Ok(())
     }
     fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
-        let Simulation { state, stepper, kernels, profiler, last_step, .. } = simulation;
-        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, profiler);
+        let Simulation { state, stepper, kernels, executor, profiler, last_step, .. } = simulation;
+        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, Workers::new(executor.as_deref()), profiler);
         *last_step
     }
 }

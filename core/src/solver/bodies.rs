@@ -1,5 +1,7 @@
 //! The awake bodies as dense rows of four floats, and their integration.
 
+use std::cell::Cell;
+
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec2;
 
@@ -10,7 +12,7 @@ use crate::math::lanes::{
 };
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED, SPEED_CAP, TURN_CAP};
-use crate::math::{Kernels, Rot, inverse_or_zero, min, saturate, saturate_axes, with_lanes};
+use crate::math::{Kernels, MAX_WORKERS, Rot, Workers, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Bodies, Capacities, Motion, State};
 use crate::store::Key;
 use crate::types::BodySlot;
@@ -49,6 +51,8 @@ impl Seat {
     }
 }
 
+/// The spare rows of two threads are a cache line apart.
+const SPARE_STRIDE: usize = 8;
 /// The dominance of bodies that are not dynamic: above every `i8`.
 const IMMOVABLE: f32 = 1000.0;
 
@@ -59,6 +63,7 @@ scratch! {
         slots: ScratchList<BodySlot>,
         /// By slot, for awake bodies only.
         indices: ScratchList<BodyIndex>,
+        /// It goes on with a spare row for each thread but the first, to use in place of [`BodyIndex::NOWHERE`].
         pub(super) velocities: ScratchList<Quad>,
         /// How far the centre of mass has moved, and the body turned, in this step.
         pub(super) travel: ScratchList<Quad>,
@@ -82,7 +87,7 @@ impl SolverBodies {
         Ok(Self {
             slots: ScratchList::new(rows)?,
             indices: ScratchList::new(rows)?,
-            velocities: ScratchList::new(rows)?,
+            velocities: ScratchList::new(rows + (MAX_WORKERS * SPARE_STRIDE) as u32)?,
             travel: ScratchList::new(rows)?,
             inverse_masses: ScratchList::new(rows)?,
             center_offsets: ScratchList::new(rows)?,
@@ -92,7 +97,18 @@ impl SolverBodies {
     }
 
     pub(super) fn row_count(&self) -> usize {
-        self.velocities.len()
+        self.travel.len()
+    }
+
+    /// Where the thread that takes this part of a colour writes what moves no body.
+    #[inline]
+    pub(super) fn spare_row(&self, part: usize) -> BodyIndex {
+        if part == 0 { BodyIndex::NOWHERE } else { BodyIndex((self.row_count() + part * SPARE_STRIDE - 1) as u32) }
+    }
+
+    #[inline]
+    pub(super) fn velocity_cells(&mut self) -> &[Cell<Quad>] {
+        Cell::from_mut(&mut self.velocities[..]).as_slice_of_cells()
     }
 
     /// The bodies that this step moves, with their rows.
@@ -108,6 +124,7 @@ impl SolverBodies {
     }
 
     /// The same for any body.
+    #[inline(always)]
     pub(crate) fn travel_of_body(&self, bodies: &Bodies, body: BodySlot) -> (Vec2, f32) {
         self.travel_of(self.seat(bodies, body, false).read.get())
     }
@@ -153,13 +170,14 @@ impl SolverBodies {
     }
 
     /// Fills the rows, and uses up the forces.
-    pub(super) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing) {
+    pub(super) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing, workers: Workers) {
         let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
         bodies.awake.members().list_into(&mut self.slots);
         self.indices.reach(self.slots.last().map_or(0, |last| last.index() + 1));
         self.leave_out_frozen(bodies);
         let rows = (BodyIndex::FIRST_BODY + self.slots.len()).next_multiple_of(LANES);
-        for column in [&mut self.velocities, &mut self.travel, &mut self.retention, &mut self.gain] {
+        self.velocities.reset(rows + (workers.count() - 1) * SPARE_STRIDE, [0.0; 4]);
+        for column in [&mut self.travel, &mut self.retention, &mut self.gain] {
             column.reset(rows, [0.0; 4]);
         }
         self.inverse_masses.reset(rows, [0.0, 0.0, 0.0, IMMOVABLE]);
@@ -173,19 +191,23 @@ impl SolverBodies {
                 self.retention[row] = [1.0, 1.0, 1.0, 0.0];
                 continue;
             }
-            let free = |locked: bool| if locked { 0.0 } else { 1.0 };
-            let locks = body.locks();
-            let (free_axes, free_spin) = (Vec2::new(free(locks.x), free(locks.y)), free(locks.rotation));
-            let (inverse_mass, inverse_inertia) = (free_axes / body.mass, free_spin * inverse_or_zero(body.inertia));
-            self.inverse_masses[row] = [inverse_mass.x, inverse_mass.y, inverse_inertia, body.dominance.into()];
+            let (locks, load) = (body.locks(), bodies.loads[slot]);
+            let free: Quad =
+                [(!locks.x).into(), (!locks.y).into(), (!locks.rotation & (body.inertia > 0.0)).into(), 0.0];
+            let inertia = if body.inertia > 0.0 { body.inertia } else { 1.0 };
+            let inverse = each_of_four(free, [body.mass, body.mass, inertia, 1.0], |free, mass| free / mass);
+            self.inverse_masses[row] = [inverse[0], inverse[1], inverse[2], body.dominance.into()];
             self.center_offsets[row] = motion.rotation.apply(body.local_center);
 
             // Implicit damping, v' = v / (1 + h·d), is stable at any rate.
-            let kept = free_axes / (1.0 + h * body.linear_damping);
-            self.retention[row] = [kept.x, kept.y, free_spin / (1.0 + h * body.angular_damping), 0.0];
-            let load = bodies.loads[slot];
-            let gain = h * (inverse_mass * load.force + free_axes * gravity * body.gravity_scale);
-            self.gain[row] = [gain.x, gain.y, h * inverse_inertia * load.torque, 0.0];
+            let (unlocked, damping) = (
+                [free[0], free[1], (!locks.rotation).into(), 0.0],
+                [body.linear_damping, body.linear_damping, body.angular_damping, 0.0],
+            );
+            self.retention[row] = each_of_four(unlocked, damping, |free, rate| free / (1.0 + h * rate));
+            let fall = Vec2::from_slice(&free) * gravity * body.gravity_scale;
+            let gain = h * (Vec2::from_slice(&inverse) * load.force + fall);
+            self.gain[row] = [gain.x, gain.y, h * inverse[2] * load.torque, 0.0];
             bodies.loads.clear(slot);
         }
     }
@@ -232,7 +254,7 @@ impl SolverBodies {
         let safe = Wide::simd_from(simd, [safe, safe, max_spin, 1.0, safe, safe, max_spin, 1.0]);
         self.velocities[BodyIndex::NOWHERE.get()] = [0.0; 4];
         let mut all_safe = safe.simd_eq(safe);
-        for &velocity in row_pairs(&self.velocities) {
+        for &velocity in row_pairs(&self.velocities[..self.travel.len()]) {
             all_safe &= Wide::simd_from(simd, velocity).abs().simd_le(safe);
         }
         if !all_safe.all_true() {
@@ -304,6 +326,12 @@ impl SolverBodies {
     }
 }
 
+/// In this form the compiler makes one instruction of the four.
+#[inline(always)]
+fn each_of_four(a: Quad, b: Quad, combine: impl Fn(f32, f32) -> f32) -> Quad {
+    [combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3])]
+}
+
 #[inline(always)]
 fn row_pairs(rows: &[Quad]) -> &[[f32; LANES]] {
     cast_slice(rows)
@@ -312,6 +340,25 @@ fn row_pairs(rows: &[Quad]) -> &[[f32; LANES]] {
 #[inline(always)]
 fn row_pairs_mut(rows: &mut [Quad]) -> &mut [[f32; LANES]] {
     cast_slice_mut(rows)
+}
+
+/// A row that is only read, or one that a pass also writes.
+pub(super) trait Row {
+    fn read(&self) -> Quad;
+}
+
+impl Row for Quad {
+    #[inline(always)]
+    fn read(&self) -> Quad {
+        *self
+    }
+}
+
+impl Row for Cell<Quad> {
+    #[inline(always)]
+    fn read(&self) -> Quad {
+        self.get()
+    }
 }
 
 /// The velocities, travel or inverse masses of one side of a batch.
@@ -323,16 +370,16 @@ pub(super) struct Spatial<S: Simd> {
 
 impl<S: Simd> Spatial<S> {
     #[inline(always)]
-    pub(super) fn gather(simd: S, rows: &[Quad], indices: &[BodyIndex; LANES]) -> Self {
-        let [x, y, angular, _] = lanes::columns(simd, each_lane!(lane => rows[indices[lane].get()]));
+    pub(super) fn gather(simd: S, rows: &[impl Row], indices: &[BodyIndex; LANES]) -> Self {
+        let [x, y, angular, _] = lanes::columns(simd, each_lane!(lane => rows[indices[lane].get()].read()));
         Self { linear: Wide2::new(x, y), angular }
     }
 
     #[inline(always)]
-    pub(super) fn scatter(self, rows: &mut [Quad], indices: &[BodyIndex; LANES]) {
+    pub(super) fn scatter(self, rows: &[Cell<Quad>], indices: &[BodyIndex; LANES]) {
         let zero = lanes::splat(self.angular.simd, 0.0);
         let values = lanes::rows([self.linear.x, self.linear.y, self.angular, zero]);
-        each_lane!(lane => rows[indices[lane].get()] = values[lane]);
+        each_lane!(lane => rows[indices[lane].get()].set(values[lane]));
     }
 
     /// This velocity after an impulse at the centre of mass and an angular impulse.

@@ -54,17 +54,13 @@ fn toggle(contacts: &mut Contacts, contact: ContactSlot) {
 /// Copies `items` to `sorted` by ascending colour, keeping their order within a colour. Returns
 /// where each colour ends.
 #[inline]
-pub(super) fn sort_by_colour<T: Copy>(
-    items: &[T],
-    sorted: &mut [T],
-    colour_of: impl Fn(usize, T) -> Colour,
-) -> [usize; Colour::COUNT] {
-    let bucket = |index, item| usize::from(colour_of(index, item).0) % Colour::COUNT;
+pub(super) fn sort_by_colour<T: Copy>(items: &[T], colours: &[Colour], sorted: &mut [T]) -> [usize; Colour::COUNT] {
+    let bucket = |colour: &Colour| usize::from(colour.0) % Colour::COUNT;
     let mut next = [0; Colour::COUNT];
-    items.iter().enumerate().for_each(|(index, &item)| next[bucket(index, item)] += 1);
+    colours.iter().for_each(|colour| next[bucket(colour)] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for (index, &item) in items.iter().enumerate() {
-        let place = &mut next[bucket(index, item)];
+    for (&item, colour) in items.iter().zip(colours) {
+        let place = &mut next[bucket(colour)];
         sorted[*place] = item;
         *place += 1;
     }

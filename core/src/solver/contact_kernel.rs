@@ -4,6 +4,8 @@
 //! Jacobian (-u, -lever_a, u, lever_b), where u is its direction and lever = r × u for the arm r
 //! from a centre of mass. The Jacobians are held fixed for the step.
 
+use std::cell::Cell;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::bodies::{InverseMass, Spatial};
@@ -29,6 +31,15 @@ pub(super) struct ContactRows {
     pub points: [Quad; LANES],
     pub materials: [Quad; LANES],
     pub impulses: [Quad; LANES],
+}
+
+impl ContactRows {
+    /// Leaves a lane with no mass and no impulse.
+    #[inline(always)]
+    pub(super) fn clear(&mut self, lane: usize) {
+        let [a, b] = &mut self.inverse_masses;
+        (a[lane], b[lane], self.materials[lane], self.impulses[lane]) = Default::default();
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -186,7 +197,13 @@ impl ContactBatch {
 
     /// Applies impulses along the two normal rows and the friction row.
     #[inline(always)]
-    fn apply<S: Simd>(&self, seats: &Seats, velocities: &mut [Quad], [a, b]: [Spatial<S>; 2], impulses: [Wide<S>; 3]) {
+    fn apply<S: Simd>(
+        &self,
+        seats: &Seats,
+        velocities: &[Cell<Quad>],
+        [a, b]: [Spatial<S>; 2],
+        impulses: [Wide<S>; 3],
+    ) {
         let simd = a.angular.simd;
         let ([first, second], friction) = (&self.normal_rows, &self.friction_row);
         let normal = self.normal.load(simd);
@@ -202,7 +219,7 @@ impl ContactBatch {
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
         let [first, second] = &self.normal_rows;
         let impulses = [first.impulse.load(simd), second.impulse.load(simd), self.friction_row.impulse.load(simd)];
         self.apply(seats, velocities, seats.gather(simd, velocities), impulses);
@@ -226,7 +243,7 @@ impl ContactBatch {
         &mut self,
         simd: S,
         seats: &Seats,
-        velocities: &mut [Quad],
+        velocities: &[Cell<Quad>],
         softness: ContactSoftness,
         inverse_h: f32,
     ) {
@@ -281,7 +298,7 @@ impl ContactBatch {
     /// In a lane with nothing to bounce this adds zeros. That can only change the sign of a zero,
     /// which is dropped when results are stored, so skipping a whole batch changes no bit.
     #[inline(always)]
-    pub(super) fn bounce<S: Simd>(&mut self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+    pub(super) fn bounce<S: Simd>(&mut self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
         let zero = splat(simd, 0.0);
         let targets = [self.bounce_speeds[0].load(simd), self.bounce_speeds[1].load(simd)];
         let stopped = [self.total_impulses[0].load(simd), self.total_impulses[1].load(simd)];

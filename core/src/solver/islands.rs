@@ -6,8 +6,10 @@
 use glam::Vec2;
 
 use super::bodies::BodyIndex;
+use super::schedule::Seats;
 use super::{ScratchList, SolverBodies, scratch};
 use crate::error::Error;
+use crate::math::lanes::LANES;
 use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED};
 use crate::state::{Bodies, Capacities, State};
 use crate::types::BodySlot;
@@ -79,7 +81,8 @@ impl IslandFinder {
         &mut self,
         state: &mut State,
         bodies: &SolverBodies,
-        links: impl Iterator<Item = [BodyIndex; 2]>,
+        contacts: &[Seats],
+        joints: &[[BodyIndex; 2]],
     ) {
         // Every restless body starts in set 0, and the lower root wins each union. So an island may
         // sleep exactly if its root is not 0.
@@ -89,15 +92,32 @@ impl IslandFinder {
                 self.parents[row] = row as u32;
             }
         }
-        links.filter(|link| !link.contains(&BodyIndex::NOWHERE)).for_each(|[a, b]| {
-            let (a, b) = (self.root(a.get()), self.root(b.get()));
-            self.parents[a.max(b)] = a.min(b) as u32;
-        });
+        for seats in contacts {
+            for lane in 0..LANES {
+                let link = [seats.read[0][lane], seats.read[1][lane]];
+                if self.is_news(link) && link == [seats.write[0][lane], seats.write[1][lane]] {
+                    self.join(link);
+                }
+            }
+        }
+        joints.iter().filter(|link| !link.contains(&BodyIndex::NOWHERE)).for_each(|&link| self.join(link));
         for (row, body) in bodies.iter() {
             if self.root(row) != 0 {
                 put_to_sleep(&mut state.bodies, body);
             }
         }
+    }
+
+    /// Two restless bodies, the usual case, are in one set already.
+    #[inline(always)]
+    fn is_news(&self, [a, b]: [BodyIndex; 2]) -> bool {
+        self.parents[a.get()] | self.parents[b.get()] != 0
+    }
+
+    #[inline]
+    fn join(&mut self, [a, b]: [BodyIndex; 2]) {
+        let (a, b) = (self.root(a.get()), self.root(b.get()));
+        self.parents[a.max(b)] = a.min(b) as u32;
     }
 
     #[inline]

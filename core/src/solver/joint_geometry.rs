@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::MAX_STORED_IMPULSE;
-use crate::math::{Position, inverse_or_zero, max, offset_between, saturate, trig};
+use crate::math::{Position, each_side, inverse_or_zero, max, offset_between, saturate, trig};
 use crate::state::{Channel, JointSetup, Joints, State};
 use crate::types::{JointKind, JointSlot};
 
@@ -21,7 +21,7 @@ impl Anchors {
     #[inline(always)]
     pub(crate) fn of(state: &State, joint: JointSlot) -> Self {
         let row = &state.joints.rows[joint];
-        let [(arm_a, a), (arm_b, b)] = [0, 1].map(|side| {
+        let [(arm_a, a), (arm_b, b)] = each_side!(side => {
             let (body, anchor) = (row.bodies[side], row.local_anchors[side]);
             let transform = state.bodies.transform(body);
             (transform.rotation.apply(anchor - state.bodies.rows[body].local_center), transform.world_point(anchor))
@@ -84,9 +84,10 @@ pub(super) fn ratchet_play(state: &State, joint: JointSlot) -> f32 {
 }
 
 /// Adds a step's turns of the two bodies (rad) to the joint's angles.
-#[inline]
+#[inline(always)]
 pub(super) fn count_turns(joints: &mut Joints, joint: JointSlot, turned: [f32; 2]) {
-    let ([a, b], kind, stored) = (turned.map(f64::from), joints.rows[joint].kind(), &mut joints.impulses[joint]);
+    let ([a, b], kind, stored) =
+        (each_side!(side => f64::from(turned[side])), joints.rows[joint].kind(), &mut joints.impulses[joint]);
     if kind == JointKind::Gear {
         (stored.angle, stored.second_angle) = (stored.angle + a, stored.second_angle + b);
         return;

@@ -2,6 +2,8 @@
 //!
 //! Unlike a contact's, their Jacobians follow the bodies through the substeps.
 
+use std::cell::Cell;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::bodies::{InverseMass, Spatial};
@@ -173,7 +175,7 @@ impl PointBatch {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, seats: &Seats, velocities: &mut [Quad], [a, b]: [Spatial<S>; 2], impulse: Wide2<S>) {
+    fn apply<S: Simd>(&self, seats: &Seats, velocities: &[Cell<Quad>], [a, b]: [Spatial<S>; 2], impulse: Wide2<S>) {
         let simd = a.angular.simd;
         a.minus(&self.inverse_masses[0], impulse, self.arms[0].load(simd).cross(impulse))
             .scatter(velocities, &seats.write[0]);
@@ -182,7 +184,7 @@ impl PointBatch {
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
         self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
     }
 
@@ -191,7 +193,7 @@ impl PointBatch {
         &mut self,
         simd: S,
         seats: &Seats,
-        velocities: &mut [Quad],
+        velocities: &[Cell<Quad>],
         travel: &[Quad],
     ) {
         // A spring answers to the gap from before the move in both passes: that is implicit Euler.
@@ -342,7 +344,7 @@ impl RowBatch {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, seats: &Seats, velocities: &mut [Quad], sides: [Spatial<S>; 2], impulse: Wide<S>) {
+    fn apply<S: Simd>(&self, seats: &Seats, velocities: &[Cell<Quad>], sides: [Spatial<S>; 2], impulse: Wide<S>) {
         for side in 0..2 {
             let (linear, angular) =
                 (self.directions[side].load(impulse.simd) * impulse, self.levers[side].load(impulse.simd) * impulse);
@@ -351,7 +353,7 @@ impl RowBatch {
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &mut [Quad]) {
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
         self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
     }
 
@@ -360,7 +362,7 @@ impl RowBatch {
         &mut self,
         simd: S,
         seats: &Seats,
-        velocities: &mut [Quad],
+        velocities: &[Cell<Quad>],
         travel: &[Quad],
         inverse_h: f32,
     ) {

@@ -1,5 +1,7 @@
 //! Carries the joints' points and rows through the passes, and stores their impulses.
 
+use std::cell::Cell;
+
 use bytemuck::Zeroable;
 use glam::Vec2;
 
@@ -13,7 +15,7 @@ use super::softness::Softness;
 use super::{MAX_STORED_IMPULSE, ScratchList, SolverBodies, Timing, scratch};
 use crate::error::Error;
 use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ};
-use crate::math::{Kernels, saturate, saturate_axes, with_lanes};
+use crate::math::{Kernels, each_side, saturate, saturate_axes, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::types::JointSlot;
 
@@ -56,7 +58,7 @@ impl JointSolver {
             taken: ScratchList::new(body_rows)?,
             colours: ScratchList::new(sizes.joints)?,
             by_colour: ScratchList::new(sizes.joints)?,
-            schedule: Schedule::new(constraints, body_rows)?,
+            schedule: Schedule::new(Schedule::usual_batches(constraints), body_rows)?,
             links: ScratchList::new(sizes.joints)?,
             batches: Batches::new(sizes.joints, constraints)?,
         })
@@ -82,9 +84,9 @@ impl JointSolver {
         self.taken.reset(bodies.row_count(), 0b11);
         self.colours.clear();
         for &joint in joints {
-            let link = seats_of(state, bodies, joint).map(|seat| seat.write);
-            self.links.push(link);
-            let [a, b] = link.map(BodyIndex::get);
+            let seats = seats_of(state, bodies, joint);
+            self.links.push([seats[0].write, seats[1].write]);
+            let [a, b] = each_side!(side => seats[side].write.get());
             let free = (self.taken[a] | self.taken[b]).trailing_ones();
             let colour = if free < u32::BITS { Colour(free as u8) } else { Colour::OVERFLOW };
             self.taken[a] |= colour.bit();
@@ -92,7 +94,7 @@ impl JointSolver {
             self.taken[BodyIndex::NOWHERE.get()] = 0b11;
             self.colours.push(colour);
         }
-        sort_by_colour(joints, self.by_colour.reach(joints.len()), |index, _| self.colours[index]);
+        sort_by_colour(joints, &self.colours, self.by_colour.reach(joints.len()));
 
         self.batches.clear();
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
@@ -107,7 +109,7 @@ impl JointSolver {
     }
 
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels) {
-        let velocities = bodies.velocities.as_mut_slice();
+        let velocities = bodies.velocity_cells();
         each_batch!(self, kernels, simd, seats, batch =>
             batch.warm_start(simd, seats, velocities),
             batch.warm_start(simd, seats, velocities));
@@ -122,7 +124,8 @@ impl JointSolver {
     }
 
     fn solve<const PUSH: bool>(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels) {
-        let (velocities, travel) = (bodies.velocities.as_mut_slice(), bodies.travel.as_slice());
+        let (velocities, travel) =
+            (Cell::from_mut(&mut bodies.velocities[..]).as_slice_of_cells(), bodies.travel.as_slice());
         each_batch!(self, kernels, simd, seats, batch =>
             batch.solve::<_, PUSH>(simd, seats, velocities, travel),
             batch.solve::<_, PUSH>(simd, seats, velocities, travel, timing.inverse_h));
@@ -131,7 +134,8 @@ impl JointSolver {
     /// Stores the impulses, and counts the turns.
     pub(super) fn finish(&mut self, state: &mut State, bodies: &SolverBodies) {
         for &joint in self.by_colour.iter() {
-            let turned = seats_of(state, bodies, joint).map(|seat| bodies.travel[seat.read.get()][2]);
+            let ends = state.joints.rows[joint].bodies;
+            let turned = each_side!(side => bodies.travel_of_body(&state.bodies, ends[side]).1);
             joint_geometry::count_turns(&mut state.joints, joint, turned);
             let stored = &mut state.joints.impulses[joint];
             (stored.point, stored.channels, stored.twist_offset) = (Vec2::ZERO, Zeroable::zeroed(), 0.0);
@@ -156,5 +160,6 @@ impl JointSolver {
 
 #[inline(always)]
 fn seats_of(state: &State, bodies: &SolverBodies, joint: JointSlot) -> [Seat; 2] {
-    state.joints.rows[joint].bodies.map(|body| bodies.seat(&state.bodies, body, state.bodies.rows[body].is_dynamic()))
+    let ends = state.joints.rows[joint].bodies;
+    each_side!(side => bodies.seat(&state.bodies, ends[side], state.bodies.rows[ends[side]].is_dynamic()))
 }

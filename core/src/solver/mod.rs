@@ -13,6 +13,7 @@ mod joint_builder;
 pub(crate) mod joint_geometry;
 mod joint_kernels;
 mod joints;
+mod phases;
 mod schedule;
 mod scratch;
 mod softness;
@@ -21,8 +22,8 @@ pub(crate) use bodies::SolverBodies;
 pub(crate) use scratch::{ScratchList, scratch};
 
 use crate::error::Error;
-use crate::math::{Kernels, min};
-use crate::state::{Capacities, State};
+use crate::math::{Kernels, Workers, min};
+use crate::state::{Capacities, Colour, State};
 use crate::types::{ContactSlot, JointSlot, StepReport};
 
 /// The lengths of a step and its substeps.
@@ -67,33 +68,34 @@ impl Solver {
         })
     }
 
-    /// Readies the awake bodies and their constraints. Contacts may come in any order; joints must
-    /// be in ascending order.
+    /// Readies the awake bodies and their constraints. Contacts, each with its colour, may come in any order;
+    /// joints must be in ascending order.
     pub(crate) fn prepare(
         &mut self,
         state: &mut State,
-        contacts: &[ContactSlot],
+        contacts: (&[ContactSlot], &[Colour]),
         joints: &[JointSlot],
         timing: Timing,
-        kernels: Kernels,
+        (kernels, workers): (Kernels, Workers),
         report: &mut StepReport,
     ) {
-        self.bodies.load(state, timing);
+        self.bodies.load(state, timing, workers);
         self.joints.prepare(state, &self.bodies, joints, timing, kernels);
-        self.contacts.prepare(state, &self.bodies, contacts, timing, kernels, report);
+        self.contacts.order(state, &self.bodies, contacts, report);
+        self.contacts.prepare(state, &self.bodies, timing, kernels, workers);
         report.constraints += joints.len() as u32;
     }
 
-    pub(crate) fn substep(&mut self, timing: Timing, kernels: Kernels) {
+    pub(crate) fn substep(&mut self, timing: Timing, kernels: Kernels, workers: Workers) {
         let bodies = &mut self.bodies;
         bodies.integrate_velocities(timing, kernels);
         self.joints.warm_start(bodies, kernels);
-        self.contacts.warm_start(bodies, kernels);
+        self.contacts.warm_start(bodies, kernels, workers);
         self.joints.push(bodies, timing, kernels);
-        self.contacts.push(bodies, timing, kernels);
+        self.contacts.push(bodies, timing, kernels, workers);
         bodies.integrate_positions(timing, kernels);
         self.joints.relax(bodies, timing, kernels);
-        self.contacts.relax(bodies, timing, kernels);
+        self.contacts.relax(bodies, timing, kernels, workers);
     }
 
     /// Bounces, and writes the results to the tables. Returns whether any body is ready to sleep.
@@ -105,7 +107,6 @@ impl Solver {
 
     /// Puts the islands that have rested to sleep.
     pub(crate) fn sleep_rested(&mut self, state: &mut State) {
-        let links = self.contacts.schedule.links().chain(self.joints.links.iter().copied());
-        self.islands.sleep_rested(state, &self.bodies, links);
+        self.islands.sleep_rested(state, &self.bodies, &self.contacts.schedule.batches, &self.joints.links);
     }
 }

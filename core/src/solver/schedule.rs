@@ -6,13 +6,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{BodyIndex, Seat, Spatial};
+use super::bodies::{BodyIndex, Row, Seat, Spatial};
 use super::{ScratchList, scratch};
 use crate::error::Error;
-use crate::math::lanes::{LANES, Quad, Simd};
+use crate::math::lanes::{LANES, Simd};
 
 /// Older batches are left with their gaps, which keeps the search short.
 const SEARCH_WINDOW: usize = 16;
+/// The most room that is reserved for batches with gaps. A body with more constraints needs more, once.
+pub(super) const SPARE_BATCHES: u32 = 256;
 
 /// Who sits in each lane of a batch. An empty lane reads the fixed body and writes to nowhere.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,9 +37,20 @@ impl Seats {
         usize::from(self.filled).min(LANES)
     }
 
+    /// Gives a constraint the next lane, and returns that.
+    #[inline(always)]
+    pub(super) fn add(&mut self, owner: u32, [a, b]: [Seat; 2]) -> usize {
+        let lane = usize::from(self.filled) % LANES;
+        self.filled += 1;
+        self.owners[lane] = owner;
+        (self.read[0][lane], self.write[0][lane]) = (a.read, a.write);
+        (self.read[1][lane], self.write[1][lane]) = (b.read, b.write);
+        lane
+    }
+
     /// The rows of both sides.
     #[inline(always)]
-    pub(super) fn gather<S: Simd>(&self, simd: S, rows: &[Quad]) -> [Spatial<S>; 2] {
+    pub(super) fn gather<S: Simd>(&self, simd: S, rows: &[impl Row]) -> [Spatial<S>; 2] {
         [Spatial::gather(simd, rows, &self.read[0]), Spatial::gather(simd, rows, &self.read[1])]
     }
 }
@@ -51,13 +64,13 @@ scratch! {
 }
 
 impl Schedule {
-    /// Room for well-packed batches. A body with hundreds of constraints needs more, once.
+    /// Room for well-packed batches, and the spare ones.
     pub(super) fn usual_batches(constraints: u32) -> u32 {
-        constraints / LANES as u32 + 256
+        constraints / LANES as u32 + constraints.min(SPARE_BATCHES)
     }
 
-    pub(super) fn new(constraints: u32, body_rows: u32) -> Result<Self, Error> {
-        Ok(Self { batches: ScratchList::new(Self::usual_batches(constraints))?, ready: ScratchList::new(body_rows)? })
+    pub(super) fn new(batches: u32, body_rows: u32) -> Result<Self, Error> {
+        Ok(Self { batches: ScratchList::new(batches)?, ready: ScratchList::new(body_rows)? })
     }
 
     /// Starts an empty schedule.
@@ -65,11 +78,6 @@ impl Schedule {
         self.batches.clear();
         self.ready.reset(body_rows, 0);
         Packer { batches: &mut self.batches, ready: &mut self.ready, first_open: 0 }
-    }
-
-    /// The rows that each lane writes to.
-    pub(super) fn links(&self) -> impl Iterator<Item = [BodyIndex; 2]> {
-        self.batches.iter().flat_map(|seats| (0..LANES).map(|lane| [seats.write[0][lane], seats.write[1][lane]]))
     }
 }
 
@@ -95,16 +103,23 @@ impl Packer<'_> {
             self.skip_full();
         }
 
-        let seats = &mut self.batches[batch];
-        let lane = seats.filled() % LANES;
-        seats.filled += 1;
-        seats.owners[lane] = owner;
-        (seats.read[0][lane], seats.write[0][lane]) = (a.read, a.write);
-        (seats.read[1][lane], seats.write[1][lane]) = (b.read, b.write);
+        let lane = self.batches[batch].add(owner, [a, b]);
         self.ready[a.write.get()] = batch as u32 + 1;
         self.ready[b.write.get()] = batch as u32 + 1;
         self.ready[BodyIndex::NOWHERE.get()] = 0;
         (batch, lane)
+    }
+
+    /// The number of batches so far.
+    pub(super) fn len(&self) -> usize {
+        self.batches.len()
+    }
+
+    /// Adds batches for constraints that share no dynamic body, to be seated later. Whatever is placed after
+    /// them follows them.
+    pub(super) fn reserve(&mut self, batches: &[[u32; LANES]]) {
+        self.batches.extend(batches.iter().map(|&owners| Seats { owners, ..Seats::zeroed() }));
+        self.first_open = self.batches.len();
     }
 
     #[inline(always)]

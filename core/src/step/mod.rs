@@ -7,7 +7,7 @@ pub(crate) use profiler::Profiler;
 use crate::collision::{NarrowPhase, PairFinder, SensorSweeper, Sweeper, fat_boxes};
 use crate::error::Error;
 use crate::fluid::{ParticleSolver, water};
-use crate::math::Kernels;
+use crate::math::{Kernels, Workers};
 use crate::objects::{bodies, joints};
 use crate::solver::{ScratchList, Solver, Timing, scratch};
 use crate::state::{Capacities, State};
@@ -44,6 +44,7 @@ impl Stepper {
         dt: f32,
         substeps: u32,
         kernels: Kernels,
+        workers: Workers,
         profiler: &mut Profiler,
     ) -> StepReport {
         let timing = Timing::new(dt, substeps, state.clock[()].substep);
@@ -54,7 +55,7 @@ impl Stepper {
         // Before the narrow phase, which then wakes the islands of the bodies that particles hit.
         self.particles.step(state, dt, kernels, &mut report);
         profiler.charge(|profile| &mut profile.fluids);
-        self.narrow_phase.update(state, dt, kernels);
+        self.narrow_phase.update(state, dt, kernels, workers);
         profiler.charge(|profile| &mut profile.contacts);
         // After it, so that a floating body that has just been woken keeps its lift.
         water::apply(state, &mut self.listed_bodies, dt);
@@ -62,13 +63,13 @@ impl Stepper {
 
         self.solver.prepare(
             state,
-            &self.narrow_phase.pressing,
+            (&self.narrow_phase.pressing, &self.narrow_phase.colours),
             &self.narrow_phase.joints,
             timing,
-            kernels,
+            (kernels, workers),
             &mut report,
         );
-        (0..substeps).for_each(|_| self.solver.substep(timing, kernels));
+        (0..substeps).for_each(|_| self.solver.substep(timing, kernels, workers));
         profiler.charge(|profile| &mut profile.solve);
         self.sweeper.run(state, &mut self.solver.bodies, kernels);
         let unseen = self.sensor_sweeper.run(state, &self.solver.bodies, kernels);

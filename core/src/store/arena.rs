@@ -28,7 +28,7 @@ impl Arena {
         &self.bytes[self.spans.pop_back().unwrap_or_default()]
     }
 
-    pub(super) fn newest_first(&self) -> impl Iterator<Item = &[u8]> {
+    pub(super) fn newest_first(&self) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator {
         self.spans.iter().rev().map(|span| &self.bytes[span.clone()])
     }
 
@@ -53,20 +53,24 @@ impl Arena {
         }
     }
 
-    /// Packs the records into a buffer with room for `len` more and a margin. Returns their end.
+    /// Brings the records to the front, and adds room for `len` more and a margin. Returns their end.
+    ///
+    /// It grows in place, so that the old buffer and the new one are never both held.
     #[cold]
     fn grow(&mut self, len: usize) -> usize {
-        let held: usize = self.spans.iter().map(Range::len).sum();
-        let needed = (held + len).max(self.bytes.len());
-        let mut packed = vec![0; needed + needed / 4 + len];
+        let (shift, old_len) = (self.spans.front().map_or(0, |oldest| oldest.start), self.bytes.len());
+        self.bytes.rotate_left(shift);
         let mut end = 0;
         for span in &mut self.spans {
-            let moved = end..end + span.len();
-            packed[moved.clone()].copy_from_slice(&self.bytes[span.clone()]);
-            end = moved.end;
-            *span = moved;
+            let start = (span.start + old_len - shift) % old_len;
+            self.bytes.copy_within(start..start + span.len(), end);
+            *span = end..end + span.len();
+            end = span.end;
         }
-        self.bytes = packed;
+        let needed = (end + len).max(old_len);
+        let new_len = needed + needed / 4 + len;
+        self.bytes.reserve_exact(new_len - old_len);
+        self.bytes.resize(new_len, 0);
         end
     }
 }

@@ -247,7 +247,8 @@ pub(crate) trait AnyTable {
     fn unseal(&mut self, record: &[u8]);
     /// Takes back the writes since the last save.
     fn undo_log(&mut self);
-    /// Takes back the writes of the last record. The log must be empty.
+    /// Takes back the writes of a record, but for the pages that an older one has just restored. The log must
+    /// be empty before the first, and be started anew after the last.
     fn undo_record(&mut self, record: &[u8]);
 }
 
@@ -305,11 +306,13 @@ impl<K: Key, R: Pod, const PRIMARY: bool> AnyTable for Rows<K, R, PRIMARY> {
         self.primary.as_ref().map_or(0, |(_, hashes)| hashes.sum_of(pages))
     }
 
+    #[inline]
     fn start_log(&mut self) {
         self.forget_undo();
         // Until now, pages were marked without being logged.
         if !std::mem::replace(&mut self.logging, true) {
             self.marks[..self.extent].iter_mut().for_each(|mark| *mark.get_mut() &= !LOGGED);
+            self.undo_pages.reserve_exact(self.marks.len());
         }
     }
 
@@ -360,8 +363,12 @@ impl<K: Key, R: Pod, const PRIMARY: bool> AnyTable for Rows<K, R, PRIMARY> {
 
     fn undo_record(&mut self, record: &[u8]) {
         for (page, old) in Self::entries(record) {
-            self.page_mut(page).copy_from_slice(old);
-            self.queue_hash(page);
+            if *self.marks[page].get_mut() & LOGGED == 0 {
+                *self.marks[page].get_mut() |= LOGGED;
+                self.undo_pages.push(page as u32);
+                self.page_mut(page).copy_from_slice(old);
+                self.queue_hash(page);
+            }
         }
     }
 }
@@ -374,7 +381,8 @@ impl<K: Key, R: Pod, const PRIMARY: bool> Clone for Rows<K, R, PRIMARY> {
         copy.rows[..self.used().len()].copy_from_slice(self.used());
         (0..self.extent).for_each(|page| copy.queue_hash(page));
         self.undo_pages.iter().for_each(|&page| *copy.marks[page as usize].get_mut() |= LOGGED);
-        let (undo_pages, undo_bytes) = (self.undo_pages.clone(), self.undo_bytes.clone());
+        let (mut undo_pages, undo_bytes) = (self.undo_pages.clone(), self.undo_bytes.clone());
+        undo_pages.reserve_exact(self.undo_pages.capacity() - undo_pages.len());
         Self { extent: self.extent, logging: self.logging, undo_pages, undo_bytes, ..copy }
     }
 }

@@ -59,9 +59,11 @@ impl Timeline {
     /// Brings `tables` back to the save that has `later` saves after it.
     pub(crate) fn rewind(&self, tables: &mut impl Tables, later: usize) {
         tables.each_mut(&mut |table| table.undo_log());
-        for record in self.records.newest_first().take(later) {
+        // The oldest copy of a page is the one that counts, so each is copied once.
+        for record in self.records.newest_first().take(later).rev() {
             each_section(tables, record, |table, section| table.undo_record(section));
         }
+        tables.each_mut(&mut |table| table.start_log());
     }
 
     /// Forgets the saves that a [`Self::rewind`] went past.

@@ -15,6 +15,8 @@ use crate::math::{Aabb, clamp, max, min};
 const MIN_CHILDREN: u32 = 3;
 /// Enough for 2²⁰ items at three to a node, with seven siblings waiting on each level.
 const STACK_DEPTH: usize = 7 * 14 + 1;
+/// An item stays in its leaf while it makes its siblings' box at most this much dearer to visit.
+const MAX_STRETCH: f32 = 1.2;
 /// Coordinates are clamped to this, so that areas stay finite.
 const FAR: f32 = 1e18;
 
@@ -262,7 +264,15 @@ impl<K: Key> Tree<K> {
         let (parent, leaf_lane) = self.nodes[NodeKey(leaf)].parent.split();
         let outer = self.nodes[NodeKey(parent)].bounds(leaf_lane);
         if parent == 0 || outer.union(bounds) == outer {
-            self.nodes[NodeKey(leaf)].set_bounds(lane, bounds);
+            return self.nodes[NodeKey(leaf)].set_bounds(lane, bounds);
+        }
+        // An item that is still among its siblings takes their box along, which costs far less than a new home.
+        let node = &mut self.nodes[NodeKey(leaf)];
+        node.set_bounds(lane, Bounds::EMPTY);
+        let siblings = node.union();
+        if siblings.union(bounds).cost(bounds.size()) <= MAX_STRETCH * siblings.cost(bounds.size()) {
+            node.set_bounds(lane, bounds);
+            self.tighten(leaf);
         } else {
             self.remove(item);
             self.insert(item, bounds);
@@ -346,7 +356,7 @@ impl<K: Key> Tree<K> {
         }
     }
 
-    /// Shrinks the boxes above `node` to fit.
+    /// Makes the boxes above `node` fit.
     fn tighten(&mut self, mut node: u32) {
         loop {
             let row = &self.nodes[NodeKey(node)];

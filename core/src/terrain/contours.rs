@@ -6,7 +6,7 @@
 
 use glam::{DVec2, IVec2};
 
-use crate::geometry::manifold::nearest_on_line;
+use crate::geometry::nearest_on_line;
 
 /// A corner is dropped if the contour then passes closer to it than this (px). A staircase's corners
 /// all do, and a bump of one pixel does not.

@@ -169,6 +169,7 @@ impl<'world> Body<'world> {
 
     /// The game's value.
     #[doc(alias = "m2Body_GetUserData")]
+    #[inline]
     pub fn user_data(&self) -> u64 {
         self.state.bodies.user_data[self.slot]
     }

@@ -23,7 +23,7 @@ pub mod testing;
 mod water;
 
 use std::fmt;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub use body::{Body, BodyMut};
 pub use chain::{Chain, ChainMut};
@@ -42,7 +42,7 @@ pub use terrain_mut::{CapturedBody, TerrainMut};
 pub use water::{WaterVolume, WaterVolumeMut};
 
 use crate::error::Error;
-use crate::math::{Backend, Kernels, with_default_float_mode};
+use crate::math::{Backend, Executor, Kernels, with_default_float_mode};
 use crate::op::{self, Operation, Simulation};
 use crate::state::{Resolve, State};
 use crate::store::Tables;
@@ -69,7 +69,8 @@ use crate::types::{StepReport, WorldDef};
 /// # Ok::<(), maul_core::Error>(())
 /// ```
 pub struct World {
-    simulation: Simulation,
+    /// Boxed, since its hundred tables would make a world dear to move.
+    simulation: Box<Simulation>,
     /// Hashing refreshes a cache, so readers take turns at it.
     hashing: Mutex<()>,
     /// The last save or restore, which the tables' undo logs lead back to.
@@ -93,7 +94,7 @@ impl World {
 
     fn from_state(state: State) -> Result<Self, Error> {
         Ok(Self {
-            simulation: Simulation::new(state)?,
+            simulation: Box::new(Simulation::new(state)?),
             hashing: Mutex::new(()),
             last_save: None,
             recording: None,
@@ -194,6 +195,15 @@ impl World {
         Kernels::new(backend).map(|kernels| self.simulation.kernels = kernels)
     }
 
+    /// Has large steps share their work among the threads of `executor`, or with `None` no longer. Like the
+    /// backend, it is not state and changes no result. A clone of the world shares it.
+    ///
+    /// The `parallel` feature has a ready one, `ThreadPool`. It is not called until several hundred
+    /// bodies touch, and joints and particles stay on the calling thread.
+    pub fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
+        self.simulation.executor = executor;
+    }
+
     /// The bytes that the world has reserved. The system maps only those that have been used.
     #[doc(alias = "m2World_GetMemoryUsage")]
     pub fn memory_bytes(&self) -> usize {
@@ -233,6 +243,7 @@ macro_rules! views {
 
         impl $view<'_> {
             /// Its id.
+            #[inline]
             pub fn id(&self) -> $id {
                 self.state.$group.pool.id(self.slot)
             }

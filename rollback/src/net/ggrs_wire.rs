@@ -25,9 +25,9 @@ pub(super) enum Wire {
 }
 
 fn transcode<T: DeserializeOwned>(value: &impl Serialize) -> T {
-    let bytes = bincode::serde::encode_to_vec(value, bincode::config::legacy());
-    let decoded =
-        bytes.ok().and_then(|bytes| bincode::serde::decode_from_slice(&bytes, bincode::config::legacy()).ok());
+    let (mut bytes, encoding) = (Vec::with_capacity(128), bincode::config::legacy());
+    let written = bincode::serde::encode_into_std_write(value, &mut bytes, encoding);
+    let decoded = written.ok().and_then(|_| bincode::serde::decode_from_slice(&bytes, encoding).ok());
     decoded.expect("the mirror matches the pinned ggrs").0
 }
 
@@ -45,6 +45,7 @@ impl Wire {
     pub(super) fn inputs<'a>(
         players: usize,
         first: u32,
+        ack: ggrs::Frame,
         last: &mut [u8],
         inputs: impl Iterator<Item = &'a [u8]>,
     ) -> Self {
@@ -61,6 +62,6 @@ impl Wire {
             packed.extend(input.iter().zip(&mut *last).map(|(&new, old)| new ^ std::mem::replace(old, new)));
         }
         let statuses = vec![ConnectionStatus { disconnected: false, last_frame: ggrs::NULL_FRAME }; players];
-        Self::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack: ggrs::NULL_FRAME, packed }
+        Self::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack, packed }
     }
 }

@@ -27,6 +27,8 @@ const HANDSHAKE_POLLS: usize = 8;
 const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 /// ggrs is given inputs at most this far ahead. With the longest window, they fit its queues of 128.
 const MAX_LEAD: u32 = 64;
+/// ggrs keeps what it sends until it is acknowledged, which a peer's inputs do. This many frames may wait for them.
+const MAX_UNACKNOWLEDGED: ggrs::Frame = 8;
 
 /// What the game must do, in order. It saves every frame without being asked.
 pub(crate) enum Request {
@@ -39,6 +41,7 @@ struct Remote {
     /// The next frame whose input ggrs lacks, and the input before it.
     next: u32,
     last: Vec<u8>,
+    acknowledged: ggrs::Frame,
 }
 
 /// One ggrs session, which lasts while the same peers are present.
@@ -87,7 +90,7 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
             if peer == me {
                 (local_handles, own) = (handles.clone(), seed);
             } else {
-                remotes.push(Remote { peer, next: start.0, last: vec![0; seed.len()] });
+                remotes.push(Remote { peer, next: start.0, last: vec![0; seed.len()], acknowledged: ggrs::NULL_FRAME });
                 seeds.push(seed);
             }
         }
@@ -99,7 +102,10 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
         }
         mailbox.lock().is_running = true;
         for (remote, seed) in remotes.iter_mut().zip(seeds) {
-            mailbox.deliver(remote.peer, Wire::inputs(players.len(), 0, &mut remote.last, [seed].into_iter()));
+            mailbox.deliver(
+                remote.peer,
+                Wire::inputs(players.len(), 0, ggrs::NULL_FRAME, &mut remote.last, [seed].into_iter()),
+            );
         }
         let present = players.iter().fold(0, |mask, player| mask | 1 << player);
         let blank = Inputs { present, bytes: vec![0; before.len()] };
@@ -128,7 +134,9 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
         let end = arrived.end().min(self.frame().0 + MAX_LEAD);
         if let Some(remote) = self.remotes.iter_mut().find(|remote| remote.peer == peer && remote.next < end) {
             let inputs = (remote.next..end).map_while(|frame| arrived.get(frame));
-            let wire = Wire::inputs(self.players.len(), remote.next - self.start + 1, &mut remote.last, inputs);
+            let first = remote.next - self.start + 1;
+            remote.acknowledged = self.ggrs.current_frame() - 1;
+            let wire = Wire::inputs(self.players.len(), first, remote.acknowledged, &mut remote.last, inputs);
             self.mailbox.deliver(peer, wire);
             remote.next = end;
         }
@@ -158,7 +166,10 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
         }
         let given = self.ggrs.current_frame();
         let requests = self.ggrs.advance_frame().map_err(refused)?;
-        self.remotes.iter().for_each(|remote| self.mailbox.deliver(remote.peer, Wire::InputAck(given)));
+        for remote in self.remotes.iter_mut().filter(|remote| given - remote.acknowledged > MAX_UNACKNOWLEDGED) {
+            remote.acknowledged = given;
+            self.mailbox.deliver(remote.peer, Wire::InputAck(given));
+        }
         self.ggrs.events().for_each(drop);
         for request in &requests {
             if let GgrsRequest::SaveGameState { cell, frame } = request {

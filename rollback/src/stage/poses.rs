@@ -149,11 +149,11 @@ impl Poses {
     pub(super) fn correct(&mut self, world: &World) {
         let Smoothing { fade, snap_distance, .. } = self.smoothing;
         self.follow(world, |track, body| {
-            let fresh = Track::at_rest(body, true);
             // A rollback may give an id to another object, and only the user data can tell.
-            if fresh.user_data != track.user_data {
-                *track = fresh;
-            } else if fresh.current != track.current {
+            if body.user_data() != track.user_data {
+                *track = Track::at_rest(body, true);
+            } else if body.transform() != track.current {
+                let fresh = Track::at_rest(body, true);
                 let shift = fresh.current.position - track.current.position;
                 let twist = angle_between(track.current.rotation, fresh.current.rotation);
                 let (offset, correction) = (track.offset - shift.as_vec2(), track.correction + shift.as_vec2());

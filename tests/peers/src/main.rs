@@ -1,19 +1,25 @@
 //! Measures Maul beside Box2D and Rapier. Start it with `tests/peers/run`, which sets their flags.
 
 mod agreement;
+mod chart;
 mod ecs;
 mod engines;
 mod measure;
+mod memory;
 mod particles;
 mod quality;
+mod scale;
+mod session;
 mod terrain;
+mod threads;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Args, Parser};
 use engines::{Box2d, Maul, Rapier};
 use maul_tests::Scene;
-use measure::{Row, enter};
+use measure::{Outcome, Row, enter};
 
 #[derive(Parser)]
 #[command(name = "tests/peers/run", about = "Measures Maul beside Box2D and Rapier")]
@@ -21,18 +27,9 @@ struct Options {
     /// Print one JSON list
     #[arg(long)]
     json: bool,
-    /// Instead, check that small scenes move as they do in Box2D
-    #[arg(long, conflicts_with_all = ["json", "scenes", "particles"])]
-    agreement: bool,
-    /// Instead, time Maul's particles
-    #[arg(long, conflicts_with_all = ["json", "scenes"])]
-    particles: bool,
-    /// Instead, time Maul's ECS layer
-    #[arg(long, conflicts_with_all = ["json", "scenes", "particles", "agreement"])]
-    ecs: bool,
-    /// Instead, time Maul's terrain
-    #[arg(long, conflicts_with_all = ["json", "scenes", "particles", "agreement", "ecs"])]
-    terrain: bool,
+    /// Also draw the rollback frames as an SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Leave the peers out, for profiling
     #[arg(long)]
     maul_only: bool,
@@ -42,6 +39,41 @@ struct Options {
     /// The scenes to run [default: all]
     #[arg(value_parser = Scene::NAMES)]
     scenes: Vec<String>,
+    #[command(flatten)]
+    instead: Instead,
+}
+
+#[derive(Args)]
+#[group(multiple = false, conflicts_with_all = ["json", "chart", "scenes", "maul_only"])]
+#[command(next_help_heading = "Instead")]
+struct Instead {
+    /// Check that small scenes move as they do in Box2D
+    #[arg(long)]
+    agreement: bool,
+    /// Time Maul on one thread and on two
+    #[arg(long)]
+    threads: bool,
+    /// Time Maul with ten times the scenery, the awake bodies and the capacity
+    #[arg(long)]
+    scale: bool,
+    /// Compare the memory of a world and its ring with Box2D's
+    #[arg(long)]
+    memory: bool,
+    /// Time what a session adds to its rollback frames
+    #[arg(long)]
+    session: bool,
+    /// Time Maul's particles
+    #[arg(long)]
+    particles: bool,
+    /// Time Maul's ECS layer
+    #[arg(long)]
+    ecs: bool,
+    /// Time Maul's terrain
+    #[arg(long)]
+    terrain: bool,
+    /// What `--memory` runs in a process of its own
+    #[arg(long, hide = true, num_args = 2, value_names = ["ENGINE", "SCENE"])]
+    weigh: Vec<String>,
 }
 
 /// Left alone, glibc returns each freed snapshot to the system, which slows the peers' saves.
@@ -79,24 +111,8 @@ fn print_scene(rows: &[Row]) {
     }
 }
 
-fn main() -> ExitCode {
-    let options = Options::parse();
-    keep_freed_memory();
-    if options.agreement {
-        return ExitCode::from(u8::from(!agreement::run()));
-    }
-    if options.terrain {
-        terrain::run(options.repeats).expect("the scenes are valid");
-        return ExitCode::SUCCESS;
-    }
-    if options.ecs {
-        ecs::run(options.repeats).expect("the scenes are valid");
-        return ExitCode::SUCCESS;
-    }
-    if options.particles {
-        particles::run(options.repeats).expect("the scenes are valid");
-        return ExitCode::SUCCESS;
-    }
+/// Returns whether Maul resimulated every scene exactly.
+fn compare(options: &Options) -> Outcome<bool> {
     if !options.json {
         println!("Times are in microseconds. A frame is a restore, then 8 times a step, a save and a hash.");
         println!("scene    engine       step      save   restore      hash      frame  ÷ maul  exact  quality (m)");
@@ -105,14 +121,48 @@ fn main() -> ExitCode {
         Scene::NAMES.into_iter().filter(|name| options.scenes.is_empty() || options.scenes.iter().any(|s| s == name));
     let mut all = Vec::new();
     for scene in chosen.filter_map(Scene::named) {
-        let rows = measure(&scene, &options);
+        let rows = measure(&scene, options);
         if !options.json {
             print_scene(&rows);
         }
         all.extend(rows);
     }
     if options.json {
-        println!("{}", serde_json::to_string_pretty(&all).expect("rows are plain data"));
+        println!("{}", serde_json::to_string_pretty(&all)?);
     }
-    ExitCode::from(u8::from(all.iter().any(|row| row.engine == "maul" && !row.exact)))
+    if let Some(file) = &options.chart {
+        std::fs::write(file, chart::draw(&all)).map_err(|cause| format!("{}: {cause}", file.display()))?;
+    }
+    Ok(all.iter().all(|row| row.engine != "maul" || row.exact))
+}
+
+/// Returns whether the checks passed.
+fn run(options: &Options) -> Outcome<bool> {
+    if let [engine, scene] = &options.instead.weigh[..] {
+        return memory::weigh(engine, scene).map(|()| true);
+    }
+    keep_freed_memory();
+    let repeats = options.repeats;
+    match options.instead {
+        Instead { agreement: true, .. } => return Ok(agreement::run()),
+        Instead { threads: true, .. } => threads::run(repeats)?,
+        Instead { scale: true, .. } => scale::run(repeats)?,
+        Instead { memory: true, .. } => memory::run()?,
+        Instead { session: true, .. } => session::run(repeats)?,
+        Instead { particles: true, .. } => particles::run(repeats)?,
+        Instead { ecs: true, .. } => ecs::run(repeats)?,
+        Instead { terrain: true, .. } => terrain::run(repeats)?,
+        _ => return compare(options),
+    }
+    Ok(true)
+}
+
+fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
 }

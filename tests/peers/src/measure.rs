@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use maul_tests::Scene;
+use maul_tests::{Scene, Stage};
 use serde::Serialize;
 
-use crate::engines::Engine;
+use crate::engines::{Engine, Maul};
 use crate::quality::Quality;
 
-const WARM_UP: u32 = 600;
-const RING_FRAMES: u32 = 10;
-const ROLLBACK_DEPTH: u32 = 8;
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+pub const WARM_UP: u32 = 600;
+pub const RING_FRAMES: u32 = 10;
+pub const ROLLBACK_DEPTH: u32 = 8;
 const WRONG_STEPS: u32 = 4;
 const LONG_RING_FRAMES: u32 = 64;
 
@@ -30,6 +32,23 @@ pub struct Row {
     /// What a ring of 64 frames holds, on `level` only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ring_64_bytes: Option<usize>,
+}
+
+impl Row {
+    fn new<E: Engine>(scene: &Scene) -> Self {
+        Self {
+            scene: scene.name,
+            engine: E::NAME,
+            step_us: f64::MAX,
+            save_us: f64::MAX,
+            restore_us: f64::MAX,
+            hash_us: f64::MAX,
+            frame_us: f64::MAX,
+            exact: false,
+            quality: BTreeMap::new(),
+            ring_64_bytes: None,
+        }
+    }
 }
 
 /// An engine that has been warmed up. Repeats of different engines alternate, so that a slow spell
@@ -53,8 +72,8 @@ pub fn cpu_us() -> f64 {
     now.tv_sec as f64 * 1e6 + now.tv_nsec as f64 / 1e3
 }
 
-/// Wall time, for single calls that are shorter than a reading of the CPU clock.
-fn wall_us(work: impl FnOnce()) -> f64 {
+/// Wall time, for several threads and for single calls that are shorter than a reading of the CPU clock.
+pub fn wall_us(work: impl FnOnce()) -> f64 {
     let start = std::time::Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e6
@@ -66,7 +85,11 @@ pub fn keep_least(best: &mut f64, time: f64) {
     }
 }
 
-fn advance(engine: &mut impl Engine, scene: &Scene, frame: u32) {
+pub fn scene_named(name: &str) -> Outcome<Scene> {
+    Ok(Scene::named(name).ok_or_else(|| format!("there is no scene `{name}`"))?)
+}
+
+pub fn advance(engine: &mut impl Engine, scene: &Scene, frame: u32) {
     scene.kicks(frame).for_each(|(body, change)| engine.kick(body, change));
     engine.step();
 }
@@ -78,20 +101,34 @@ pub fn enter<'scene, E: Engine + 'scene>(scene: &'scene Scene) -> Box<dyn Conten
         quality.observe(&engine, scene, frame + 1);
     }
     let row = Row {
-        scene: scene.name,
-        engine: E::NAME,
-        step_us: f64::MAX,
-        save_us: f64::MAX,
-        restore_us: f64::MAX,
-        hash_us: f64::MAX,
-        frame_us: f64::MAX,
-        exact: false,
         quality: quality.figures(&engine, scene),
         ring_64_bytes: (scene.name == "level").then(|| long_ring_bytes::<E>(scene)).flatten(),
+        ..Row::new::<E>(scene)
     };
     let mut bench = Bench { start: engine.checkpoint(), engine, scene, row };
     bench.row.exact = bench.resimulates_exactly();
     Box::new(bench)
+}
+
+/// Restores `from`, and then steps, saves and hashes as often as a rollback frame does.
+pub fn roll_back(engine: &mut impl Engine, scene: &Scene, from: u32) {
+    engine.restore(from);
+    for frame in from..from + ROLLBACK_DEPTH {
+        advance(engine, scene, frame);
+        engine.save(frame + 1);
+        black_box(engine.hash());
+    }
+}
+
+/// The least time of a rollback frame (µs) for each of several Maul worlds, which take turns.
+pub fn rollback_frames<const N: usize>(worlds: [(&Scene, Stage); N], repeats: u32) -> [f64; N] {
+    let mut benches = worlds.map(|(scene, stage)| {
+        let mut engine = Maul::on_stage(stage, RING_FRAMES);
+        (0..WARM_UP).for_each(|frame| advance(&mut engine, scene, frame));
+        Bench { start: engine.checkpoint(), engine, scene, row: Row::new::<Maul>(scene) }
+    });
+    (0..repeats).for_each(|_| benches.iter_mut().for_each(Bench::time_frames));
+    benches.map(|bench| bench.row.frame_us)
 }
 
 fn long_ring_bytes<E: Engine>(scene: &Scene) -> Option<usize> {
@@ -125,6 +162,14 @@ impl<E: Engine> Bench<'_, E> {
             advance(&mut self.engine, self.scene, frame);
         }
         self.engine.save(WARM_UP + ROLLBACK_DEPTH);
+    }
+
+    fn time_frames(&mut self) {
+        let frames = self.batch().1;
+        self.reset();
+        let start = cpu_us();
+        (WARM_UP..WARM_UP + frames).for_each(|from| roll_back(&mut self.engine, self.scene, from));
+        keep_least(&mut self.row.frame_us, (cpu_us() - start) / f64::from(frames));
     }
 
     fn fingerprint(&mut self) -> (u64, Vec<[u64; 8]>) {
@@ -169,17 +214,7 @@ impl<E: Engine> Contender for Bench<'_, E> {
         (WARM_UP..WARM_UP + steps).for_each(|frame| advance(&mut self.engine, scene, frame));
         keep_least(&mut self.row.step_us, (cpu_us() - start) / f64::from(steps));
 
-        self.reset();
-        let start = cpu_us();
-        for from in WARM_UP..WARM_UP + frames {
-            self.engine.restore(from);
-            for frame in from..from + ROLLBACK_DEPTH {
-                advance(&mut self.engine, scene, frame);
-                self.engine.save(frame + 1);
-                black_box(self.engine.hash());
-            }
-        }
-        keep_least(&mut self.row.frame_us, (cpu_us() - start) / f64::from(frames));
+        self.time_frames();
 
         // The same frames again, with a clock around each part.
         self.reset();

@@ -9,7 +9,8 @@ use crate::engines::Engine;
 
 #[derive(Default)]
 pub struct Quality {
-    peak_gap: f64,
+    /// Of every tenth step.
+    gaps: Vec<f64>,
 }
 
 fn greatest(values: impl Iterator<Item = f64>) -> f64 {
@@ -30,7 +31,7 @@ fn gap(engine: &impl Engine, scene: &Scene) -> f64 {
 impl Quality {
     pub fn observe(&mut self, engine: &impl Engine, scene: &Scene, steps_taken: u32) {
         if steps_taken.is_multiple_of(10) {
-            self.peak_gap = greatest([self.peak_gap, gap(engine, scene)].into_iter());
+            self.gaps.push(gap(engine, scene));
         }
     }
 
@@ -39,7 +40,11 @@ impl Quality {
             scene.bodies.iter().enumerate().map(|(index, plan)| (plan.position.as_dvec2(), engine.body(index).position))
         };
         match scene.name {
-            "brawl" | "joints" => [("gap", gap(engine, scene)), ("peak", self.peak_gap)].into(),
+            "brawl" | "joints" => {
+                let (peak, mean) =
+                    (greatest(self.gaps.iter().copied()), self.gaps.iter().sum::<f64>() / self.gaps.len() as f64);
+                [("gap", gap(engine, scene)), ("peak", peak), ("mean", mean)].into()
+            }
             "pyramid" => {
                 let sink = bodies().next_back().map_or(0.0, |(start, top)| start.y - top.y);
                 [("sink", sink), ("drift", greatest(bodies().map(|(start, now)| (now.x - start.x).abs())))].into()

@@ -3,10 +3,8 @@
 use maul_core::{Brush, Error, History, Random, TerrainSettings, World, WorldDef};
 use maul_tests::{Scene, Stage};
 
-use crate::measure::{cpu_us, keep_least};
+use crate::measure::{cpu_us, keep_least, rollback_frames};
 
-const ROLLBACK: u32 = 8;
-const BATCH: u32 = 120;
 const CARVES: u32 = 200;
 
 /// Rolling hills in the upper half of a map, well below any scene.
@@ -24,24 +22,6 @@ fn world_with_hills(def: WorldDef, width: u32, height: u32) -> Result<World, Err
     let mut world = World::new(def.body_capacity(bodies).shape_capacity(shapes).terrain(settings))?;
     world.terrain_mut()?.fill([0, 0], width, 1, pixels)?;
     Ok(world)
-}
-
-/// The time of a rollback frame (µs), after the usual warm-up.
-fn rollback_frame(scene: &Scene, mut stage: Stage) -> Result<f64, Error> {
-    let mut history = History::new(10)?;
-    (0..600).try_for_each(|frame| stage.advance(scene, frame))?;
-    history.save(&mut stage.world, 600)?;
-    stage.world.hash();
-    let start = cpu_us();
-    for from in 600..600 + BATCH {
-        history.restore(&mut stage.world, from)?;
-        for frame in from..from + ROLLBACK {
-            stage.advance(scene, frame)?;
-            history.save(&mut stage.world, frame + 1)?;
-            stage.world.hash();
-        }
-    }
-    Ok((cpu_us() - start) / f64::from(BATCH))
 }
 
 /// The mean time (µs) of a carve of radius 24 with its save and hash: craters, which run into each
@@ -68,18 +48,15 @@ pub fn run(repeats: u32) -> Result<(), Error> {
     let on_terrain = Stage::in_world(&duel, world_with_hills(plain.world.def().contact_capacity(0), 4096, 1024)?)?;
     let maps =
         [world_with_hills(WorldDef::default(), 4096, 1024)?, world_with_hills(WorldDef::default(), 16384, 4096)?];
-    let mut least = [f64::MAX; 5];
+    let mut least = [f64::MAX; 2];
     for _ in 0..repeats {
-        let times = [
-            rollback_frame(&duel, plain.clone())?,
-            rollback_frame(&duel, on_terrain.clone())?,
-            rollback_frame(&brawl, Stage::new(&brawl)?)?,
-            carve(maps[0].clone())?,
-            carve(maps[1].clone())?,
-        ];
-        least.iter_mut().zip(times).for_each(|(least, time)| keep_least(least, time));
+        maps.iter()
+            .zip(&mut least)
+            .try_for_each(|(map, least)| carve(map.clone()).map(|time| keep_least(least, time)))?;
     }
-    let [duel, idle, brawl, small, large] = least;
+    let [small, large] = least;
+    let [duel, idle, brawl] =
+        rollback_frames([(&duel, plain), (&duel, on_terrain), (&brawl, Stage::new(&brawl)?)], repeats);
     println!("duel's rollback frame            {duel:7.1} µs");
     println!("with 4096 × 1024 idle pixels     {idle:7.1} µs, {:+.1}%", 100.0 * (idle / duel - 1.0));
     println!("brawl's rollback frame           {brawl:7.1} µs");

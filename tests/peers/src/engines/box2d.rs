@@ -133,6 +133,10 @@ impl Engine for Box2d {
         Some(self.ring.iter().map(|image| image.len as usize).sum())
     }
 
+    fn world_bytes(&self) -> Option<usize> {
+        Some(unsafe { b2GetByteCount() } as usize)
+    }
+
     fn checkpoint(&self) -> Image {
         let mut image = Image::default();
         image.capture(self.world);

@@ -10,12 +10,18 @@ pub struct Maul {
     history: History,
 }
 
+impl Maul {
+    pub fn on_stage(stage: Stage, ring_frames: u32) -> Self {
+        Self { stage, history: History::new(ring_frames).unwrap() }
+    }
+}
+
 impl Engine for Maul {
     const NAME: &str = "maul";
     type Checkpoint = World;
 
     fn new(scene: &Scene, ring_frames: u32) -> Self {
-        Self { stage: Stage::new(scene).unwrap(), history: History::new(ring_frames).unwrap() }
+        Self::on_stage(Stage::new(scene).unwrap(), ring_frames)
     }
 
     fn kick(&mut self, body: usize, change: Vec2) {
@@ -51,6 +57,10 @@ impl Engine for Maul {
 
     fn ring_bytes(&self) -> Option<usize> {
         Some(self.history.memory_bytes())
+    }
+
+    fn world_bytes(&self) -> Option<usize> {
+        Some(self.stage.world.memory_bytes())
     }
 
     fn checkpoint(&self) -> World {

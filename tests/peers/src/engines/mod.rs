@@ -53,6 +53,10 @@ pub trait Engine {
     fn body(&self, body: usize) -> BodyState;
     /// The bytes that the ring holds, where the engine can tell.
     fn ring_bytes(&self) -> Option<usize>;
+    /// The bytes that the world has allocated, if it is the only one of the process and the engine can tell.
+    fn world_bytes(&self) -> Option<usize> {
+        None
+    }
 
     /// A state outside the ring, to start each repeat from.
     fn checkpoint(&self) -> Self::Checkpoint;
