@@ -38,19 +38,21 @@ impl Executor for Custom {
     }
 }
 
-/// A wall of 2,400 bouncy bricks on a moving belt, with a hinge, a frozen brick and a falling ball in it.
+/// A wall of 3,200 bouncy bricks on a moving belt, with a hinge, a frozen brick and a falling ball in it.
 fn wall() -> Outcome<World> {
-    let mut world = World::new(WorldDef::default().body_capacity(2500).shape_capacity(2500))?;
+    let mut world = World::new(WorldDef::default().body_capacity(3300).shape_capacity(3300))?;
     let belt = BodyDef::kinematic().position([0.0, -10.0]).linear_velocity([0.5, 0.0]);
     world.spawn(belt, ShapeDef::rectangle(450.0, 10.0));
     let mut bricks = Vec::new();
-    for (row, column) in (0..6).flat_map(|row| (0..400).map(move |column| (f64::from(row), f64::from(column)))) {
+    for (row, column) in (0..8).flat_map(|row| (0..400).map(move |column| (f64::from(row), f64::from(column)))) {
         let place = BodyDef::dynamic().position([column + 0.5 * (row % 2.0), row + 0.5]);
         bricks.push(world.spawn(place, ShapeDef::rectangle(0.5, 0.5).restitution(0.2)));
     }
     world.create_joint(RevoluteJointDef::new(bricks[7], bricks[8]).local_anchor_a([1.0, 0.0]))?;
     world.body_mut(bricks[900])?.freeze(10)?;
-    world.spawn(BodyDef::dynamic().position([50.0, 8.0]).linear_velocity([0.0, -30.0]), ShapeDef::circle(1.5));
+    world.spawn(BodyDef::dynamic().position([50.0, 10.0]).linear_velocity([0.0, -30.0]), ShapeDef::circle(1.5));
+    // A step takes on threads only once it has been large.
+    world.run(1);
     Ok(world)
 }
 

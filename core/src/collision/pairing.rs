@@ -6,7 +6,7 @@ use crate::math::Kernels;
 use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, State};
 use crate::store::Key;
-use crate::types::ShapeSlot;
+use crate::types::{ContactSlot, ShapeSlot};
 
 scratch! {
     struct PairFinder {
@@ -14,13 +14,19 @@ scratch! {
         candidates: ScratchList<ShapeSlot>,
         /// By slot: the moved shape that a candidate is known to be paired with.
         partners: ScratchList<ShapeSlot>,
+        parted: ScratchList<ContactSlot>,
     }
 }
 
 impl PairFinder {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         let list = || ScratchList::new(sizes.shapes + 64);
-        Ok(Self { moved: list()?, candidates: list()?, partners: list()? })
+        Ok(Self {
+            moved: list()?,
+            candidates: list()?,
+            partners: list()?,
+            parted: ScratchList::new(sizes.shapes + 64)?,
+        })
     }
 
     /// Ends and makes the pairs of every moved shape, in ascending order. Returns how many new
@@ -28,24 +34,30 @@ impl PairFinder {
     pub(crate) fn update(&mut self, state: &mut State, kernels: Kernels) -> u32 {
         state.shapes.moved.members().list_into(&mut self.moved);
         let partners = self.partners.reach(state.shapes.rows.used().len());
+        // Two shapes have one contact at most.
+        let parted = self.parted.reach(partners.len());
         let mut dropped = 0u32;
         for &shape in self.moved.iter() {
             let fat_box = state.shapes.fat_boxes[shape];
             state.shapes.near(&fat_box, kernels, &mut self.candidates);
             self.candidates.iter().for_each(|other| partners[other.index()] = ShapeSlot::default());
-            state.for_each_contact(shape, |state, end| {
+            // Both loops filter without a branch, so that their cache misses overlap.
+            let mut count = 0;
+            for end in state.contacts.of_shape.of(shape) {
                 let other = state.contacts.other_shape(end);
-                if fat_box.overlaps(&state.shapes.fat_boxes[other]) {
-                    partners[other.index()] = shape;
-                } else {
-                    pairs::destroy(state, end.slot);
-                }
-            });
-            partners[shape.index()] = shape;
+                (partners[other.index()], parted[count]) = (shape, end.slot);
+                count += usize::from(!fat_box.overlaps(&state.shapes.fat_boxes[other]));
+            }
+            parted[..count].iter().for_each(|&contact| pairs::destroy(state, contact));
+            (partners[shape.index()], count) = (shape, 0);
+            for index in 0..self.candidates.len() {
+                let other = self.candidates[index];
+                self.candidates[count] = other;
+                count += usize::from(partners[other.index()] != shape);
+            }
+            self.candidates.truncate(count);
             self.candidates.retain(|&other| {
-                partners[other.index()] != shape
-                    && fat_box.overlaps(&state.shapes.fat_boxes[other])
-                    && pairs::may_pair(state, shape, other)
+                fat_box.overlaps(&state.shapes.fat_boxes[other]) && pairs::may_pair(state, shape, other)
             });
 
             // The tree's order is derived, so it must not decide who gets which slot.

@@ -7,6 +7,9 @@ use crate::objects::{self, bodies};
 use crate::store::{AnyTable, Tables};
 use crate::types::StepReport;
 
+/// In a smaller step, moving rows between the cores' caches costs more than the cores gain.
+const LEAST_SHARED_CONSTRAINTS: u32 = 8000;
+
 impl Operation for Step {
     type Plan = ();
     type Output = StepReport;
@@ -15,7 +18,8 @@ impl Operation for Step {
     }
     fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
         let Simulation { state, stepper, kernels, executor, profiler, last_step, .. } = simulation;
-        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, Workers::new(executor.as_deref()), profiler);
+        let workers = Workers::new(executor.as_deref().filter(|_| last_step.constraints >= LEAST_SHARED_CONSTRAINTS));
+        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, workers, profiler);
         *last_step
     }
 }

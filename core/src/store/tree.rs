@@ -181,6 +181,23 @@ impl Node {
             & Wide::simd_from(simd, self.max[1]).simd_ge(bounds.min[1]);
         (below & above).to_bitmask()
     }
+
+    #[inline(always)]
+    fn items<K: Key>(&self, lanes: u64) -> impl Iterator<Item = K> {
+        ones(lanes).map(|lane| K::from_index(self.children[lane % LANES] as usize))
+    }
+
+    /// Puts the children in `lanes` at the front of `room`, which has space for all eight, and returns their number.
+    /// That number cannot be predicted, so nothing branches on it.
+    #[inline(always)]
+    fn pick<T>(&self, lanes: u64, room: &mut [T], convert: impl Fn(u32) -> T) -> usize {
+        let (room, mut count) = (&mut room[..LANES], 0);
+        for lane in 0..LANES {
+            room[count % LANES] = convert(self.children[lane]);
+            count += (lanes >> lane & 1) as usize;
+        }
+        count
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -212,33 +229,51 @@ impl<K: Key> Tree<K> {
     /// Appends the items whose boxes overlap `bounds`, in no particular order.
     #[inline(always)]
     pub(crate) fn overlaps<S: Simd>(&self, simd: S, bounds: Bounds, found: &mut Vec<K>) {
-        self.search(
+        self.search_leaves(
             #[inline(always)]
             |node| node.overlapping(simd, bounds),
             #[inline(always)]
-            |item| found.push(item),
+            |leaf, lanes| {
+                let len = found.len();
+                if found.capacity() - len < LANES {
+                    return found.extend(leaf.items::<K>(lanes));
+                }
+                found.extend([K::from_index(0); LANES]);
+                let count = leaf.pick(lanes, &mut found[len..], |child| K::from_index(child as usize));
+                found.truncate(len + count);
+            },
         );
     }
 
     /// Visits the items that `descend` leads to. It returns a bit for each lane worth entering.
     #[inline(always)]
-    pub(crate) fn search(&self, mut descend: impl FnMut(&Node) -> u64, mut visit: impl FnMut(K)) {
-        let mut stack = [0; STACK_DEPTH];
-        stack[0] = self.header[()].root;
-        let mut depth = usize::from(stack[0] != 0);
+    pub(crate) fn search(&self, descend: impl FnMut(&Node) -> u64, mut visit: impl FnMut(K)) {
+        self.search_leaves(
+            descend,
+            #[inline(always)]
+            |leaf, lanes| {
+                for item in leaf.items(lanes) {
+                    visit(item);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn search_leaves(&self, mut descend: impl FnMut(&Node) -> u64, mut visit: impl FnMut(&Node, u64)) {
+        let root = self.header[()].root;
+        if root == 0 {
+            return;
+        }
+        let (mut stack, mut depth) = ([root; STACK_DEPTH + LANES], 1);
         while depth > 0 {
             depth -= 1;
             let node = &self.nodes[NodeKey(stack[depth])];
-            let lanes = ones(descend(node) & u64::from(node.used));
+            let lanes = descend(node) & u64::from(node.used);
             if node.height == 0 {
-                for lane in lanes {
-                    visit(K::from_index(node.children[lane % LANES] as usize));
-                }
+                visit(node, lanes);
             } else {
-                for lane in lanes {
-                    stack[depth] = node.children[lane % LANES];
-                    depth += 1;
-                }
+                depth += node.pick(lanes, &mut stack[depth..], |child| child);
             }
         }
     }

@@ -198,8 +198,8 @@ impl World {
     /// Has large steps share their work among the threads of `executor`, or with `None` no longer. Like the
     /// backend, it is not state and changes no result. A clone of the world shares it.
     ///
-    /// The `parallel` feature has a ready one, `ThreadPool`. It is not called until several hundred
-    /// bodies touch, and joints and particles stay on the calling thread.
+    /// The `parallel` feature has a ready one, `ThreadPool`. It is called only after a step of 8,000
+    /// contacts and joints or more. Joints and particles stay on the calling thread.
     pub fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
         self.simulation.executor = executor;
     }
