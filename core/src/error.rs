@@ -75,7 +75,7 @@ pub enum Error {
     /// Stored bytes come from a later release.
     #[error("the data has format {found}, but this release reads formats up to {supported}")]
     #[non_exhaustive]
-    Version {
+    Format {
         /// The format of the data.
         found: u32,
         /// The newest format that this release knows.
@@ -107,7 +107,7 @@ impl Error {
             Self::NotRecording => "not_recording",
             Self::FrameNotHeld { .. } => "frame_not_held",
             Self::ForeignHistory => "foreign_history",
-            Self::Version { .. } => "version",
+            Self::Format { .. } => "format",
             Self::Damaged { .. } => "damaged",
         }
     }

@@ -25,6 +25,7 @@ pub enum Cause {
 
 /// A share of a match's state that has a hash of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum StatePart {
     /// A part of the world.
     World(Part),

@@ -34,7 +34,10 @@ mod tape;
 mod writer;
 
 pub use diff::diff;
-pub use difference::{Cause, Difference, StatePart, printable};
+// For the `maul` command, which is another crate. Not part of the stable API.
+#[doc(hidden)]
+pub use difference::printable;
+pub use difference::{Cause, Difference, StatePart};
 pub use error::Error;
 pub use playback::Playback;
 pub use recorder::Recorder;

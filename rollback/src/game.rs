@@ -23,6 +23,20 @@ const MAX_STATE_BYTES: usize = 1 << 26;
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// One player's controls for one frame, from 1 to 64 bytes. It is sent and compared as bytes,
     /// and all zeros must mean that nothing is pressed.
+    ///
+    /// An integer or an array will do. A struct derives the traits, which this crate re-exports:
+    ///
+    /// ```
+    /// use maul_rollback::bytemuck::{Pod, Zeroable};
+    ///
+    /// #[derive(Clone, Copy, Pod, Zeroable)]
+    /// #[bytemuck(crate = "maul_rollback::bytemuck")]
+    /// #[repr(C)]
+    /// struct Pad {
+    ///     stick: [i8; 2],
+    ///     buttons: u16,
+    /// }
+    /// ```
     type Input: Pod + Send + Sync;
 
     /// A sound, a spark, or anything else that is shown once and cannot be rolled back: see

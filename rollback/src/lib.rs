@@ -60,4 +60,4 @@ pub use ring::Ring;
 pub use session::{OnDesync, PeerStats, Session, SessionBuilder, Status};
 pub use stage::{Desync, EffectId, Event, Pose, Sides, Smoothing, Stats};
 pub use transport::{FaultyLink, LinkFaults, MAX_DATAGRAM_BYTES, MemoryTransport, PeerId, Transport, UdpTransport};
-pub use {ggrs, maul_core as physics, maul_journal as journal};
+pub use {bytemuck, ggrs, maul_core as physics, maul_journal as journal};

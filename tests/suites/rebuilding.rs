@@ -38,7 +38,7 @@ macro_rules! def_from {
     ($joint:ident, $view:ident, $def:ident: $($field:ident $(= $value:expr)?),*) => {{
         let $joint = $joint.$view()?;
         let def = $def::new($joint.body_a().id(), $joint.body_b().id()).user_data($joint.user_data());
-        def.collide_connected($joint.collides_connected())$(.$field(def_from!(@ $joint $field $($value)?)))*.into()
+        def.collide_connected($joint.collide_connected())$(.$field(def_from!(@ $joint $field $($value)?)))*.into()
     }};
     (@ $joint:ident $field:ident) => { $joint.$field() };
     (@ $joint:ident $field:ident $value:expr) => { $value };

@@ -16,7 +16,7 @@ fn any_flipped_byte_or_lost_tail_is_refused_and_leaves_the_world_alone() {
         let mut flipped = snapshot.clone();
         flipped[place] ^= 0x10;
         for bytes in [&flipped, &snapshot[..place]] {
-            assert!(matches!(world.restore(bytes), Err(Error::Damaged { .. } | Error::Version { .. })), "byte {place}");
+            assert!(matches!(world.restore(bytes), Err(Error::Damaged { .. } | Error::Format { .. })), "byte {place}");
         }
     }
     assert_eq!(world.hash(), before);

@@ -46,7 +46,8 @@ fn or_everything(filter: Option<QueryFilter>) -> QueryFilter {
 impl Reconciler {
     /// The nearest collider on the line from `origin` to `end`. A line of no length meets nothing, and
     /// one that starts inside a collider meets it at once.
-    pub fn raycast(
+    #[doc(alias = "raycast")]
+    pub fn cast_ray(
         &self,
         world: &World,
         origin: impl Into<DVec2>,
@@ -64,7 +65,8 @@ impl Reconciler {
     /// The nearest collider that a circle meets on its way from `start` to `end`, within
     /// `max_fraction` of it. A fraction that is not between 0 and 1 means all the way. A radius that is
     /// not above zero, or a way of no length, meets nothing.
-    pub fn circle_sweep(
+    #[doc(alias = "circle_sweep")]
+    pub fn cast_circle(
         &self,
         world: &World,
         start: impl Into<DVec2>,

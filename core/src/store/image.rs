@@ -71,7 +71,7 @@ impl<'a> Image<'a> {
         reader.take(MAGIC.len())?;
         let found = reader.pod()?;
         if found > FORMAT {
-            return Err(Error::Version { found, supported: FORMAT });
+            return Err(Error::Format { found, supported: FORMAT });
         }
         if xxh3_64(body).to_le_bytes() != checksum {
             let place = format_args!("byte {}", body.len());

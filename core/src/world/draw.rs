@@ -87,7 +87,7 @@ impl World {
             });
         }
         for shape in self.shapes().filter(|shape| options.boxes && shape.body().is_enabled()) {
-            let crate::Aabb { min, max } = state.shapes.fat_boxes[shape.slot];
+            let crate::math::Aabb { min, max } = state.shapes.fat_boxes[shape.slot];
             let corners = [min, Position::new(max.x, min.y), max, Position::new(min.x, max.y)];
             (0..4).for_each(|side| canvas.segment([corners[side], corners[(side + 1) % 4]], BOX));
         }

@@ -52,7 +52,7 @@ impl<'snapshot> Fields<'snapshot> {
     /// Reads the bytes of [`World::snapshot`](crate::World::snapshot).
     ///
     /// # Errors
-    /// [`Error::Damaged`] if the checksum or the schema is wrong; [`Error::Version`].
+    /// [`Error::Damaged`] if the checksum or the schema is wrong; [`Error::Format`].
     pub fn new(snapshot: &'snapshot [u8]) -> Result<Self, Error> {
         let image = Image::parse(snapshot)?;
         match image.sections.iter().find(|section| TABLES.iter().all(|&(name, _)| name != section.name)) {

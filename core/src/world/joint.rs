@@ -62,7 +62,7 @@ impl<'world> Joint<'world> {
 
     /// Whether its two bodies collide with each other.
     #[doc(alias = "m2Joint_IsConnectedCollisionEnabled")]
-    pub fn collides_connected(&self) -> bool {
+    pub fn collide_connected(&self) -> bool {
         self.row().collide_connected.get()
     }
 

@@ -23,7 +23,7 @@ impl World {
     /// A new world that steps exactly as the one that made `snapshot` would.
     ///
     /// # Errors
-    /// [`Error::Damaged`] with the place and the cause; [`Error::Version`] for a later release's
+    /// [`Error::Damaged`] with the place and the cause; [`Error::Format`] for a later release's
     /// format; [`Error::OutOfMemory`].
     pub fn from_snapshot(snapshot: &[u8]) -> Result<Self, Error> {
         with_default_float_mode(|| objects::load(snapshot)).and_then(Self::from_state)

@@ -43,7 +43,7 @@ impl Peer {
         arena.glitch = options.inject_desync.filter(|_| id == PeerId(1)).map(FrameNumber);
         world.set_backend(options.backend(id.0))?;
         let mut builder = Session::builder(arena, world)
-            .build(concat!("arena ", env!("CARGO_PKG_VERSION")))
+            .build_name(concat!("arena ", env!("CARGO_PKG_VERSION")))
             .players(options.players)
             .tick_rate(TICK_RATE)
             .connect_timeout(Duration::from_secs(if options.play { 600 } else { 30 }))

@@ -94,7 +94,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Names the game's build, in up to 256 bytes. Change it whenever the game's step changes.
-    pub fn build(mut self, name: impl Into<String>) -> Self {
+    pub fn build_name(mut self, name: impl Into<String>) -> Self {
         self.settings.build = name.into();
         self
     }

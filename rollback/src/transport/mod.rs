@@ -25,7 +25,8 @@ impl PeerId {
     /// such sender.
     pub const STRANGER: Self = Self(u8::MAX);
 
-    pub(crate) fn index(self) -> usize {
+    /// The peer's place in a list.
+    pub fn index(self) -> usize {
         self.0.into()
     }
 }

@@ -173,7 +173,7 @@ impl Lab {
     }
 
     pub(super) fn ray(&self, from: [f64; 2], to: [f64; 2]) -> Option<Hit> {
-        self.physics.raycast(&self.world, LANE + DVec2::from(from), LANE + DVec2::from(to), None).unwrap()
+        self.physics.cast_ray(&self.world, LANE + DVec2::from(from), LANE + DVec2::from(to), None).unwrap()
     }
 
     /// The colliders in a box 0.1 m wide about a point.

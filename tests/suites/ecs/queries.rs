@@ -33,11 +33,11 @@ fn rays_and_sweeps() -> Outcome {
     );
     let sensors_too = Some(QueryFilter::default().sensors(true));
     assert_eq!(
-        lab.physics.raycast(&lab.world, at(0.0, 0.0), at(20.0, 0.0), sensors_too)?.map(|hit| hit.collider.entity),
+        lab.physics.cast_ray(&lab.world, at(0.0, 0.0), at(20.0, 0.0), sensors_too)?.map(|hit| hit.collider.entity),
         Some(sensor)
     );
 
-    let sweep = |y, radius, cap| lab.physics.circle_sweep(&lab.world, at(0.0, y), at(20.0, y), radius, cap, None);
+    let sweep = |y, radius, cap| lab.physics.cast_circle(&lab.world, at(0.0, y), at(20.0, y), radius, cap, None);
     for cap in [0.0, -1.0, 0.5, 1.0, 7.0] {
         let hit = sweep(10.0, 0.5, cap)?.ok_or("a miss")?;
         assert!(hit.collider.entity == far && (hit.fraction - 0.45).abs() < 2e-3);
@@ -46,10 +46,10 @@ fn rays_and_sweeps() -> Outcome {
     assert_eq!(sweep(0.0, 1e-9, 1.0)?.map(|hit| hit.collider.entity), Some(near));
     // (5 − √(1.1² − 0.8²)) / 20
     assert_near(sweep(20.0, 1.0, 1.0)?.ok_or("a miss")?.fraction, 0.2123, 5e-3);
-    assert_eq!(lab.physics.circle_sweep(&lab.world, at(5.0, 0.0), at(5.0, 0.0), 1.0, 1.0, None)?, None);
+    assert_eq!(lab.physics.cast_circle(&lab.world, at(5.0, 0.0), at(5.0, 0.0), 1.0, 1.0, None)?, None);
     assert!(
         sweep(f64::NAN, 1.0, 1.0).is_err()
-            && lab.physics.raycast(&lab.world, at(0.0, 0.0), [f64::INFINITY; 2], None).is_err()
+            && lab.physics.cast_ray(&lab.world, at(0.0, 0.0), [f64::INFINITY; 2], None).is_err()
     );
     Ok(())
 }

@@ -101,7 +101,7 @@ fn filtering() -> Outcome {
         assert_near(lab.speed(left), if collide { 0.0 } else { 2.0 }, if collide { 0.2 } else { 1e-3 });
     }
     let ray = |category| {
-        lab.physics.raycast(&lab.world, LANE - 5.0 * DVec2::X, LANE, Some(QueryFilter::default().category(category)))
+        lab.physics.cast_ray(&lab.world, LANE - 5.0 * DVec2::X, LANE, Some(QueryFilter::default().category(category)))
     };
     assert_eq!((ray(0)?, ray(2)?.map(|hit| hit.collider.entity)), (None, Some(pairs[0].0)));
     Ok(())

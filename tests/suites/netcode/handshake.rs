@@ -12,7 +12,7 @@ fn the_handshake_says_quickly_what_differs() {
         Session::builder(game, world).frames(300)
     };
     let strangers = [
-        (builder().build("1.1"), "build: \"1.1\", where this peer has \"\""),
+        (builder().build_name("1.1"), "build: \"1.1\", where this peer has \"\""),
         (builder().tick_rate(30), "tick rate: 30, where this peer has 60"),
         (builder().frames(9), "match length"),
         (builder().players(3), "number of players: 3"),
@@ -89,7 +89,7 @@ fn another_protocol_or_simulation_revision_is_named() {
         ),
     ];
     for (change, what) in older {
-        let mut room = Room::new([0, 1].map(|_| builder().build("build")), counting, LinkFaults::default(), 1);
+        let mut room = Room::new([0, 1].map(|_| builder().build_name("build")), counting, LinkFaults::default(), 1);
         room.meddle(move |_, _, datagram| guards::forge(datagram, |signed| change(signed)));
         room.play_out();
         assert!(room.peers.values().all(|peer| peer.message().contains(what)), "{}", room.describe());

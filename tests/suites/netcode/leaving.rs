@@ -123,7 +123,7 @@ fn a_rejoiner_with_another_build_is_told_and_disturbs_nobody() {
     let mut room = under_way(3, 0.1, 1);
     room[2].session.leave();
     room.run_to(0, 300);
-    room.join(2, long(3).build("other"));
+    room.join(2, long(3).build_name("other"));
     room.play_out();
     room.assert_in_sync(0..2);
     assert!(room[2].message().contains("has a different build"), "{}", room.describe());

@@ -30,7 +30,7 @@ fn no_spectator_changes_when_the_players_play_their_frames() {
         for tick in 0..900 {
             match tick {
                 0 if with_spectators => [2, 3, 4].into_iter().for_each(|id| room.watch(id, long())),
-                200 if with_spectators => room.watch(5, long().build("other")),
+                200 if with_spectators => room.watch(5, long().build_name("other")),
                 300 if with_spectators => crashed = Some(room.vanish(2)),
                 400 if with_spectators => room.cut(|from, _| from > 2),
                 _ => {}

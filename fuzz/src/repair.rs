@@ -1,0 +1,74 @@
+//! Makes checksums right, so that a mutation reaches the code behind them. `docs/formats.md` has the layouts.
+
+use std::hash::Hasher;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+const SNAPSHOT: &[u8; 8] = b"MAULSNAP";
+const TAPE_PREAMBLE: &[u8; 12] = b"MAULTAPE\x01\0\0\0";
+const BLOCK_HEAD_BYTES: usize = 21;
+
+pub fn snapshot(bytes: &mut [u8]) {
+    if let Some((body, checksum)) = bytes.split_last_chunk_mut::<8>() {
+        *checksum = xxh3_64(body).to_le_bytes();
+    }
+}
+
+/// Repairs each snapshot that follows its length: 8 bytes in a keyframe, or a varint of 2 or 3 in an op.
+pub fn snapshots_within(bytes: &mut [u8]) {
+    for start in 0..bytes.len() {
+        if bytes[start..].starts_with(SNAPSHOT) {
+            let len = match bytes[..start] {
+                [.., a, b, c, 0, 0, 0, 0, 0] => u32::from_le_bytes([a, b, c, 0]) as usize,
+                [.., a @ 128..=255, b @ 128..=255, c] => {
+                    usize::from(a & 127) | usize::from(b & 127) << 7 | usize::from(c) << 14
+                }
+                [.., a, b] => usize::from(a & 127) | usize::from(b) << 7,
+                _ => 0,
+            };
+            bytes[start..].get_mut(..len).map(snapshot);
+        }
+    }
+}
+
+/// Packs a *loose* tape, in which a block is its kind, its length as 2 bytes, and its plain payload.
+pub fn tape(mut loose: &[u8]) -> Vec<u8> {
+    let (mut tape, mut checksum) = (TAPE_PREAMBLE.to_vec(), 1);
+    while let [kind, low, high, rest @ ..] = loose {
+        let (payload, after) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
+        let mut payload = payload.to_vec();
+        snapshots_within(&mut payload);
+        // With the top bit of its kind, the payload stands for its own deflate stream.
+        let packed = if kind & 128 == 0 { miniz_oxide::deflate::compress_to_vec(&payload, 0) } else { payload.clone() };
+        checksum = xxh3_64_with_seed(&packed, checksum);
+        let start = tape.len();
+        tape.push(kind & 127);
+        tape.extend([packed.len(), payload.len()].map(|len| (len as u32).to_le_bytes()).as_flattened());
+        tape.extend(checksum.to_le_bytes());
+        tape.extend((xxh3_64(&tape[start..]) as u32).to_le_bytes());
+        tape.extend(packed);
+        loose = after;
+    }
+    tape
+}
+
+/// The inverse of [`tape`], for a sound one.
+pub fn loosen(tape: &[u8]) -> Vec<u8> {
+    let (mut loose, mut rest) = (Vec::new(), &tape[TAPE_PREAMBLE.len()..]);
+    while let Some((head, after)) = rest.split_first_chunk::<BLOCK_HEAD_BYTES>() {
+        let packed;
+        (packed, rest) = after.split_at(u32::from_le_bytes([head[1], head[2], head[3], head[4]]) as usize);
+        let payload = miniz_oxide::inflate::decompress_to_vec(packed).expect("the tape is sound");
+        loose.push(head[0]);
+        loose.extend(u16::try_from(payload.len()).expect("a seed is small").to_le_bytes());
+        loose.extend(payload);
+    }
+    loose
+}
+
+/// Signs a datagram with the default key.
+pub fn sign(datagram: &mut Vec<u8>) {
+    let mut hasher = siphasher::sip::SipHasher24::new_with_key(&[0; 16]);
+    hasher.write(datagram);
+    datagram.extend(hasher.finish().to_le_bytes());
+}

@@ -1,0 +1,74 @@
+//! Writes sound inputs for the targets to start from, into `fuzz/corpus`.
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::Duration;
+
+use maul_core::testing::OpGenerator;
+use maul_core::{History, Replayer, World};
+use maul_fuzz::{game, repair, step};
+use maul_journal::Recorder;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+fn in_fuzz(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn write(target: &str, name: impl std::fmt::Display, bytes: &[u8]) -> Outcome {
+    fs::create_dir_all(in_fuzz(&format!("corpus/{target}")))?;
+    Ok(fs::write(in_fuzz(&format!("corpus/{target}/seed-{name}")), bytes)?)
+}
+
+fn apply_some(world: &mut World, generator: &mut OpGenerator, count: u64) {
+    for _ in 0..count {
+        let op = generator.any(world);
+        _ = Replayer::default().apply(world, &op);
+    }
+}
+
+fn worlds(seed: u64) -> Outcome {
+    let mut generator = OpGenerator::new(seed, 0.02 * (seed % 2) as f32);
+    let (mut world, mut history) = (World::new(OpGenerator::world_def())?, History::new(4)?);
+    world.start_recording()?;
+    apply_some(&mut world, &mut generator, 20 + 4 * seed);
+    write("ops", seed, world.stop_recording()?.as_bytes())?;
+    write("snapshot", seed, &world.snapshot())?;
+
+    let mut recorder = Recorder::start(&mut world, Vec::new())?;
+    history.save(&mut world, 0)?;
+    for frame in 0..4 {
+        apply_some(&mut world, &mut generator, 8);
+        if frame == 2 {
+            history.restore(&mut world, 0)?;
+        }
+        step(&mut world);
+        recorder.end_frame(&mut world)?;
+    }
+    let tape = recorder.finish(&mut world)?;
+    if seed < 8 { write("tape", seed, &repair::loosen(&tape)) } else { Ok(()) }
+}
+
+fn main() -> Outcome {
+    (0..48).try_for_each(worlds)?;
+
+    let path = in_fuzz("corpus/tape/seed-match");
+    let mut session = game::builder(None).frames(245).record(File::create(&path)?).offline()?;
+    while !session.is_over() {
+        session.update(Duration::from_millis(100), |player| player.0)?;
+    }
+    write("tape", "match", &repair::loosen(&fs::read(path)?))?;
+
+    for folder in ["../examples/scenes", "../tests/fixtures/format-1"] {
+        for entry in fs::read_dir(in_fuzz(folder))? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "json") {
+                write("scene", path.file_stem().unwrap_or_default().display(), &fs::read(&path)?)?;
+            }
+        }
+    }
+    let comb = [[0, 0], [50, 0], [50, 30], [40, 30], [40, 10], [30, 10], [30, 30], [0, 30]];
+    (0..8).try_for_each(|scale| write("outline", scale, &[&[scale], comb.as_flattened()].concat()))?;
+    (0..8).try_for_each(|plot| write("datagrams", plot, &[plot; 64]))
+}

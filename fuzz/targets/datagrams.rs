@@ -1,0 +1,85 @@
+//! Whatever one peer's datagrams hold, signed with the key or not, the others do not panic.
+#![no_main]
+
+use std::collections::VecDeque;
+use std::io;
+use std::time::Duration;
+
+use arbitrary::Arbitrary;
+use maul_fuzz::{game, repair};
+use maul_rollback::{Event, MemoryTransport, OnDesync, PeerId, Transport};
+
+const TICKS: u32 = 70;
+const SPECTATOR: u8 = 3;
+
+#[derive(Arbitrary, Debug)]
+struct Plot {
+    desyncs: bool,
+    rejoins: bool,
+    is_watched: bool,
+    forger: u8,
+    forgeries: VecDeque<Forgery>,
+}
+
+#[derive(Arbitrary, Debug)]
+struct Forgery {
+    /// How many datagrams pass untouched first.
+    wait: u8,
+    at: u16,
+    removed: u8,
+    inserted: Vec<u8>,
+    is_signed: bool,
+}
+
+struct Forger {
+    inner: MemoryTransport,
+    forgeries: VecDeque<Forgery>,
+}
+
+impl Transport for Forger {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
+        let Some(forgery) = self.forgeries.pop_front_if(|next| next.wait == 0) else {
+            self.forgeries.iter_mut().take(1).for_each(|next| next.wait -= 1);
+            return self.inner.send(to, datagram);
+        };
+        let mut forged = datagram[..datagram.len() - 8].to_vec();
+        let at = usize::from(forgery.at) % (forged.len() + 1);
+        forged.splice(at..forged.len().min(at + usize::from(forgery.removed)), forgery.inserted);
+        if forgery.is_signed {
+            repair::sign(&mut forged);
+        }
+        self.inner.send(to, &forged)
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        self.inner.receive(buffer)
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|plot: Plot| {
+    let (Plot { desyncs, rejoins, is_watched, forger, mut forgeries }, sockets) = (plot, MemoryTransport::mesh(4));
+    let mut start = |me: u8| {
+        let forgeries = if me == forger % 4 { std::mem::take(&mut forgeries) } else { VecDeque::new() };
+        let link = Forger { inner: sockets[usize::from(me)].clone(), forgeries };
+        let builder = game::builder((desyncs && me == 1).then_some(12)).players(3).on_desync(OnDesync::FollowMajority);
+        let builder = builder.timeout(Duration::from_millis(400));
+        if me == SPECTATOR { builder.spectate(PeerId(me), link) } else { builder.online(PeerId(me), link) }.unwrap()
+    };
+    let mut sessions = vec![start(0), start(1), start(2)];
+    for tick in 0..TICKS {
+        match tick {
+            20 if is_watched => sessions.push(start(SPECTATOR)),
+            35 if rejoins => sessions[2] = start(2),
+            _ => {}
+        }
+        for session in &mut sessions {
+            // Long ticks reach the frames from which a newcomer needs a snapshot.
+            let elapsed = Duration::from_millis(if tick < 35 { 84 } else { 17 });
+            for event in session.update(elapsed, |_| tick as u8 / 4).unwrap_or_default() {
+                if let Event::Desync(desync) = event {
+                    _ = desync.to_string();
+                }
+            }
+        }
+    }
+});

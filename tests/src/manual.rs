@@ -1,0 +1,13 @@
+//! The manual's code, as doc tests. The tutorial's is a program in `examples`.
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/desyncs.md")]
+mod desyncs {}
+
+#[doc = include_str!("../../docs/fighting.md")]
+mod fighting {}
+
+#[doc = include_str!("../../docs/terrain.md")]
+mod terrain {}

@@ -1,0 +1,221 @@
+//! What earlier releases stored still opens. The files in `tests/fixtures` never change.
+
+#[path = "../fixtures/game.rs"]
+mod game;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use game::Yard;
+use maul_core::{Backend, Fields, FrameNumber, Op, SIMULATION_REVISION, World};
+use maul_journal::{Cause, Error, Playback, Tape, diff, load_scene, parse_scene};
+use maul_rollback::{Event, Session};
+use serde_json::Value;
+
+use crate::support::*;
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR"))).expect(name)
+}
+
+fn tape(name: &str) -> Tape {
+    Tape::from_bytes(fixture(name)).expect(name)
+}
+
+/// Every stored value is in the world that loads, and whatever has been added since is zero.
+fn load_whole(snapshot: &[u8]) -> Outcome<World> {
+    let world = World::from_snapshot(snapshot)?;
+    let (stored, again) = (Fields::new(snapshot)?, world.snapshot());
+    assert_eq!(stored.differences(&Fields::new(&again)?).next().map(|(field, _)| field.to_string()), None);
+    Ok(world)
+}
+
+#[test]
+fn the_snapshot_loads_whole_and_steps() -> Outcome {
+    let mut world = load_whole(&fixture("world.snapshot"))?;
+    assert!(world.bodies().count() * world.joints().count() * world.particles().count() > 0);
+    (0..10).try_for_each(|_| world.step(DT, SUBSTEPS).map(drop))?;
+    Ok(world.validate()?)
+}
+
+/// This also fails if results have changed while the simulation revision has not.
+#[test]
+fn every_tape_opens_whole_and_verifies_in_its_own_revision() -> Outcome {
+    for name in ["journal.tape", "match.tape", "desync-0.tape", "desync-1.tape", "breaking-joint.tape"] {
+        let tape = tape(name);
+        assert!(tape.is_complete() && tape.format() == 1 && tape.frame_count() > 0, "{name}");
+        tape.keyframes().try_for_each(|frame| load_whole(&tape.keyframe(frame)?.world).map(drop))?;
+        let mut playback = Playback::new(&tape, Backend::best())?;
+        while playback.advance().map_err(|error| format!("{name}: {error}. Has the simulation changed?"))? {}
+        assert_eq!(playback.frame(), tape.frame_range().end);
+        assert_eq!(tape.verify(Backend::Scalar).is_ok(), tape.header().revision == SIMULATION_REVISION, "{name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn every_op_keeps_its_meaning() -> Outcome {
+    let words = |line: &str| Vec::from_iter(line.split([' ', ',', '(', ')', '[', ']']).map(str::to_owned));
+    let (listing, mut seen) = (String::from_utf8(fixture("journal.ops"))?, BTreeSet::new());
+    let ops = tape("journal.tape")
+        .frames()
+        .flat_map(|frame| Vec::from_iter(Op::decode(&frame.ops)))
+        .collect::<Result<Vec<_>, _>>()?;
+    let firsts = Vec::from_iter(ops.iter().filter(|op| seen.insert(op.name())));
+    assert_eq!(firsts.len(), listing.lines().count());
+    for (op, stored) in firsts.into_iter().zip(listing.lines()) {
+        // A def may have gained fields.
+        let mut now = words(&op.to_string()).into_iter();
+        assert!(words(stored).iter().all(|word| now.any(|found| found == *word)), "{stored} now reads as {op}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_game_reads_its_stored_state_and_plays_on() -> Outcome {
+    let tape = tape("match.tape");
+    let keyframe = tape.keyframe(240)?;
+    let (mut yard, used): (Yard, _) = bincode::serde::decode_from_slice(&keyframe.game, bincode::config::standard())?;
+    let mut world = World::from_snapshot(&keyframe.world)?;
+    assert_eq!((keyframe.frame, used), (FrameNumber(240), keyframe.game.len()));
+    assert!(
+        yard.hero.ground().is_some()
+            && world.body(yard.ball).is_ok()
+            && yard.physics.active_contacts().pairs.len() == 1
+    );
+    let entities = yard.entities.iter_mut().map(|(key, transform, velocity, body)| (*key, transform, velocity, body));
+    let tick = yard.physics.tick(&mut world, entities)?;
+    assert!(tick.errors.is_empty() && tick.events.is_empty());
+
+    if tape.header().revision == SIMULATION_REVISION {
+        let (mut session, mut last) = (Session::<Yard>::replay(tape)?, None);
+        while !session.is_over() {
+            last = session.update(Duration::from_millis(100), |_| 0)?.pop().or(last);
+        }
+        assert!(matches!(last, Some(Event::Finished)), "{last:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn stored_desync_reports_still_explain_themselves() -> Outcome {
+    let found = diff(&tape("desync-0.tape"), &tape("desync-1.tape"))?.ok_or("no difference")?;
+    assert_eq!((found.frame.0, found.cause, found.field.as_deref()), (5, Cause::Calls, Some("linear_velocity.x")));
+    assert!(found.site().is_some_and(|site| site.contains("game.rs:")));
+    Ok(())
+}
+
+/// Whether `now` holds all that `stored` does. A type's name may have become its number.
+fn holds(now: &Value, stored: &Value) -> bool {
+    match stored {
+        Value::Object(fields) => fields.iter().all(|(key, field)| key.ends_with("_type") || holds(&now[key], field)),
+        Value::Array(items) => items.iter().enumerate().all(|(index, item)| holds(&now[index], item)),
+        Value::Number(number) => now.as_f64() == number.as_f64(),
+        other => now == other,
+    }
+}
+
+#[test]
+fn the_scene_loads_whole_and_runs() -> Outcome {
+    let file = fixture("scene.json");
+    assert!(holds(&serde_json::to_value(parse_scene(&file)?)?, &serde_json::from_slice(&file)?));
+    let mut run = load_scene(&file)?;
+    (0..60).try_for_each(|_| run.tick().map(drop))?;
+    let places = Vec::from_iter(run.entities.iter().map(|entity| entity.transform_2d.position));
+    // The ball rests on the floor, and the kinematic capsule has gone 1.5 m/s for a second.
+    assert_near(places[1].y, 0.5, 0.01);
+    assert_near(places[2].x, -3.5, 1e-4);
+    let kinds = Vec::from_iter(run.world.shapes().map(|shape| format!("{:?}", shape.kind())));
+    assert_eq!(kinds.join(" "), format!("Polygon Segment{} Circle Capsule Polygon", " ChainSegment".repeat(5)));
+    Ok(())
+}
+
+/// That tape comes from a build with revision 0 and joints of 1 Hz, whose hinge stretches and so breaks later.
+#[test]
+fn a_tape_of_an_older_revision_plays_approximately_between_exact_keyframes() -> Outcome {
+    let old = tape("revision-0.tape");
+    let uses_hinge = |ops: &[u8]| Op::decode(ops).any(|op| op.is_ok_and(|op| op.name() == "set_joint_user_data"));
+    let hinged_then = old.frames().filter(|frame| uses_hinge(&frame.ops)).count();
+    assert_eq!((old.header().revision, old.frame_count(), old.is_complete()), (0, 300, true));
+
+    let (mut playback, mut hinged_now, mut exact) = (Playback::new(&old, Backend::best())?, 1, Vec::new());
+    while playback.advance()? {
+        hinged_now += playback.world().joints().count();
+        exact.extend(playback.is_exact().then(|| playback.frame().0));
+    }
+    assert!(hinged_now < hinged_then, "the hinge lasts {hinged_now} frames, and lasted {hinged_then}");
+    assert_eq!(playback.skipped_ops() as usize, hinged_then - hinged_now);
+    assert_eq!(exact.first(), Some(&240));
+    playback.seek(240)?;
+    assert_eq!(playback.world().hash(), load_whole(&old.keyframe(240)?.world)?.hash());
+
+    let refusal = old.verify(Backend::best()).unwrap_err();
+    assert!(matches!(refusal, Error::Revision { found: 0, .. }));
+    assert!(
+        refusal
+            .to_string()
+            .ends_with(&format!("revision 0, but this release can check only revision {SIMULATION_REVISION}"))
+    );
+    Ok(())
+}
+
+fn with_checksum(mut body: Vec<u8>) -> Vec<u8> {
+    body.extend(xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes());
+    body
+}
+
+/// A table as `docs/formats.md` lays it out, with `u32` fields only. Every number here fits one byte of a varint.
+fn table_of_numbers(name: &str, fields: &[(&str, u32)]) -> Vec<u8> {
+    let counted = |bytes: &[u8]| [&[bytes.len() as u8], bytes].concat();
+    let schema =
+        (0..).zip(fields).flat_map(|(index, (name, _))| [counted(name.as_bytes()), vec![3, 4 * index]].concat());
+    let row = Vec::from_iter(fields.iter().flat_map(|(_, value)| value.to_le_bytes()));
+    [counted(name.as_bytes()), vec![fields.len() as u8], schema.collect(), vec![row.len() as u8], counted(&row)]
+        .concat()
+}
+
+#[test]
+fn a_snapshot_from_before_a_field_was_added_loads_with_that_field_zero() -> Outcome {
+    // The first table, as a release without water would have written it, and in another order.
+    let sizes = [("joints", 3), ("contacts", 99), ("bodies", 5), ("particles", 0), ("shapes", 7)];
+    let mut world = World::new(
+        maul_core::WorldDef::default().body_capacity(5).shape_capacity(7).joint_capacity(3).contact_capacity(99),
+    )?;
+    world.stack([0.0, 0.0], 0.5, 2);
+    world.run(2);
+    let today = world.snapshot();
+    let mut all =
+        vec![("bodies", 5), ("shapes", 7), ("joints", 3), ("contacts", 99), ("particles", 0), ("water_volumes", 0)];
+    let (preamble, tables) = today[..today.len() - 8].split_at(12);
+    let others =
+        tables.strip_prefix(&table_of_numbers("world.capacities", &all)[..]).ok_or("the layout has changed")?;
+    let with = |fields: &[_]| with_checksum([preamble, &table_of_numbers("world.capacities", fields), others].concat());
+
+    let mut loaded = load_whole(&with(&sizes))?;
+    assert_eq!((loaded.def(), loaded.hash()), (world.def(), world.hash()));
+    [&mut loaded, &mut world].into_iter().for_each(|world| world.run(10));
+    assert_eq!(loaded.hash(), world.hash());
+
+    all.push(("ropes", 1));
+    let refusal = World::from_snapshot(&with(&all)).unwrap_err().to_string();
+    assert!(refusal.ends_with("this release has no field \"ropes\""), "{refusal}");
+    Ok(())
+}
+
+#[test]
+fn a_later_format_is_refused_by_its_number() {
+    let later = |name| {
+        let mut bytes = fixture(name);
+        bytes[8] = 200;
+        bytes
+    };
+    let (tape, snapshot) = (Tape::from_bytes(later("match.tape")), World::from_snapshot(&later("world.snapshot")));
+    let supported = maul_journal::FORMAT;
+    assert_eq!(
+        tape.unwrap_err().to_string(),
+        format!("the tape has format 200, but this release reads formats up to {supported}")
+    );
+    assert!(
+        snapshot.unwrap_err().to_string().starts_with("the data has format 200, but this release reads formats up to")
+    );
+}
