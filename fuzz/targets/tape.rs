@@ -16,7 +16,8 @@ fn sibling(tape: &Tape) -> Option<Tape> {
     let mut writer = TapeWriter::for_match(Vec::new(), tape.header().match_info.clone()?).ok()?;
     writer.push_keyframe(&tape.keyframe(tape.frame_range().start).ok()?).ok()?;
     let mut frames = Vec::from_iter(tape.frames().take(3));
-    (frames.get_mut(1)?.ops, frames[1].parts) = (frames[0].ops.clone(), frames[0].parts);
+    let [first, second, ..] = &mut frames[..] else { return None };
+    (second.ops, second.parts) = (first.ops.clone(), first.parts);
     frames.iter().try_for_each(|frame| writer.push(frame)).ok()?;
     Tape::from_bytes(writer.finish().ok()?).ok()
 }

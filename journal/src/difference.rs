@@ -70,12 +70,26 @@ pub struct Difference {
     pub calls: [Option<String>; 2],
     /// The `file:line` of each of those, if the tape has call sites.
     pub sites: [Option<String>; 2],
+    /// Whether both sides made that call, but in another order among the rest.
+    pub reordered: bool,
 }
 
 impl Difference {
     pub(crate) fn new(frame: FrameNumber, part: StatePart, cause: Cause) -> Self {
         let (calls, sites) = Default::default();
-        Self { frame, part, object: None, field: None, values: None, ulps: None, other_fields: 0, cause, calls, sites }
+        Self {
+            frame,
+            part,
+            object: None,
+            field: None,
+            values: None,
+            ulps: None,
+            other_fields: 0,
+            cause,
+            calls,
+            sites,
+            reordered: false,
+        }
     }
 
     /// The line of the game that made the differing call.
@@ -84,7 +98,8 @@ impl Difference {
     }
 
     fn place(&self) -> String {
-        let steps = [Some(self.part.name()), self.object.as_deref(), self.field.as_deref()];
+        let steps =
+            [(self.cause != Cause::Inputs).then_some(self.part.name()), self.object.as_deref(), self.field.as_deref()];
         let mut place = steps.into_iter().flatten().collect::<Vec<_>>().join(" > ");
         match (&self.values, self.ulps) {
             (None, _) => place += ": the hashes differ, and the tapes hold no more",
@@ -102,6 +117,9 @@ impl Difference {
             (Cause::Inputs, ..) => "the two sides played the frame with different inputs".to_owned(),
             (Cause::GameState, ..) => "the game's step computed its own state differently".to_owned(),
             (Cause::Engine, ..) => "the engine gave another result than its state and calls determine".to_owned(),
+            (_, Some(call), _) | (_, _, Some(call)) if self.reordered => {
+                format!("the game called {call} in another order, as it would from a HashMap")
+            }
             (_, Some(a), Some(b)) if a == b => format!("the game called {a} with different values"),
             (_, Some(a), Some(b)) => format!("the game called {a} on the first side and {b} on the second"),
             (_, Some(a), None) => format!("the game called {a} on the first side only"),
@@ -139,7 +157,7 @@ impl fmt::Display for Difference {
 
 impl Serialize for Difference {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut record = serializer.serialize_struct("Difference", 10)?;
+        let mut record = serializer.serialize_struct("Difference", 11)?;
         record.serialize_field("frame", &self.frame)?;
         record.serialize_field("part", self.part.name())?;
         record.serialize_field("object", &self.object)?;
@@ -150,6 +168,7 @@ impl Serialize for Difference {
         record.serialize_field("calls", &self.calls)?;
         record.serialize_field("ulps", &self.ulps)?;
         record.serialize_field("other_fields", &self.other_fields)?;
+        record.serialize_field("reordered", &self.reordered)?;
         record.end()
     }
 }

@@ -32,7 +32,7 @@ pub enum Error {
         allowed: String,
     },
     /// The handshake found a peer that is not playing the same match.
-    #[error("{peer} has a different {what}: {theirs}, where this peer has {ours}")]
+    #[error("{peer} has a different {what}: {theirs}, where this peer has {ours}{}", advice(what))]
     #[non_exhaustive]
     Mismatch {
         /// The other peer.
@@ -82,6 +82,10 @@ pub enum Error {
     /// ggrs refused a call, which would be a bug in Maul.
     #[error("ggrs refused a call: {0}")]
     Scheduler(String),
+}
+
+fn advice(what: &str) -> &'static str {
+    if what.starts_with("starting") { ". `maul diff` on the two peers' tapes names the field" } else { "" }
 }
 
 fn hint(unsigned: u64, no_address: bool) -> String {

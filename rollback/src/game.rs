@@ -24,7 +24,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// One player's controls for one frame, from 1 to 64 bytes. It is sent and compared as bytes,
     /// and all zeros must mean that nothing is pressed.
     ///
-    /// An integer or an array will do. A struct derives the traits, which this crate re-exports:
+    /// An integer or an array will do. A struct derives the traits, which this crate re-exports. It
+    /// can have no `bool`, enum or padding:
     ///
     /// ```
     /// use maul_rollback::bytemuck::{Pod, Zeroable};
@@ -71,6 +72,12 @@ impl Player {
     }
 }
 
+impl From<Player> for u64 {
+    fn from(player: Player) -> Self {
+        player.0.into()
+    }
+}
+
 impl fmt::Display for Player {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "player {}", self.0)
@@ -113,9 +120,10 @@ impl<G: Game> Frame<G> {
         bytes.map_or_else(Zeroable::zeroed, pod_read_unaligned)
     }
 
-    /// Every player's input, in order.
-    pub fn inputs(&self) -> impl Iterator<Item = (Player, G::Input)> {
-        (0..).map(Player).zip(self.inputs.bytes.chunks_exact(size_of::<G::Input>()).map(pod_read_unaligned))
+    /// Every player's input, in order. It holds copies, so the loop may [emit](Self::emit).
+    pub fn inputs(&self) -> impl Iterator<Item = (Player, G::Input)> + use<G> {
+        let all: [_; MAX_PLAYERS as usize] = std::array::from_fn(|player| self.input(Player(player as u8)));
+        (0..).map(Player).zip(all).take(self.inputs.bytes.len() / size_of::<G::Input>())
     }
 
     /// False for a player whose peer has left. Like an input, it is the same on every peer.
@@ -126,8 +134,8 @@ impl<G: Game> Frame<G> {
     /// Asks for an effect to be shown. However often this frame is played again, the game gets one
     /// [`Event::Effect`](crate::Event::Effect), and then one confirmation or cancellation.
     ///
-    /// `key` tells it from the frame's other effects: a physics event's `key()`, or a player's
-    /// number. Effects that share a key are told apart by their order.
+    /// `key` tells it from the frame's other effects: a physics event's `key()`, or
+    /// `player.into()`. Effects that share a key are told apart by their order.
     pub fn emit(&mut self, key: u64, effect: G::Effect) {
         self.effects.push((key, effect));
     }

@@ -54,7 +54,7 @@ mod transport;
 
 pub use error::Error;
 pub use game::{Frame, Game, Player};
-pub use maul_core::glam;
+pub use maul_core::{FrameNumber, glam};
 pub use net::{Departure, MatchKey};
 pub use ring::Ring;
 pub use session::{OnDesync, PeerStats, Session, SessionBuilder, Status};

@@ -11,3 +11,9 @@ mod fighting {}
 
 #[doc = include_str!("../../docs/terrain.md")]
 mod terrain {}
+
+#[doc = include_str!("../../docs/joints.md")]
+mod joints {}
+
+#[doc = include_str!("../../docs/world.md")]
+mod world {}

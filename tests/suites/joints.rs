@@ -107,7 +107,7 @@ fn a_slider_runs_down_its_rail_stops_at_its_limit_and_is_driven_back() -> Outcom
     let mut motor = world.joint_mut(joint)?.prismatic()?;
     motor.set_motor_enabled(true)?;
     motor.set_motor_speed(-50.0)?;
-    motor.set_max_motor_effort(16.0)?;
+    motor.set_max_motor_force(16.0)?;
     world.run(60);
     // 16 N against the 12 N of its weight along the rail.
     assert_near(world.body(carriage)?.linear_velocity().length(), 2.0, 0.01);

@@ -51,19 +51,19 @@ fn joint_def(j: Joint) -> Outcome<JointDef> {
             spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio),
         JointKind::Revolute => def_from!(j, revolute, RevoluteJointDef: local_anchor_a, local_anchor_b,
             constraint_hertz, constraint_damping_ratio, spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio,
-            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_torque = j.max_motor_effort(),
+            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_torque,
             limit_enabled = j.is_limit_enabled(), lower_angle = j.limits().0, upper_angle = j.limits().1),
         JointKind::Prismatic => {
             def_from!(j, prismatic, PrismaticJointDef: local_anchor_a, local_anchor_b, local_axis_a,
             constraint_hertz, constraint_damping_ratio,
-            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_force = j.max_motor_effort(),
+            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_force,
             limit_enabled = j.is_limit_enabled(), lower_translation = j.limits().0, upper_translation = j.limits().1)
         }
         JointKind::Weld => def_from!(j, weld, WeldJointDef: local_anchor_a, local_anchor_b,
             linear_spring_hertz, linear_spring_damping_ratio, angular_spring_hertz, angular_spring_damping_ratio),
         JointKind::Wheel => def_from!(j, wheel, WheelJointDef: local_anchor_a, local_anchor_b, local_axis_a,
             spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio,
-            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_torque = j.max_motor_effort(),
+            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_torque,
             limit_enabled = j.is_limit_enabled(), lower_translation = j.limits().0, upper_translation = j.limits().1),
         JointKind::Motor => def_from!(j, motor, MotorJointDef: linear_offset, angular_offset, max_force, max_torque,
             correction_factor, spring_hertz, spring_damping_ratio),

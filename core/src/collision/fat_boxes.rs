@@ -6,8 +6,7 @@ use crate::geometry::{Convex, MassSum};
 use crate::math::tuning::SPECULATIVE_DISTANCE;
 use crate::math::{Aabb, Transform, clamp, max, min};
 use crate::state::{ShapeBounds, Shapes, State};
-use crate::store::Tree;
-use crate::store::tree::Bounds;
+use crate::store::{Bounds, Tree};
 use crate::types::{BodySlot, ShapeSlot};
 
 /// With this much around each, shapes within the speculative distance are always paired (m).

@@ -13,7 +13,7 @@ use crate::geometry::{Convex, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
 use crate::math::{Aabb, Pose, Position, Rot, Transform, clamp, max, min};
 use crate::state::State;
-use crate::store::tree::Bounds;
+use crate::store::Bounds;
 use crate::types::ShapeSlot;
 
 /// Shapes that come this close are flush (m).

@@ -13,7 +13,7 @@ use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
 use crate::solver::{ScratchList, SolverBodies, scratch};
 use crate::state::{Capacities, State};
-use crate::store::tree::Bounds;
+use crate::store::Bounds;
 use crate::types::{BodySlot, ShapeSlot};
 
 /// A shape that moves less than this share of its thickness cannot get its middle through anything.

@@ -7,7 +7,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::paged_map::{MapKey, PagedMap};
-use super::sync::Owners;
+use super::shapes::Owners;
 use super::{ActiveContacts, Collider, ColliderShape, ContactPair, Entity};
 use crate::{Filter, ShapeId, World, hash64};
 

@@ -36,6 +36,7 @@ mod paged_map;
 mod queries;
 mod reconciler;
 mod scene;
+mod shapes;
 mod sync;
 mod text;
 

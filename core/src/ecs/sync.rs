@@ -1,20 +1,14 @@
 //! Makes one entity's body match its components, and the other way round.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
-use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::components::in_slot;
-use super::paged_map::{MapKey, PagedMap};
-use super::{
-    BodyType, Collider, ColliderShape, Component, Entity, FieldError, PhysicsBody2D, ShapeType, Transform2D,
-    Velocity2D, fingerprint,
-};
-use crate::{
-    Aabb, Body, BodyDef, BodyId, BodyKind, BodyMut, Capsule, ChainDef, Circle, Error, Geometry, MotionLocks, Polygon,
-    QueryFilter, Rot, Segment, Shape, ShapeDef, ShapeId, World,
-};
+use super::paged_map::MapKey;
+use super::shapes::{Owners, attach, detach, rotation, set_materials};
+use super::{BodyType, Component, Entity, FieldError, PhysicsBody2D, ShapeType, Transform2D, Velocity2D, fingerprint};
+use crate::{Aabb, Body, BodyDef, BodyId, BodyKind, BodyMut, Error, MotionLocks, QueryFilter, Rot, World};
 
 /// How near a manual body must land to a sleeper to wake it (m).
 const WAKING_DISTANCE: f64 = 0.02;
@@ -95,20 +89,6 @@ impl MapKey for Entity {
     }
 }
 
-impl MapKey for ShapeId {
-    fn number(self) -> u64 {
-        self.index().into()
-    }
-}
-
-/// The collider that each of the reconciler's shapes stands for. A chain is many shapes.
-pub(super) type Owners = PagedMap<ShapeId, Collider>;
-
-/// `%` is exact, so a large angle loses nothing before it is narrowed.
-fn rotation(radians: f64) -> Rot {
-    Rot::from_angle((radians % TAU) as f32)
-}
-
 /// Names the field behind a refusal of the body's own calls.
 fn blame(cause: Error) -> FieldError {
     let argument = match cause {
@@ -172,7 +152,8 @@ pub(super) fn apply(
         Some(before) => update(world, owners, &before, now),
         None => {
             let id = *body.insert(create(world, now).map_err(blame)?);
-            attach(world, owners, id, now).and_then(|()| finish(world, id, now, now.body.awake))
+            attach(world, owners, id, now.entity, &now.body.shapes)
+                .and_then(|()| finish(world, id, now, now.body.awake))
         }
     });
     applied.inspect_err(|_| body.into_iter().for_each(|body| destroy(world, owners, now.entity, body)))
@@ -244,7 +225,7 @@ fn update(world: &mut World, owners: &mut Owners, before: &Shadow, now: Componen
     let is_reshaped = before.structure != fingerprint::structure(body);
     if is_reshaped {
         detach(world, owners, id).map_err(blame)?;
-        attach(world, owners, id, now)?;
+        attach(world, owners, id, now.entity, &now.body.shapes)?;
     } else if before.whole != fingerprint::whole(body) {
         set_materials(world, owners, id, body)?;
     }
@@ -293,115 +274,4 @@ fn wake_around(world: &mut World, body: BodyId) -> Result<(), Error> {
         }
     }
     sleepers.into_iter().try_for_each(|sleeper| world.body_mut(sleeper)?.set_awake(true))
-}
-
-/// The reconciler's shapes on a body, with their slots.
-fn owned<'a>(world: &'a World, owners: &'a Owners, body: BodyId) -> impl Iterator<Item = (Shape<'a>, usize)> {
-    let shapes = world.body(body).into_iter().flat_map(|body| body.shapes());
-    shapes.filter_map(|shape| Some((shape, owners.get(shape.id())?.shape as usize)))
-}
-
-fn detach(world: &mut World, owners: &mut Owners, body: BodyId) -> Result<(), Error> {
-    let shapes: Vec<_> =
-        owned(world, owners, body).map(|(shape, _)| (shape.id(), shape.chain().map(|chain| chain.id()))).collect();
-    for (shape, chain) in shapes {
-        owners.remove(shape);
-        match chain {
-            Some(chain) if world.chain(chain).is_ok() => world.destroy_chain(chain)?,
-            Some(_) => {}
-            None => world.destroy_shape(shape)?,
-        }
-    }
-    Ok(())
-}
-
-fn attach(world: &mut World, owners: &mut Owners, body: BodyId, now: Components) -> Result<(), FieldError> {
-    for (slot, shape) in now.body.shapes.iter().enumerate() {
-        let collider = Collider { entity: now.entity, shape: slot as u32 };
-        let made = create_shapes(world, body, shape).map_err(|cause| in_slot(slot)(blame_collider(shape, cause)))?;
-        made.into_iter().for_each(|id| owners.insert(id, collider));
-    }
-    Ok(())
-}
-
-fn create_shapes(world: &mut World, body: BodyId, shape: &ColliderShape) -> Result<Vec<ShapeId>, Error> {
-    let (offset, turn) = (shape.local_offset.as_vec2(), rotation(shape.local_rotation));
-    let place = |point: DVec2| offset + turn.rotate(point.as_vec2());
-    let (radius, friction, restitution) = (shape.radius as f32, shape.friction as f32, shape.restitution as f32);
-    let geometry: Geometry = match shape.shape_type {
-        ShapeType::Circle => Circle::new(offset, radius).into(),
-        ShapeType::Box if shape.half_extents.cmple(DVec2::ZERO).any() => {
-            return Err(Error::invalid("half_extents", "must be above zero"));
-        }
-        ShapeType::Box => Polygon::rectangle(shape.half_extents.x as f32, shape.half_extents.y as f32)
-            .transformed(offset, turn)
-            .into(),
-        ShapeType::ConvexPolygon => {
-            Polygon::hull(&Vec::from_iter(shape.vertices.iter().copied().map(place)), 0.0)?.into()
-        }
-        ShapeType::Edge => Segment::new(place(shape.edge_vertices[0]), place(shape.edge_vertices[1])).into(),
-        ShapeType::Capsule => Capsule::new(place(shape.capsule_center1), place(shape.capsule_center2), radius).into(),
-        ShapeType::StaticChain | ShapeType::StaticChainLoop => {
-            let def = ChainDef::closed(shape.chain_points.iter().copied().map(place))
-                .is_loop(shape.shape_type == ShapeType::StaticChainLoop);
-            let chain =
-                world.create_chain(body, def.friction(friction).restitution(restitution).filter(shape.filter()))?;
-            return Ok(world.chain(chain)?.links().map(|link| link.id()).collect());
-        }
-    };
-    let def = ShapeDef::new(geometry).density(shape.density as f32).friction(friction).restitution(restitution);
-    Ok(vec![world.create_shape(body, def.filter(shape.filter()).sensor(shape.is_sensor))?])
-}
-
-/// Names the field behind a refusal of a collider.
-fn blame_collider(shape: &ColliderShape, cause: Error) -> FieldError {
-    let (Error::Invalid { argument, .. } | Error::Limit { argument, .. }) = cause else {
-        return FieldError::of("shape_type")(cause);
-    };
-    let is_far_off = shape.local_offset.abs().cmpgt(DVec2::splat(crate::limits::MAX_LOCAL.into())).any();
-    let mut used = shape.geometry_fields().into_iter().filter(|&(_, is_used, _)| is_used);
-    let field = match argument {
-        "density" | "friction" | "restitution" => argument,
-        "circle radius" | "capsule radius" => "radius",
-        _ if is_far_off => "local_offset",
-        _ => used.next_back().map_or("shape_type", |(field, ..)| field),
-    };
-    let cause = match cause {
-        Error::Invalid { reason, .. } if field == "radius" => Error::invalid("radius", reason),
-        cause => cause,
-    };
-    FieldError::of(field)(cause)
-}
-
-fn set_materials(
-    world: &mut World,
-    owners: &Owners,
-    body: BodyId,
-    component: &PhysicsBody2D,
-) -> Result<(), FieldError> {
-    for (id, slot) in Vec::from_iter(owned(world, owners, body).map(|(shape, slot)| (shape.id(), slot))) {
-        let Some(wanted) = component.shapes.get(slot) else { continue };
-        set_material(world, id, wanted).map_err(|cause| in_slot(slot)(blame_collider(wanted, cause)))?;
-    }
-    Ok(())
-}
-
-/// Each call may wake something, so only those that change a value are made.
-fn set_material(world: &mut World, id: ShapeId, wanted: &ColliderShape) -> Result<(), Error> {
-    let mut shape = world.shape_mut(id)?;
-    let [density, friction, restitution] =
-        [wanted.density, wanted.friction, wanted.restitution].map(|value| value as f32);
-    if shape.view().chain().is_none() && shape.view().density() != density {
-        shape.set_density(density)?;
-    }
-    if shape.view().friction() != friction {
-        shape.set_friction(friction)?;
-    }
-    if shape.view().restitution() != restitution {
-        shape.set_restitution(restitution)?;
-    }
-    if shape.view().filter() != wanted.filter() {
-        shape.set_filter(wanted.filter())?;
-    }
-    Ok(())
 }

@@ -11,8 +11,7 @@ use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
 use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
-use crate::store::tree::Bounds;
-use crate::store::{Key, Pool, Table, image};
+use crate::store::{Bounds, Key, Pool, Table, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
 
 /// Checks the primary rows, and that the derived ones agree with those of a fresh load.

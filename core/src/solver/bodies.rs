@@ -7,9 +7,7 @@ use glam::Vec2;
 
 use super::{ScratchList, Timing, scratch};
 use crate::error::Error;
-use crate::math::lanes::{
-    self, LANES, Lanes, Lanes2, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide, Wide2, each_lane,
-};
+use crate::math::lanes::{self, LANES, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide};
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED, SPEED_CAP, TURN_CAP};
 use crate::math::{Kernels, MAX_WORKERS, Rot, Workers, min, saturate, saturate_axes, with_lanes};
@@ -340,81 +338,4 @@ fn row_pairs(rows: &[Quad]) -> &[[f32; LANES]] {
 #[inline(always)]
 fn row_pairs_mut(rows: &mut [Quad]) -> &mut [[f32; LANES]] {
     cast_slice_mut(rows)
-}
-
-/// A row that is only read, or one that a pass also writes.
-pub(super) trait Row {
-    fn read(&self) -> Quad;
-}
-
-impl Row for Quad {
-    #[inline(always)]
-    fn read(&self) -> Quad {
-        *self
-    }
-}
-
-impl Row for Cell<Quad> {
-    #[inline(always)]
-    fn read(&self) -> Quad {
-        self.get()
-    }
-}
-
-/// The velocities, travel or inverse masses of one side of a batch.
-#[derive(Clone, Copy)]
-pub(super) struct Spatial<S: Simd> {
-    pub linear: Wide2<S>,
-    pub angular: Wide<S>,
-}
-
-impl<S: Simd> Spatial<S> {
-    #[inline(always)]
-    pub(super) fn gather(simd: S, rows: &[impl Row], indices: &[BodyIndex; LANES]) -> Self {
-        let [x, y, angular, _] = lanes::columns(simd, each_lane!(lane => rows[indices[lane].get()].read()));
-        Self { linear: Wide2::new(x, y), angular }
-    }
-
-    #[inline(always)]
-    pub(super) fn scatter(self, rows: &[Cell<Quad>], indices: &[BodyIndex; LANES]) {
-        let zero = lanes::splat(self.angular.simd, 0.0);
-        let values = lanes::rows([self.linear.x, self.linear.y, self.angular, zero]);
-        each_lane!(lane => rows[indices[lane].get()].set(values[lane]));
-    }
-
-    /// This velocity after an impulse at the centre of mass and an angular impulse.
-    #[inline(always)]
-    pub(super) fn plus(self, inverse_mass: &InverseMass, linear: Wide2<S>, angular: Wide<S>) -> Self {
-        let inverse = inverse_mass.load(angular.simd);
-        Self { linear: self.linear + linear.scale(inverse.linear), angular: self.angular + angular * inverse.angular }
-    }
-
-    /// This velocity after the opposite impulses.
-    #[inline(always)]
-    pub(super) fn minus(self, inverse_mass: &InverseMass, linear: Wide2<S>, angular: Wide<S>) -> Self {
-        let inverse = inverse_mass.load(angular.simd);
-        Self { linear: self.linear - linear.scale(inverse.linear), angular: self.angular - angular * inverse.angular }
-    }
-}
-
-/// The inverse masses of one side of a batch, for each axis and for turning.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct InverseMass {
-    pub linear: Lanes2,
-    pub angular: Lanes,
-}
-
-impl InverseMass {
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> Spatial<S> {
-        Spatial { linear: self.linear.load(simd), angular: self.angular.load(simd) }
-    }
-}
-
-impl<S: Simd> From<Spatial<S>> for InverseMass {
-    #[inline(always)]
-    fn from(wide: Spatial<S>) -> Self {
-        Self { linear: wide.linear.into(), angular: wide.angular.into() }
-    }
 }

@@ -8,9 +8,9 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{InverseMass, Spatial};
 use super::schedule::Seats;
 use super::softness::Softness;
+use super::spatial::{InverseMass, Spatial};
 use super::{MAX_STORED_IMPULSE, Timing};
 use crate::math::lanes::{self, LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdMask, Wide, Wide2, splat};
 use crate::math::tuning::{BOUNCE_THRESHOLD, MAX_PUSH_SPEED};

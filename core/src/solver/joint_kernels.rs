@@ -6,9 +6,9 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{InverseMass, Spatial};
 use super::schedule::Seats;
 use super::softness::Softness;
+use super::spatial::{InverseMass, Spatial};
 use crate::math::lanes::{self, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat};
 use crate::math::tuning::LINEAR_SLOP;
 

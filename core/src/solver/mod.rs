@@ -17,6 +17,7 @@ mod phases;
 mod schedule;
 mod scratch;
 mod softness;
+mod spatial;
 
 pub(crate) use bodies::SolverBodies;
 pub(crate) use scratch::{ScratchList, scratch};

@@ -6,7 +6,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{BodyIndex, Row, Seat, Spatial};
+use super::bodies::{BodyIndex, Seat};
+use super::spatial::{Row, Spatial};
 use super::{ScratchList, scratch};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Simd};

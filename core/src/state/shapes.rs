@@ -9,8 +9,7 @@ use crate::geometry::{Convex, Geometry, LocalBox};
 use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, LOCAL, RADIUS, VELOCITY};
 use crate::math::limits::MAX_POLYGON_VERTICES;
 use crate::math::{Aabb, Kernels, with_lanes};
-use crate::store::tree::Bounds;
-use crate::store::{Adjacency, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
+use crate::store::{Adjacency, Bounds, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
 use crate::types::{BodySlot, ChainSlot, Filter, ShapeSlot};
 
 row! {

@@ -11,7 +11,8 @@ pub(crate) mod schema;
 mod sets;
 mod table;
 mod timeline;
-pub(crate) mod tree;
+mod tree;
+mod tree_node;
 
 pub(crate) use adjacency::Adjacency;
 pub use hash::{Hash, HashParts, Part};
@@ -22,3 +23,4 @@ pub(crate) use sets::{BitSet, FlagSet};
 pub(crate) use table::{AnyTable, Derived, Key, Table, Tables, tables};
 pub(crate) use timeline::Timeline;
 pub(crate) use tree::Tree;
+pub(crate) use tree_node::Bounds;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::World;
 use crate::math::with_default_float_mode;
-use crate::types::{Counters, Profile};
+use crate::types::{Counters, Profile, StepReport};
 
 impl World {
     /// Counts of what it holds and of what has gone wrong. It reads every contact.
@@ -25,6 +25,11 @@ impl World {
             particle_creates_refused: self.particle_creates_refused,
             misuse: self.misuse,
         }
+    }
+
+    /// The report of the last step that this value took. It is not state, so a restore does not rewind it.
+    pub fn last_step(&self) -> StepReport {
+        self.simulation.last_step
     }
 
     /// Has each step timed by `clock`, which gives the time since any fixed moment, or with `None`

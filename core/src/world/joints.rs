@@ -111,12 +111,6 @@ for_views!(RevoluteJoint, PrismaticJoint, WheelJoint => {
         self.drive().motor_speed
     }
 
-    /// The most that its motor applies (N·m; for a prismatic joint, N).
-    #[doc(alias = "m2Joint_GetMaxMotorEffort")]
-    pub fn max_motor_effort(&self) -> f32 {
-        self.drive().max_motor_effort
-    }
-
     /// Whether its limits hold.
     #[doc(alias = "m2Joint_IsLimitEnabled")]
     pub fn is_limit_enabled(&self) -> bool {
@@ -145,13 +139,6 @@ for_views!(RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
         self.submit(op::SetMotorSpeed { speed })
     }
 
-    /// Sets the most that the motor applies (N·m; for a prismatic joint, N).
-    #[doc(alias = "m2Joint_SetMaxMotorEffort")]
-    #[track_caller]
-    pub fn set_max_motor_effort(&mut self, effort: f32) -> Result<(), Error> {
-        self.submit(op::SetMaxMotorEffort { effort })
-    }
-
     /// Makes the limits hold, or lifts them.
     #[doc(alias = "m2Joint_EnableLimit")]
     #[track_caller]
@@ -169,6 +156,40 @@ for_views!(RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
         self.submit(op::SetLimits { lower, upper })
     }
 });
+
+for_views!(RevoluteJoint, WheelJoint => {
+    /// The most torque that its motor applies (N·m).
+    #[doc(alias = "m2Joint_GetMaxMotorEffort")]
+    pub fn max_motor_torque(&self) -> f32 {
+        self.drive().max_motor_effort
+    }
+});
+
+for_views!(RevoluteJointMut, WheelJointMut => {
+    /// Sets the most torque that the motor applies (N·m).
+    #[doc(alias = "m2Joint_SetMaxMotorEffort")]
+    #[track_caller]
+    pub fn set_max_motor_torque(&mut self, torque: f32) -> Result<(), Error> {
+        self.submit(op::SetMaxMotorEffort { effort: torque })
+    }
+});
+
+impl PrismaticJoint<'_> {
+    /// The most force that its motor applies (N).
+    #[doc(alias = "m2Joint_GetMaxMotorEffort")]
+    pub fn max_motor_force(&self) -> f32 {
+        self.drive().max_motor_effort
+    }
+}
+
+impl PrismaticJointMut<'_> {
+    /// Sets the most force that the motor applies (N).
+    #[doc(alias = "m2Joint_SetMaxMotorEffort")]
+    #[track_caller]
+    pub fn set_max_motor_force(&mut self, force: f32) -> Result<(), Error> {
+        self.submit(op::SetMaxMotorEffort { effort: force })
+    }
+}
 
 for_views!(DistanceJoint, RevoluteJoint, WheelJoint => {
     /// Whether its spring is on.

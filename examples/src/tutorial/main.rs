@@ -14,13 +14,14 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [me, first, second] = &arguments[..] else { return Err("give: PLAYER ADDRESS_0 ADDRESS_1".into()) };
     let (me, mine, theirs) = if me == "0" { (0, first, second) } else { (1, second, first) };
     let mut socket = UdpTransport::bind(mine)?;
-    socket.set_peer(PeerId(1 - me), theirs.parse()?)?;
+    socket.set_peer(PeerId(1 - me), theirs)?;
     let (football, world) = game::kick_off()?;
     let mut session = Session::builder(football, world).players(2).online(PeerId(me), socket)?;
 
     while !session.is_over() {
         let [left, right, up] = [KeyCode::Left, KeyCode::Right, KeyCode::Up].map(|key| i8::from(is_key_down(key)));
-        for event in session.update(Duration::from_secs_f32(get_frame_time()), |_| [right - left, up])? {
+        let events = session.update(Duration::from_secs_f32(get_frame_time()), |_| [right - left, up]);
+        for event in events.map_err(|error| error.to_string())? {
             if let Event::Desync(desync) = event {
                 eprintln!("{desync}");
             }

@@ -39,6 +39,9 @@ pub(super) fn blame(
         // one is the culprit.
         let worlds = sides.each_ref().map(Playback::world);
         if suspect && worlds[0].hash_parts() != worlds[1].hash_parts() {
+            let times = |side: usize, call: &Op| ops[side].iter().filter(|op| op.is_same_call(call)).count();
+            difference.reordered = !matches!(calls, [Some(a), Some(b)] if a.is_same_call(b))
+                && calls.iter().flatten().all(|call| times(0, call) == times(1, call));
             found = fields::world(&difference, [&worlds[0].snapshot(), &worlds[1].snapshot()])?;
         }
     }

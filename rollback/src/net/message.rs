@@ -95,7 +95,11 @@ impl Hello {
         same(peer, "split of the player slots among the peers", &self.players_per_peer, &theirs.players_per_peer)?;
         same(peer, "input size", self.info.input_bytes, theirs.info.input_bytes)?;
         same(peer, "tick rate", self.info.tick_rate, theirs.info.tick_rate)?;
-        same(peer, "match length", self.frames, theirs.frames)?;
+        let [ours, other] =
+            [self, theirs].map(|hello| hello.frames.map_or("no end".to_owned(), |frames| format!("{frames} frames")));
+        if ours != other {
+            return Err(Error::Mismatch { peer, what: "match length", ours, theirs: other });
+        }
         same(peer, "answer to a desync", self.on_desync, theirs.on_desync)?;
         same(peer, "starting world", self.world, theirs.world)?;
         same(peer, "starting user data", self.user_data, theirs.user_data)?;

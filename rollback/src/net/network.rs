@@ -54,7 +54,7 @@ pub(crate) struct Network<Notes> {
     pub traffic: Traffic,
     pub trouble: [Trouble; MAX_PEERS],
     key: MatchKey,
-    transport: Box<dyn Transport + Send>,
+    transport: Box<dyn Transport + Send + Sync>,
     /// The bytes of input of each peer that has players.
     input_bytes: Vec<usize>,
     /// Runs that had a link once. Their datagrams are no longer believed.
@@ -74,7 +74,7 @@ impl<Notes: Default> Network<Notes> {
         key: MatchKey,
         input_bytes: Vec<usize>,
         transfer_rate: u32,
-        transport: Box<dyn Transport + Send>,
+        transport: Box<dyn Transport + Send + Sync>,
     ) -> Self {
         Self {
             me,
@@ -177,8 +177,8 @@ impl<Notes: Default> Network<Notes> {
         // It has yet to learn as much, and this is the last that it will hear.
         (0..MAX_BURST).for_each(|_| _ = self.knock(route, head.sender));
         let (what, ours, theirs) = match head.version {
-            PROTOCOL_VERSION if peer == self.me => ("slot", "that slot too".to_owned(), peer.to_string()),
-            PROTOCOL_VERSION => ("slot", format!("it as {peer}"), PeerId(head.from).to_string()),
+            PROTOCOL_VERSION if peer == self.me => ("peer number", "that number too".to_owned(), peer.0.to_string()),
+            PROTOCOL_VERSION => ("peer number", format!("{} for its address", peer.0), head.from.to_string()),
             other => ("protocol version", PROTOCOL_VERSION.to_string(), other.to_string()),
         };
         Err(Error::Mismatch { peer, what, ours, theirs })

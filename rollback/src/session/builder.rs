@@ -9,10 +9,11 @@ use maul_core::{FrameNumber, World};
 use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
+use super::exclusive::Exclusive;
 use super::local::Local;
 use super::online::Online;
 use super::{Mode, Session};
-use crate::game::MAX_PLAYERS;
+use crate::game::{self, MAX_PLAYERS};
 use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION};
 use crate::stage::{Simulation, Sink, Stage};
 use crate::{Error, Game, MatchKey, PeerId, Transport};
@@ -178,7 +179,7 @@ impl<G: Game> SessionBuilder<G> {
     /// Writes the final frames to a tape as the match goes. Every peer that is there from start to
     /// end writes the same bytes.
     pub fn record(mut self, sink: impl Write + Send + 'static) -> Self {
-        self.sink = Some(Box::new(sink));
+        self.sink = Some(Box::new(Exclusive::new(sink)));
         self
     }
 
@@ -187,11 +188,11 @@ impl<G: Game> SessionBuilder<G> {
     ///
     /// # Errors
     /// [`Error::Setting`]; [`Error::Tape`] if the tape cannot be started; [`Error::World`] if the
-    /// world is already recording.
+    /// world is already recording; [`Error::Game`] if the game's state cannot be serialised and read back.
     pub fn online(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
         let last_peer = self.check_online()? - 1;
         Error::unless_within("me", me.0, 0..=last_peer)?;
-        self.connect(me, Box::new(transport))
+        self.connect(me, Box::new(Exclusive::new(transport)))
     }
 
     /// Watches the match, from whenever it connects, and checks its own hashes against the players'.
@@ -202,7 +203,7 @@ impl<G: Game> SessionBuilder<G> {
     pub fn spectate(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
         let peers = self.check_online()?;
         Error::unless_within("me", me.0, peers..=PeerId::STRANGER.0 - 1)?;
-        self.connect(me, Box::new(transport))
+        self.connect(me, Box::new(Exclusive::new(transport)))
     }
 
     /// Plays with every player on this machine.
@@ -243,7 +244,7 @@ impl<G: Game> SessionBuilder<G> {
         Ok(players_per_peer.len() as u8)
     }
 
-    fn connect(self, me: PeerId, transport: Box<dyn Transport + Send>) -> Result<Session<G>, Error> {
+    fn connect(self, me: PeerId, transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {
         let (stage, settings) = self.set_stage()?;
         let players = settings.players_of(me);
         let online = Online::new(me, settings, &stage, transport)?;
@@ -261,6 +262,14 @@ impl<G: Game> SessionBuilder<G> {
         Error::unless_within("frames", settings.frames.unwrap_or(1), 1..=MAX_FRAMES)?;
         Error::unless_within("build.len()", settings.build.len(), 0..=256)?;
         Error::unless_within("size_of::<Input>()", size_of::<G::Input>(), 1..=MAX_INPUT_BYTES)?;
+        // Or else the fault would first show when a peer rejoins or a tape is replayed.
+        let mut serialised = Vec::new();
+        game::serialise(&game, &mut serialised)?;
+        game::deserialise::<G>(&serialised).map_err(|cause| {
+            Error::game(format!(
+                "{cause}. It may not use serde's `flatten`, `untagged`, `tag` or `skip_serializing_if`"
+            ))
+        })?;
         let info = MatchInfo::new(&settings.build, players as u8, size_of::<G::Input>() as u16, settings.tick_rate);
         let limit = FrameNumber(settings.frames.unwrap_or(MAX_FRAMES));
         Ok((Stage::new(Simulation::new(game, world, settings.tick_rate, limit)?, info, sink)?, settings))

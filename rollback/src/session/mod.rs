@@ -2,6 +2,7 @@
 
 mod builder;
 mod controls;
+mod exclusive;
 mod local;
 mod online;
 mod pacing;
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 pub use builder::{OnDesync, SessionBuilder};
 use controls::Controls;
 use local::Local;
-use maul_core::{Body, FrameNumber, World};
+use maul_core::{Body, BodyId, FrameNumber, World};
 use maul_journal::Tape;
 use online::Online;
 pub use online::PeerStats;
@@ -57,7 +58,8 @@ enum Mode<G: Game> {
 
 /// One machine's side of a match: it runs the [`Game`], talks to the other peers, and rolls back.
 ///
-/// All its timing comes from the time passed to [`Self::update`].
+/// All its timing comes from the time passed to [`Self::update`]. With the `sync-send` feature it is `Send`
+/// and `Sync`, if the game and its effects are.
 pub struct Session<G: Game> {
     stage: Stage<G>,
     mode: Mode<G>,
@@ -107,6 +109,19 @@ impl<G: Game> Session<G> {
         elapsed: Duration,
         mut read_input: impl FnMut(Player) -> G::Input,
     ) -> Result<Vec<Event<G::Effect>>, Error> {
+        self.update_scripted(elapsed, |player, _| read_input(player))
+    }
+
+    /// [`Self::update`] for scripted players: `read_input` is also told which frame the input is for, so a script
+    /// plays the same match however the time is divided.
+    ///
+    /// # Errors
+    /// Those of [`Self::update`].
+    pub fn update_scripted(
+        &mut self,
+        elapsed: Duration,
+        mut read_input: impl FnMut(Player, FrameNumber) -> G::Input,
+    ) -> Result<Vec<Event<G::Effect>>, Error> {
         // A browser's `Instant` panics.
         let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
         let ticks = self.pacer.advance(elapsed);
@@ -136,7 +151,7 @@ impl<G: Game> Session<G> {
         &mut self,
         elapsed: Duration,
         ticks: u32,
-        read_input: &mut impl FnMut(Player) -> G::Input,
+        read_input: &mut impl FnMut(Player, FrameNumber) -> G::Input,
     ) -> Result<Flow, Error> {
         let is_running = self.status() == Status::Running;
         if let Mode::Online(online) = &mut self.mode
@@ -150,7 +165,8 @@ impl<G: Game> Session<G> {
         }
         for tick in 0..ticks.max(1) {
             if is_running {
-                self.controls.read(read_input);
+                let frame = self.input_frame();
+                self.controls.read(&mut |player| read_input(player, frame));
             }
             if tick < ticks
                 && let flow @ (Flow::Stop | Flow::Finish) = self.tick()?
@@ -236,12 +252,15 @@ impl<G: Game> Session<G> {
     /// Every body with the pose to draw it in: interpolated, with corrections smoothed and teleports
     /// snapped. A rollback may give an id to another body, so keep sprites by user data.
     pub fn poses(&self) -> impl Iterator<Item = (Body<'_>, Pose)> {
-        self.world().bodies().map(|body| (body, self.pose(body)))
+        self.world().bodies().map(|body| (body, self.stage.poses.of(body, self.blend())))
     }
 
     /// The pose to draw one body of [`Self::world`] in.
-    pub fn pose(&self, body: Body) -> Pose {
-        self.stage.poses.of(body, self.blend())
+    ///
+    /// # Errors
+    /// [`Error::World`] for a stale id.
+    pub fn pose(&self, body: BodyId) -> Result<Pose, Error> {
+        Ok(self.stage.poses.of(self.world().body(body)?, self.blend()))
     }
 
     /// How far the drawn poses are from the previous frame, 0, to the present one, 1. Use it to
@@ -265,7 +284,7 @@ impl<G: Game> Session<G> {
         self.stage.simulation.frame
     }
 
-    /// The frame that the next local input is for. Scripted players go by it.
+    /// The frame that the next local input is for.
     pub fn input_frame(&self) -> FrameNumber {
         match &self.mode {
             Mode::Online(online) => online.input_frame(),

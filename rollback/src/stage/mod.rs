@@ -24,7 +24,7 @@ pub use stats::Stats;
 use crate::game::{self, Inputs};
 use crate::{Error, Game};
 
-pub(crate) type Sink = Box<dyn Write + Send>;
+pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
 pub(crate) struct Stage<G: Game> {
     pub simulation: Simulation<G>,
@@ -114,7 +114,11 @@ impl<G: Game> Stage<G> {
         if is_new {
             self.correct_poses();
         }
+        let steps = self.simulation.world.step_count();
         self.simulation.play(inputs)?;
+        if self.simulation.world.step_count() != steps {
+            self.stats.contacts_dropped += u64::from(self.simulation.world.last_step().contacts_dropped);
+        }
         if is_new {
             self.shown = self.simulation.frame;
             self.poses.advance(&self.simulation.world, self.simulation.dt);

@@ -28,6 +28,9 @@ pub struct Stats {
     pub receive_rate: u64,
     /// Datagrams that were damaged, malformed or not signed with the match key.
     pub datagrams_refused: u64,
+    /// Pairs of shapes that found no room, in all the steps played, guessed ones included. Unless it is zero,
+    /// shapes have passed through each other: raise `WorldDef::contact_capacity`.
+    pub contacts_dropped: u64,
     /// The real time that the latest update took for each of its ticks, rollbacks included. Zero in
     /// a browser, where the standard library has no clock.
     pub frame_time: Duration,

@@ -65,6 +65,36 @@ pub trait Transport {
     }
 }
 
+/// The methods of a transport that only wraps another.
+macro_rules! forward_transport {
+    ($this:ident => $inner:expr) => {
+        fn send(&mut self, to: $crate::PeerId, datagram: &[u8]) -> std::io::Result<()> {
+            let $this = self;
+            $inner.send(to, datagram)
+        }
+
+        fn receive(&mut self, buffer: &mut [u8]) -> std::io::Result<Option<($crate::PeerId, usize)>> {
+            let $this = self;
+            $inner.receive(buffer)
+        }
+
+        fn identify(&mut self, peer: $crate::PeerId) {
+            let $this = self;
+            $inner.identify(peer);
+        }
+
+        fn advance(&mut self, elapsed: std::time::Duration) -> std::io::Result<()> {
+            let $this = self;
+            $inner.advance(elapsed)
+        }
+    };
+}
+pub(crate) use forward_transport;
+
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    forward_transport!(this => (**this));
+}
+
 fn unknown_peer(peer: PeerId) -> io::Error {
     io::Error::new(io::ErrorKind::NotFound, format!("the transport has no address for {peer}"))
 }

@@ -38,15 +38,18 @@ impl UdpTransport {
         self.socket.local_addr()
     }
 
-    /// Says where a peer is, in place of any earlier address.
+    /// Says where a peer is, in place of any earlier address. Looking up a host name may block.
     ///
     /// # Errors
-    /// If the address is of another IP version than the socket, or is already another peer's.
-    pub fn set_peer(&mut self, peer: PeerId, address: SocketAddr) -> io::Result<()> {
+    /// If the address does not resolve, is of another IP version than the socket, or is already another peer's.
+    pub fn set_peer(&mut self, peer: PeerId, address: impl ToSocketAddrs) -> io::Result<()> {
+        let local = self.local_address()?;
+        let address = address.to_socket_addrs()?.min_by_key(|address| address.is_ipv4() != local.is_ipv4());
+        let address =
+            address.ok_or_else(|| io::Error::new(ErrorKind::InvalidInput, format!("no address for {peer}")))?;
         let refuse = |cause: String| {
             Err(io::Error::new(ErrorKind::InvalidInput, format!("{address} cannot be {peer}: {cause}")))
         };
-        let local = self.local_address()?;
         if local.is_ipv4() != address.is_ipv4() {
             return refuse(format!("the socket at {local} is of the other IP version"));
         }

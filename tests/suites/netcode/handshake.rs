@@ -68,7 +68,7 @@ fn swapped_or_shared_slots_are_named() -> Outcome {
     }
     room.play_out();
     for peer in room.peers.values() {
-        assert_eq!(peer.message(), "peer 1 has a different slot: peer 0, where this peer has it as peer 1");
+        assert_eq!(peer.message(), "peer 1 has a different peer number: 0, where this peer has 1 for its address");
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ mod handshake;
 mod leaving;
 mod local;
 mod matches;
+mod newcomers;
 mod own_ggrs;
 mod presentation;
 mod room;

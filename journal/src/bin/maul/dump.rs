@@ -37,7 +37,8 @@ pub(crate) fn run(path: &Path, frame: FrameNumber, object: Option<&str>, json: b
     if let Some(wanted) = object {
         dump.state.retain(|found| found.object == wanted);
         if dump.state.is_empty() {
-            return Err(format!("{}: frame {frame} has no object {wanted:?}", path.display()));
+            let hint = if wanted == "game" { ". Only a desync's tape has it, in its first frame" } else { "" };
+            return Err(format!("{}: frame {frame} has no object {wanted:?}{hint}", path.display()));
         }
     }
     if !dump.exact {

@@ -31,7 +31,8 @@ pub(crate) fn run(paths: &[PathBuf], backend: Backend, json: bool) -> Outcome {
         match (error, hash) {
             (Some(error), _) => complain(&format!("{file}: {error}")),
             (None, Some(hash)) if !json => {
-                print_line(format_args!("{}: ok, {frames} frames on {backend}, hash {hash}", printable(file)));
+                let plural = if *frames == 1 { "" } else { "s" };
+                print_line(format_args!("{}: ok, {frames} frame{plural} on {backend}, hash {hash}", printable(file)));
             }
             _ => {}
         }

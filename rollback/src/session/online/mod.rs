@@ -112,7 +112,7 @@ impl<G: Game> Online<G> {
         me: PeerId,
         settings: Settings,
         stage: &Stage<G>,
-        transport: Box<dyn Transport + Send>,
+        transport: Box<dyn Transport + Send + Sync>,
     ) -> Result<Self, Error> {
         let (simulation, input_size) = (&stage.simulation, size_of::<G::Input>());
         let start: Keyframe = simulation.keyframe(FrameNumber(0), false)?;
