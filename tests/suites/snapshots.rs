@@ -1,6 +1,6 @@
 //! Snapshots that are damaged, or that do not fit.
 
-use maul_core::{Error, World, WorldDef};
+use maul_core::{BodyDef, Error, ParticleDef, World, WorldDef};
 
 use crate::support::*;
 
@@ -28,5 +28,21 @@ fn a_snapshot_of_other_capacities_loads_but_does_not_restore() -> Outcome {
     let refusal = empty_world().restore(&small.snapshot()).unwrap_err();
     assert_eq!(refusal.to_string(), "`snapshot` comes from a world with other capacities");
     assert_eq!(World::from_snapshot(&small.snapshot())?.hash(), small.hash());
+    Ok(())
+}
+
+#[test]
+fn objects_whose_rows_are_all_zeros_outlast_a_snapshot() -> Outcome {
+    let mut world = World::new(WorldDef::default().particle_capacity(40))?;
+    let body = world.create_body(BodyDef::fixed().enabled(false).sleep_enabled(false).gravity_scale(0.0))?;
+    for _ in 0..40 {
+        world.create_particle(ParticleDef::default())?;
+    }
+    let mut loaded = World::from_snapshot(&world.snapshot())?;
+    for world in [&mut world, &mut loaded] {
+        world.set_gravity([0.0, -5.0])?;
+        world.run(2);
+    }
+    assert_eq!((loaded.hash(), loaded.particle_count(), loaded.body(body).is_ok()), (world.hash(), 40, true));
     Ok(())
 }

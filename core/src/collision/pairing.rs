@@ -33,7 +33,7 @@ impl PairFinder {
     /// pairs found no room; their shapes stay marked, to be tried again.
     pub(crate) fn update(&mut self, state: &mut State, kernels: Kernels) -> u32 {
         state.shapes.moved.members().list_into(&mut self.moved);
-        let partners = self.partners.reach(state.shapes.rows.used().len());
+        let partners = self.partners.reach(state.shapes.pool.slot_bound());
         // Two shapes have one contact at most.
         let parted = self.parted.reach(partners.len());
         let mut dropped = 0u32;

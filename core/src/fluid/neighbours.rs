@@ -87,7 +87,7 @@ impl Grid {
             self.keys.push(SortKey { cell: cell_of(position.y) * NEXT_ROW + cell_of(position.x), slot });
         });
         self.keys.sort_unstable_by_key(|key| u128::from(key.cell) << 32 | u128::from(key.slot.0));
-        self.indices.reach(particles.motion.used().len());
+        self.indices.reach(particles.pool.slot_bound());
         self.drops.clear();
         for (index, &SortKey { cell, slot }) in (0..).zip(self.keys.iter()) {
             let motion = &particles.motion[slot];

@@ -214,7 +214,7 @@ pub(crate) fn age_overrides(state: &mut State, overridden: &mut ScratchList<Body
 }
 
 pub(crate) fn wake_all(state: &mut State) {
-    for body in (1..state.bodies.rows.used().len() as u32).map(BodySlot) {
+    for body in (1..state.bodies.pool.slot_bound() as u32).map(BodySlot) {
         if state.bodies.rows[body].is_dynamic() {
             islands::wake(state, body);
         }

@@ -52,6 +52,12 @@ impl<K: Key> Pool<K> {
         self.header[()].live
     }
 
+    /// Every slot that has been used is below this. A table's used rows may end sooner, since a live object's row
+    /// can be all zeros, and a snapshot leaves those out.
+    pub(crate) fn slot_bound(&self) -> usize {
+        self.header[()].touched as usize + 1
+    }
+
     /// Refuses unless `count` more objects fit. `setting` names the capacity to raise.
     pub(crate) fn require_room(&self, count: usize, setting: &'static str) -> Result<(), Error> {
         let PoolRow { capacity, touched, free, .. } = self.header[()];
