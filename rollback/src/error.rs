@@ -1,6 +1,9 @@
 //! Why a session could not start or go on.
 
+use std::panic::Location;
 use std::time::Duration;
+
+use maul_core::FrameNumber;
 
 use crate::PeerId;
 
@@ -8,9 +11,24 @@ use crate::PeerId;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// [`Game::step`](crate::Game::step) failed in a frame that became final.
+    #[error("the step of frame {frame} failed{}: {cause}", cause.place())]
+    #[non_exhaustive]
+    Step {
+        /// That frame.
+        frame: FrameNumber,
+        /// What it returned.
+        cause: Box<Error>,
+    },
     /// The world refused a call.
-    #[error(transparent)]
-    World(#[from] maul_core::Error),
+    #[error("{cause}")]
+    #[non_exhaustive]
+    World {
+        /// The refusal.
+        cause: maul_core::Error,
+        /// The `?` that passed it on.
+        site: &'static Location<'static>,
+    },
     /// A tape could not be started or read.
     #[error("the tape failed: {0}")]
     Tape(#[from] maul_journal::Error),
@@ -84,6 +102,13 @@ pub enum Error {
     Scheduler(String),
 }
 
+impl From<maul_core::Error> for Error {
+    #[track_caller]
+    fn from(cause: maul_core::Error) -> Self {
+        Self::World { cause, site: Location::caller() }
+    }
+}
+
 fn advice(what: &str) -> &'static str {
     if what.starts_with("starting") { ". `maul diff` on the two peers' tapes names the field" } else { "" }
 }
@@ -100,6 +125,13 @@ impl Error {
     /// Wraps an error of the game's own, or a message, to return from [`Game::step`](crate::Game::step).
     pub fn game(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Game(error.into())
+    }
+
+    fn place(&self) -> String {
+        match self {
+            Self::World { site, .. } => format!(" at {}:{}", site.file(), site.line()),
+            _ => String::new(),
+        }
     }
 
     /// Refuses a setting that lies outside `range`.

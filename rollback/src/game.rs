@@ -48,6 +48,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     ///
     /// # Errors
     /// An error ends the match only if its frame becomes final, so a wrong guess never does.
+    /// [`Session::update`](crate::Session::update) then returns it within [`Error::Step`].
     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error>;
 
     /// Makes one input of two readings that fall into the same frame, as they do while a session

@@ -3,6 +3,8 @@
 //! Gravity is (0, -10), a step is 1/60 s with 4 substeps, and every shape has density 1, friction
 //! 0.6 and no restitution.
 
+#[cfg(feature = "golden")]
+pub mod golden;
 #[cfg(doctest)]
 mod manual;
 mod scenes;

@@ -101,7 +101,7 @@ impl<G: Game> Session<G> {
     /// is due, and at least once. Readings that fall into one frame are [latched](Game::latch).
     ///
     /// # Errors
-    /// What [`Game::step`] returned in a final frame, or [`Error::Network`]. Before play begins, and
+    /// [`Error::Step`] if [`Game::step`] failed in a final frame, or [`Error::Network`]. Before play begins, and
     /// for a spectator, also [`Error::Mismatch`], [`Error::TimedOut`], [`Error::Refused`] and
     /// [`Error::Protocol`]. The session is then over.
     pub fn update(

@@ -1,12 +1,14 @@
 //! What a session tells the game.
 
+use std::sync::Arc;
+
 use maul_core::FrameNumber;
 
 use crate::{Departure, Desync, EffectId, PeerId};
 
 /// Something that happened during [`Session::update`](crate::Session::update). `Effect` is the
 /// game's [`Game::Effect`](crate::Game::Effect).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event<Effect> {
     /// Play begins for this peer: at frame 0, or later if it has joined a match under way.
@@ -42,7 +44,7 @@ pub enum Event<Effect> {
     /// Two runs of a frame ended in different states.
     Desync(Box<Desync>),
     /// The tape could not be written. The match goes on, and the tape keeps its whole frames.
-    RecordingFailed(maul_journal::Error),
+    RecordingFailed(Arc<maul_journal::Error>),
     /// The last frame has been played, and every peer ended it in the same state.
     Finished,
 }

@@ -141,11 +141,11 @@ impl<G: Game> Stage<G> {
     /// Makes the next frame final, and returns its check.
     ///
     /// # Errors
-    /// The error that the game's step returned in that frame.
+    /// [`Error::Step`] if the game's step failed in that frame.
     pub(crate) fn settle(&mut self) -> Result<Hash, Error> {
         let (frame, is_news) = (self.simulation.settled, self.is_announcing());
         let played = self.simulation.settle()?;
-        played.error.take().map_or(Ok(()), Err)?;
+        played.error.take().map_or(Ok(()), |cause| Err(Error::Step { frame, cause: cause.into() }))?;
         if is_news {
             self.effects.settle(frame, &played.effects, &mut self.events);
             self.announced = Some(frame.next());
@@ -224,7 +224,7 @@ impl<G: Game> Stage<G> {
     fn report_tape(&mut self, outcome: Option<Result<(), maul_journal::Error>>) {
         if let Some(Err(error)) = outcome {
             self.tape = None;
-            self.events.push(Event::RecordingFailed(error));
+            self.events.push(Event::RecordingFailed(error.into()));
         }
     }
 }

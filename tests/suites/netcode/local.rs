@@ -123,8 +123,9 @@ fn a_sync_test_finds_state_that_a_clone_shares() -> Outcome {
 fn a_full_disk_is_reported_and_play_goes_on() -> Outcome {
     let disk = std::io::Cursor::new([0; 8000]);
     let peer = Peer::new(builder().frames(700).record(disk).offline()?, counting).played_out();
-    let failures =
-        peer.events.iter().filter(|event| matches!(event, Event::RecordingFailed(maul_journal::Error::Io(_))));
+    let failures = peer.events.iter().filter(
+        |event| matches!(event, Event::RecordingFailed(error) if matches!(**error, maul_journal::Error::Io(_))),
+    );
     assert!(failures.count() == 1 && peer.finished());
     Ok(())
 }

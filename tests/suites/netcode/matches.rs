@@ -98,7 +98,9 @@ fn an_error_in_the_step_ends_the_match_only_once_its_frame_is_final() {
         let mut room =
             Room::new([0, 1, 2].map(|_| faulty(Fault::ErrorAt(50)).players(3)), counting, bad_link(0.3), seed);
         room.play_out();
-        room.peers.values().for_each(|peer| assert_eq!(peer.message(), "the dice are loaded"));
+        room.peers
+            .values()
+            .for_each(|peer| assert_eq!(peer.message(), "the step of frame 50 failed: the dice are loaded"));
     }
 }
 

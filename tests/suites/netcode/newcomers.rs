@@ -83,3 +83,14 @@ fn a_session_counts_the_contacts_that_found_no_room_and_poses_a_body_by_its_id()
     }
     Ok(())
 }
+
+#[test]
+fn a_refused_call_in_the_step_is_reported_with_its_frame_and_line() -> Outcome {
+    let stale = Pusher { boxes: vec![BodyId::default(); 4], backwards: false, note: Some(0) };
+    let mut session = Session::builder(stale, World::new(WorldDef::default())?).offline()?;
+    let error = (0..3).find_map(|_| session.update(millis(17), |_| 0).err()).expect("the first frame fails");
+    let line = 1 + include_str!("newcomers.rs").lines().position(|line| line.contains(".apply_impulse(")).unwrap();
+    let refusal = session.world().body(BodyId::default()).unwrap_err();
+    assert_eq!(error.to_string(), format!("the step of frame 0 failed at {}:{line}: {refusal}", file!()));
+    Ok(())
+}

@@ -11,7 +11,7 @@ mod wasm;
 use maul_core::{Backend, Hash, SIMULATION_REVISION};
 
 /// What [`report`] must return.
-pub const GOLDEN: &str = include_str!("../golden.txt");
+pub const GOLDEN: &str = include_str!("../../targets/golden.txt");
 
 /// The simulation revision, then a line with the name and hash of each scene.
 pub fn report(backend: Backend) -> String {

@@ -5,7 +5,8 @@ use maul_core::{
     Backend, BodyDef, Error, History, Part, Random, Replayer, RevoluteJointDef, Rot, ShapeDef, Vec2, World, WorldDef,
     atan2,
 };
-use maul_tests::{DT, SUBSTEPS, Scene, Stage};
+
+use crate::{DT, SUBSTEPS, Scene, Stage};
 
 type Run = fn(Backend) -> Result<u64, Error>;
 
@@ -14,10 +15,10 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("brawl", |backend| benchmark("brawl", 240, backend)),
     ("tumbler", |backend| benchmark("tumbler", 60, backend)),
     ("joints", |backend| benchmark("joints", 6, backend)),
-    ("car", crate::machines::car),
-    ("everything", crate::machines::everything),
-    ("quarry", crate::quarry::quarry),
-    ("dojo", crate::dojo::dojo),
+    ("car", super::machines::car),
+    ("everything", super::machines::everything),
+    ("quarry", super::quarry::quarry),
+    ("dojo", super::dojo::dojo),
     ("tiny_values", tiny_values),
     ("everyday_ops", |backend| random_ops(0.0, backend)),
     ("extreme_ops", |backend| random_ops(0.03, backend)),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use maul_targets::{GOLDEN, report};
+use maul_tests::golden::{GOLDEN, check_all, report};
 
 /// The first scene whose hash has changed although the simulation revision has not risen.
 fn unannounced_change<'a>(old: &str, new: &'a str) -> Option<&'a str> {
@@ -23,7 +23,7 @@ fn renew() -> Result<(), Box<dyn std::error::Error>> {
             Err(format!("`{scene}` has changed: raise SIMULATION_REVISION, or rename a scene that you have edited")
                 .into())
         }
-        None => Ok(std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/golden.txt"), hashes)?),
+        None => Ok(std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/targets/golden.txt"), hashes)?),
     }
 }
 
@@ -32,7 +32,7 @@ fn main() -> ExitCode {
     if argument == "--renew" {
         return ExitCode::from(u8::from(renew().inspect_err(|error| eprintln!("{error}")).is_err()));
     }
-    let (text, all_same) = maul_targets::check_all(&argument);
+    let (text, all_same) = check_all(&argument);
     print!("{text}");
     ExitCode::from(u8::from(!all_same))
 }

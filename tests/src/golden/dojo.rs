@@ -1,9 +1,9 @@
 //! A golden scene of what fighting and platform games use.
 
 use maul_core::{Backend, BodyDef, Capsule, Character, CharacterDef, Error, Random, Rot, ShapeDef, World, WorldDef};
-use maul_tests::{DT, SUBSTEPS};
 
-use crate::scenes::Digest;
+use super::scenes::Digest;
+use crate::{DT, SUBSTEPS};
 
 /// Characters run at random over tiles, a step and a ramp, past a one-way lift, props and a spinning blade
 /// that freezes what it hits.

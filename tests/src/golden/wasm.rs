@@ -10,7 +10,7 @@ unsafe extern "C" {
 #[unsafe(no_mangle)]
 extern "C" fn check_all() -> bool {
     let target = if cfg!(target_feature = "simd128") { "wasm32 +simd128 (node)" } else { "wasm32 (node)" };
-    let (text, all_same) = crate::check_all(target);
+    let (text, all_same) = super::check_all(target);
     print(text.as_ptr(), text.len());
     all_same
 }

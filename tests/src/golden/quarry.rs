@@ -1,9 +1,9 @@
 //! A golden scene of terrain.
 
 use maul_core::{Backend, BodyDef, Brush, Error, History, Random, ShapeDef, TerrainSettings, Vec2, World, WorldDef};
-use maul_tests::{DT, SUBSTEPS};
 
-use crate::scenes::Digest;
+use super::scenes::Digest;
+use crate::{DT, SUBSTEPS};
 
 /// Balls and debris tumble through ground that is carved and heaped up, with a rollback now and then.
 pub(crate) fn quarry(backend: Backend) -> Result<u64, Error> {

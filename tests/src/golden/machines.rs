@@ -1,9 +1,9 @@
 //! The long golden scenes: a car, and a room with everything in it.
 
 use maul_core::*;
-use maul_tests::{DT, SUBSTEPS};
 
-use crate::scenes::Digest;
+use super::scenes::Digest;
+use crate::{DT, SUBSTEPS};
 
 fn spawn(world: &mut World, position: [f64; 2], shape: ShapeDef) -> Result<BodyId, Error> {
     let body = world.create_body(BodyDef::dynamic().position(position))?;
