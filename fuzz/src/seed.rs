@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use maul_core::testing::OpGenerator;
-use maul_core::{History, Replayer, World};
+use maul_core::{History, Random, Replayer, World};
 use maul_fuzz::{game, repair, step};
 use maul_journal::Recorder;
 
@@ -70,5 +70,8 @@ fn main() -> Outcome {
     }
     let comb = [[0, 0], [50, 0], [50, 30], [40, 30], [40, 10], [30, 10], [30, 30], [0, 30]];
     (0..8).try_for_each(|scale| write("outline", scale, &[&[scale], comb.as_flattened()].concat()))?;
-    (0..8).try_for_each(|plot| write("datagrams", plot, &[plot; 64]))
+    let mut random = Random::new(1);
+    // An odd byte tells `arbitrary` that a list goes on, so these plots have many forgeries.
+    let mut byte = || random.bits() as u8 | u8::from(random.chance(0.7));
+    (0..32).try_for_each(|plot| write("datagrams", plot, &[(); 256].map(|()| byte())))
 }

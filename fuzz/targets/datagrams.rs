@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use std::io;
 use std::time::Duration;
 
-use arbitrary::Arbitrary;
+use arbitrary::{Arbitrary, Unstructured};
 use maul_fuzz::{game, repair};
 use maul_rollback::{Event, MemoryTransport, OnDesync, PeerId, Transport};
 
-const TICKS: u32 = 70;
+const MAX_TICKS: u8 = 70;
+const MAX_WAIT: u8 = 32;
 const SPECTATOR: u8 = 3;
 
 #[derive(Arbitrary, Debug)]
@@ -18,17 +19,27 @@ struct Plot {
     rejoins: bool,
     is_watched: bool,
     forger: u8,
+    /// A short match is quick, and the fuzzer favours quick inputs.
+    ticks: u8,
     forgeries: VecDeque<Forgery>,
 }
 
 #[derive(Arbitrary, Debug)]
 struct Forgery {
     /// How many datagrams pass untouched first.
+    #[arbitrary(with = |bytes: &mut Unstructured| bytes.int_in_range(0..=MAX_WAIT))]
     wait: u8,
     at: u16,
-    removed: u8,
-    inserted: Vec<u8>,
-    is_signed: bool,
+    edit: Edit,
+}
+
+/// All but the last are signed.
+#[derive(Arbitrary, Debug)]
+enum Edit {
+    Add(u8),
+    Overwrite(Vec<u8>),
+    Splice { removed: u8, inserted: Vec<u8> },
+    Unsigned(Vec<u8>),
 }
 
 struct Forger {
@@ -43,11 +54,15 @@ impl Transport for Forger {
             return self.inner.send(to, datagram);
         };
         let mut forged = datagram[..datagram.len() - 8].to_vec();
-        let at = usize::from(forgery.at) % (forged.len() + 1);
-        forged.splice(at..forged.len().min(at + usize::from(forgery.removed)), forgery.inserted);
-        if forgery.is_signed {
-            repair::sign(&mut forged);
-        }
+        let at = usize::from(forgery.at) % forged.len();
+        let (removed, inserted) = match forgery.edit {
+            Edit::Add(amount) => (1, vec![forged[at].wrapping_add(amount)]),
+            Edit::Overwrite(bytes) => (bytes.len(), bytes),
+            Edit::Splice { removed, inserted } => (removed.into(), inserted),
+            Edit::Unsigned(bytes) => return self.inner.send(to, &[&datagram[..at], &bytes].concat()),
+        };
+        forged.splice(at..forged.len().min(at + removed), inserted);
+        repair::sign(&mut forged);
         self.inner.send(to, &forged)
     }
 
@@ -57,7 +72,8 @@ impl Transport for Forger {
 }
 
 libfuzzer_sys::fuzz_target!(|plot: Plot| {
-    let (Plot { desyncs, rejoins, is_watched, forger, mut forgeries }, sockets) = (plot, MemoryTransport::mesh(4));
+    let (Plot { desyncs, rejoins, is_watched, forger, ticks, mut forgeries }, sockets) =
+        (plot, MemoryTransport::mesh(4));
     let mut start = |me: u8| {
         let forgeries = if me == forger % 4 { std::mem::take(&mut forgeries) } else { VecDeque::new() };
         let link = Forger { inner: sockets[usize::from(me)].clone(), forgeries };
@@ -66,7 +82,7 @@ libfuzzer_sys::fuzz_target!(|plot: Plot| {
         if me == SPECTATOR { builder.spectate(PeerId(me), link) } else { builder.online(PeerId(me), link) }.unwrap()
     };
     let mut sessions = vec![start(0), start(1), start(2)];
-    for tick in 0..TICKS {
+    for tick in 0..=ticks % MAX_TICKS {
         match tick {
             20 if is_watched => sessions.push(start(SPECTATOR)),
             35 if rejoins => sessions[2] = start(2),
@@ -75,7 +91,7 @@ libfuzzer_sys::fuzz_target!(|plot: Plot| {
         for session in &mut sessions {
             // Long ticks reach the frames from which a newcomer needs a snapshot.
             let elapsed = Duration::from_millis(if tick < 35 { 84 } else { 17 });
-            for event in session.update(elapsed, |_| tick as u8 / 4).unwrap_or_default() {
+            for event in session.update(elapsed, |_| tick / 4).unwrap_or_default() {
                 if let Event::Desync(desync) = event {
                     _ = desync.to_string();
                 }
