@@ -17,6 +17,8 @@ mod error;
 
 mod math;
 
+mod threads;
+
 mod geometry;
 
 mod store;
@@ -50,15 +52,16 @@ mod character;
 pub use character::{Character, Surface};
 pub use error::Error;
 pub use geometry::{Capsule, ChainSegment, Circle, Geometry, MassData, Polygon, Segment, ShapeKind};
-pub use glam::{self, Vec2};
-#[cfg(feature = "parallel")]
-pub use math::ThreadPool;
-pub use math::{
-    Aabb, Backend, Executor, Position, Random, Rot, Transform, atan2, hash64, limits, with_default_float_mode,
+pub use glam::{
+    Vec2, {self},
 };
+pub use math::{Aabb, Backend, Position, Random, Rot, Transform, atan2, hash64, limits, with_default_float_mode};
 pub use op::{Op, OpLog};
 pub use query::{clip_mover_velocity, solve_mover};
 pub use store::{Hash, HashParts, Part};
+pub use threads::Executor;
+#[cfg(feature = "parallel")]
+pub use threads::ThreadPool;
 pub use types::{
     BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, CharacterDef, ChunkId, ContactBegin, ContactData,
     ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter, FilterJointDef,

@@ -5,7 +5,9 @@ use glam::Vec2;
 use super::senses::{SKIN, Senses, surface_velocity};
 use super::walker::{Gait, UPRIGHT, Walker};
 use super::{Character, Footing, Surface};
-use crate::collision::crush::{self, Jaw};
+use crate::collision::crush::{
+    Jaw, {self},
+};
 use crate::math::limits::MAX_FORCE;
 use crate::math::tuning::{ONE_WAY_DEPTH, SPEED_CAP};
 use crate::math::{Position, Rot, clamp, inverse_or_zero, max, min, offset_between, saturate_axes};

@@ -5,7 +5,9 @@ use glam::Vec2;
 
 use super::{one_way, seams};
 use crate::geometry;
-use crate::geometry::manifold::{self, Proximity, SharpCorners, Touch};
+use crate::geometry::manifold::{
+    Proximity, SharpCorners, Touch, {self},
+};
 use crate::math::lanes::Simd;
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
 use crate::math::{Pose, each_side, max, min};

@@ -1,11 +1,11 @@
 //! Finds which shapes are near each other and which touch, and reports the changes.
 
+mod broad_phase;
 pub(crate) mod crush;
 pub(crate) mod fat_boxes;
 mod manifolds;
 mod narrow_phase;
 pub(crate) mod one_way;
-mod pairing;
 pub(crate) mod pairs;
 pub(crate) mod seams;
 mod sensor_sweeps;
@@ -13,7 +13,7 @@ mod sweeps;
 mod time_of_impact;
 pub(crate) mod touches;
 
+pub(crate) use broad_phase::BroadPhase;
 pub(crate) use narrow_phase::NarrowPhase;
-pub(crate) use pairing::PairFinder;
 pub(crate) use sensor_sweeps::SensorSweeper;
 pub(crate) use sweeps::Sweeper;

@@ -8,9 +8,11 @@ use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
 use crate::math::lanes::Simd;
-use crate::math::{Kernels, Pose, Workers, each_side, with_lanes};
-use crate::solver::{ScratchList, islands, scratch};
+use crate::math::{Kernels, Pose, each_side, with_lanes};
+use crate::solver::islands;
 use crate::state::{Capacities, Colour, ContactLink, State};
+use crate::store::{ScratchList, scratch};
+use crate::threads::Workers;
 use crate::types::{BodySlot, ContactSlot, JointSlot};
 
 /// In place of a colour, marks a contact that the step must do more with than solve it.

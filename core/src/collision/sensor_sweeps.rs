@@ -6,8 +6,9 @@ use super::sweeps::{is_fast, path_of, sweep_of};
 use super::{pairs, touches};
 use crate::error::Error;
 use crate::math::{Aabb, Kernels, max};
-use crate::solver::{ScratchList, SolverBodies, scratch};
+use crate::solver::SolverBodies;
 use crate::state::{BeginRow, Capacities, State};
+use crate::store::{ScratchList, scratch};
 use crate::types::ShapeSlot;
 
 /// A swept sensor that moves, or any shape that moves far enough to skip one.

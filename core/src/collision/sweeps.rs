@@ -11,9 +11,9 @@ use super::{one_way, pairs};
 use crate::error::Error;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
-use crate::solver::{ScratchList, SolverBodies, scratch};
+use crate::solver::SolverBodies;
 use crate::state::{Capacities, State};
-use crate::store::Bounds;
+use crate::store::{Bounds, ScratchList, scratch};
 use crate::types::{BodySlot, ShapeSlot};
 
 /// A shape that moves less than this share of its thickness cannot get its middle through anything.

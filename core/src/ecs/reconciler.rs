@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::contacts::Contacts;
 use super::paged_map::PagedMap;
 use super::shapes::Owners;
-use super::sync::{self, Components, Shadow};
+use super::sync::{
+    Components, Shadow, {self},
+};
 use super::{
     ActiveContacts, Collider, Config, ContactEvent, Entity, EntityError, FieldError, PhysicsBody2D, Transform2D,
     Velocity2D,

@@ -14,8 +14,8 @@ use crate::geometry::Placed;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Transform, inverse_or_zero, max, min, offset_between};
 use crate::objects::bodies;
-use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, ParticleModel, State};
+use crate::store::{ScratchList, scratch};
 use crate::types::{BodySlot, ShapeSlot};
 
 /// A particle heeds its nearest few shapes.

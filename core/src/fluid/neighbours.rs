@@ -5,9 +5,8 @@ use glam::Vec2;
 
 use crate::error::Error;
 use crate::math::Position;
-use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, Particles};
-use crate::store::Key;
+use crate::store::{Key, ScratchList, scratch};
 use crate::types::{ParticleFlags, ParticleSlot};
 
 /// A particle pairs with at most this many of those after it, and looks at no more than the

@@ -8,8 +8,8 @@ use super::{bonds, particles, pressure};
 use crate::error::Error;
 use crate::math::limits::MAX_SPEED;
 use crate::math::{Kernels, min, saturate_axes};
-use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, State};
+use crate::store::{ScratchList, scratch};
 use crate::types::{ParticleSlot, StepReport};
 
 scratch! {

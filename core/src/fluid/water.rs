@@ -7,8 +7,8 @@ use glam::Vec2;
 use crate::geometry::Convex;
 use crate::math::limits::MAX_REACH;
 use crate::math::{Rot, Transform, clamp, min, saturate, trig};
-use crate::solver::ScratchList;
 use crate::state::{State, Volume};
+use crate::store::ScratchList;
 use crate::types::{BodySlot, ShapeSlot};
 
 /// Acts on the awake dynamic bodies, and wakes nothing. `awake` is working memory.

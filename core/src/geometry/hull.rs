@@ -2,8 +2,7 @@
 
 use glam::Vec2;
 
-use super::Polygon;
-use super::nearest_on_line;
+use super::{Polygon, nearest_on_line};
 use crate::error::{Error, require, require_at_most};
 use crate::math::domain::LOCAL;
 use crate::math::limits::{MAX_HULL_POINTS, MAX_POLYGON_VERTICES};

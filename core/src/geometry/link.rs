@@ -3,7 +3,9 @@
 use glam::Vec2;
 
 use super::Convex;
-use super::manifold::{self, Proximity, SharpCorners};
+use super::manifold::{
+    Proximity, SharpCorners, {self},
+};
 use crate::math::Pose;
 use crate::math::lanes::Simd;
 

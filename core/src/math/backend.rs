@@ -1,6 +1,7 @@
 //! The choice of instruction set for the 8-lane kernels.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 use fearless_simd::Level;
 

@@ -3,15 +3,12 @@
 mod aabb;
 mod backend;
 pub(crate) mod domain;
-mod executor;
 pub(crate) mod float_mode;
 mod hash64;
 pub(crate) mod lanes;
 pub mod limits;
 mod random;
 mod rotation;
-#[cfg(feature = "parallel")]
-mod thread_pool;
 mod transform;
 pub(crate) mod trig;
 pub(crate) mod tuning;
@@ -19,14 +16,10 @@ pub(crate) mod tuning;
 pub use aabb::Aabb;
 pub use backend::Backend;
 pub(crate) use backend::{Kernels, with_lanes};
-pub use executor::Executor;
-pub(crate) use executor::{MAX_WORKERS, Workers};
 pub use float_mode::with_default_float_mode;
 pub use hash64::hash64;
 pub use random::Random;
 pub use rotation::{Rot, atan2};
-#[cfg(feature = "parallel")]
-pub use thread_pool::ThreadPool;
 pub(crate) use transform::{Pose, offset_between};
 pub use transform::{Position, Transform};
 

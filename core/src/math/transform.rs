@@ -3,7 +3,8 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{Rot, limits::MAX_REACH, saturate_axes};
+use super::limits::MAX_REACH;
+use super::{Rot, saturate_axes};
 
 /// A point in the world (m). It is f64, so that a scene behaves the same far from the origin.
 pub type Position = DVec2;

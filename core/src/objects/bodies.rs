@@ -9,8 +9,9 @@ use crate::geometry::{MassData, MassSum, Polygon};
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
 use crate::math::{Transform, inverse_or_zero, offset_between, saturate, saturate_axes, trig};
-use crate::solver::{ScratchList, islands};
+use crate::solver::islands;
 use crate::state::{Body, Motion, Override, State};
+use crate::store::ScratchList;
 use crate::types::{BodyDef, BodyKind, BodySlot, ShapeDef};
 
 /// There must be room.

@@ -5,7 +5,9 @@ use bytemuck::Zeroable;
 use super::*;
 use crate::error::require;
 use crate::fluid::explosion;
-use crate::fluid::particles::{self, CAPACITY_SETTING, Fill};
+use crate::fluid::particles::{
+    CAPACITY_SETTING, Fill, {self},
+};
 use crate::state::Volume;
 use crate::types::{ParticleId, WaterVolumeDef, WaterVolumeId};
 

@@ -7,10 +7,14 @@ use crate::error::require;
 use crate::math::domain::{ANGLE, PULLEY_RATIO};
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{max, min};
-use crate::objects::joint_plan::{self, GRAB_POINT, NewJoint, require_ordered};
+use crate::objects::joint_plan::{
+    GRAB_POINT, NewJoint, require_ordered, {self},
+};
 use crate::objects::joints;
 use crate::state::{Channel, Joints};
-use crate::types::JointKind::{self, *};
+use crate::types::JointKind::{
+    *, {self},
+};
 use crate::types::{JointId, JointSlot};
 
 /// Refuses a joint that is none of `kinds`.

@@ -19,9 +19,10 @@ pub(crate) use table::*;
 
 use crate::error::Error;
 use crate::math::domain::FINITE;
-use crate::math::{Executor, Kernels, with_default_float_mode};
+use crate::math::{Kernels, with_default_float_mode};
 use crate::state::{Resolve, State};
 use crate::step::{Profiler, Stepper};
+use crate::threads::Executor;
 use crate::types::{Argument, StepReport};
 
 /// An entry of the op table.

@@ -2,9 +2,11 @@
 
 use super::*;
 use crate::error::require;
-use crate::math::Workers;
-use crate::objects::{self, bodies};
+use crate::objects::{
+    bodies, {self},
+};
 use crate::store::{AnyTable, Tables};
+use crate::threads::Workers;
 use crate::types::StepReport;
 
 /// In a smaller step, moving rows between the cores' caches costs more than the cores gain.

@@ -5,14 +5,17 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec2;
 
-use super::{ScratchList, Timing, scratch};
+use super::Timing;
 use crate::error::Error;
-use crate::math::lanes::{self, LANES, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide};
+use crate::math::lanes::{
+    LANES, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide, {self},
+};
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED, SPEED_CAP, TURN_CAP};
-use crate::math::{Kernels, MAX_WORKERS, Rot, Workers, min, saturate, saturate_axes, with_lanes};
+use crate::math::{Kernels, Rot, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Bodies, Capacities, Motion, State};
-use crate::store::Key;
+use crate::store::{Key, ScratchList, scratch};
+use crate::threads::{MAX_WORKERS, Workers};
 use crate::types::BodySlot;
 
 /// A row of [`SolverBodies`].

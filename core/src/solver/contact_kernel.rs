@@ -12,7 +12,9 @@ use super::schedule::Seats;
 use super::softness::Softness;
 use super::spatial::{InverseMass, Spatial};
 use super::{MAX_STORED_IMPULSE, Timing};
-use crate::math::lanes::{self, LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdMask, Wide, Wide2, splat};
+use crate::math::lanes::{
+    LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdMask, Wide, Wide2, splat, {self},
+};
 use crate::math::tuning::{BOUNCE_THRESHOLD, MAX_PUSH_SPEED};
 
 /// Passes over the two points of a bounce. With one, a box that lands flat would leave spinning.

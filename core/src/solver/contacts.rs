@@ -8,12 +8,14 @@ use super::contact_kernel::{ContactBatch, ContactRows, ContactSoftness};
 use super::phases::{Phase, solve_in_order};
 use super::schedule::{Packer, SPARE_BATCHES, Schedule, Seats};
 use super::softness::Softness;
-use super::{ScratchList, SolverBodies, Timing, scratch};
+use super::{SolverBodies, Timing};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Quad};
 use crate::math::tuning::{CONTACT_DAMPING_RATIO, CONTACT_HERTZ};
-use crate::math::{Kernels, Workers, each_side, with_lanes};
+use crate::math::{Kernels, each_side, with_lanes};
 use crate::state::{Capacities, Colour, State};
+use crate::store::{ScratchList, scratch};
+use crate::threads::Workers;
 use crate::types::{ContactSlot, StepReport};
 
 /// A colour with this many contacts fills batches of its own. Thinner ones are packed together.

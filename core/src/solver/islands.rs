@@ -5,13 +5,14 @@
 
 use glam::Vec2;
 
+use super::SolverBodies;
 use super::bodies::BodyIndex;
 use super::schedule::Seats;
-use super::{ScratchList, SolverBodies, scratch};
 use crate::error::Error;
 use crate::math::lanes::LANES;
 use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED};
 use crate::state::{Bodies, Capacities, State};
+use crate::store::{ScratchList, scratch};
 use crate::types::BodySlot;
 
 /// Wakes one body and restarts its rest time. The next step wakes the rest of its island.

@@ -4,16 +4,19 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::bodies::Seat;
-use super::joint_geometry::{self, Anchors};
+use super::joint_geometry::{
+    Anchors, {self},
+};
 use super::joint_kernels::{AnchorLanes, Kernel, PointBatch, Response, RowBatch, TwistLanes};
 use super::schedule::{Packer, Schedule};
 use super::softness::Softness;
-use super::{MAX_STORED_IMPULSE, ScratchList, Timing, scratch};
+use super::{MAX_STORED_IMPULSE, Timing};
 use crate::error::Error;
 use crate::math::lanes::LANES;
 use crate::math::limits::MAX_REACH;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::state::{Channel, Joint, JointDrive, JointSetup, State};
+use crate::store::{ScratchList, scratch};
 use crate::types::{JointKind, JointSlot};
 
 scratch! {

@@ -9,7 +9,9 @@ use bytemuck::{Pod, Zeroable};
 use super::schedule::Seats;
 use super::softness::Softness;
 use super::spatial::{InverseMass, Spatial};
-use crate::math::lanes::{self, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat};
+use crate::math::lanes::{
+    Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat, {self},
+};
 use crate::math::tuning::LINEAR_SLOP;
 
 /// How a constraint answers a position error.

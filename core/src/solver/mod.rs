@@ -15,16 +15,16 @@ mod joint_kernels;
 mod joints;
 mod phases;
 mod schedule;
-mod scratch;
 mod softness;
 mod spatial;
 
 pub(crate) use bodies::SolverBodies;
-pub(crate) use scratch::{ScratchList, scratch};
 
 use crate::error::Error;
-use crate::math::{Kernels, Workers, min};
+use crate::math::{Kernels, min};
 use crate::state::{Capacities, Colour, State};
+use crate::store::scratch;
+use crate::threads::Workers;
 use crate::types::{ContactSlot, JointSlot, StepReport};
 
 /// The lengths of a step and its substeps.

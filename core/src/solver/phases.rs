@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::Workers;
 use crate::math::lanes::Quad;
+use crate::threads::Workers;
 
 /// A thread is worth calling on for this many batches.
 const LEAST_BATCHES: usize = 24;

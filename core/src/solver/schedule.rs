@@ -8,9 +8,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bodies::{BodyIndex, Seat};
 use super::spatial::{Row, Spatial};
-use super::{ScratchList, scratch};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Simd};
+use crate::store::{ScratchList, scratch};
 
 /// Older batches are left with their gaps, which keeps the search short.
 const SEARCH_WINDOW: usize = 16;

@@ -5,7 +5,9 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::bodies::BodyIndex;
-use crate::math::lanes::{self, LANES, Lanes, Lanes2, Quad, Simd, Wide, Wide2, each_lane};
+use crate::math::lanes::{
+    LANES, Lanes, Lanes2, Quad, Simd, Wide, Wide2, each_lane, {self},
+};
 
 /// A row that is only read, or one that a pass also writes.
 pub(super) trait Row {

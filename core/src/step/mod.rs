@@ -4,18 +4,20 @@ mod profiler;
 
 pub(crate) use profiler::Profiler;
 
-use crate::collision::{NarrowPhase, PairFinder, SensorSweeper, Sweeper, fat_boxes};
+use crate::collision::{BroadPhase, NarrowPhase, SensorSweeper, Sweeper, fat_boxes};
 use crate::error::Error;
 use crate::fluid::{ParticleSolver, water};
-use crate::math::{Kernels, Workers};
+use crate::math::Kernels;
 use crate::objects::{bodies, joints};
-use crate::solver::{ScratchList, Solver, Timing, scratch};
+use crate::solver::{Solver, Timing};
 use crate::state::{Capacities, State};
+use crate::store::{ScratchList, scratch};
+use crate::threads::Workers;
 use crate::types::{BodySlot, StepReport};
 
 scratch! {
     struct Stepper {
-        pairs: PairFinder,
+        broad_phase: BroadPhase,
         particles: ParticleSolver,
         narrow_phase: NarrowPhase,
         listed_bodies: ScratchList<BodySlot>,
@@ -28,7 +30,7 @@ scratch! {
 impl Stepper {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         Ok(Self {
-            pairs: PairFinder::new(sizes)?,
+            broad_phase: BroadPhase::new(sizes)?,
             particles: ParticleSolver::new(sizes)?,
             narrow_phase: NarrowPhase::new(sizes)?,
             listed_bodies: ScratchList::new(sizes.bodies)?,
@@ -50,7 +52,8 @@ impl Stepper {
         let timing = Timing::new(dt, substeps, state.clock[()].substep);
         profiler.start();
 
-        let mut report = StepReport { contacts_dropped: self.pairs.update(state, kernels), ..StepReport::default() };
+        let mut report =
+            StepReport { contacts_dropped: self.broad_phase.update(state, kernels), ..StepReport::default() };
         profiler.charge(|profile| &mut profile.pairs);
         // Before the narrow phase, which then wakes the islands of the bodies that particles hit.
         self.particles.step(state, dt, kernels, &mut report);

@@ -5,7 +5,8 @@
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 

@@ -274,12 +274,11 @@ fn best_split(mut entries: [Entry; LANES + 1]) -> ([Entry; LANES + 1], usize) {
 
 #[cfg(test)]
 mod tests {
-    use crate::math::Aabb;
     use fearless_simd::Fallback;
     use glam::DVec2;
 
     use super::*;
-    use crate::math::Random;
+    use crate::math::{Aabb, Random};
 
     #[test]
     fn overlaps_match_brute_force_as_boxes_come_move_and_go() {

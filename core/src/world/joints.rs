@@ -20,8 +20,12 @@ use glam::Vec2;
 use super::{Joint, JointMut};
 use crate::error::Error;
 use crate::math::{Position, with_default_float_mode};
-use crate::op::{self, require_kind};
-use crate::solver::joint_geometry::{self, Anchors};
+use crate::op::{
+    require_kind, {self},
+};
+use crate::solver::joint_geometry::{
+    Anchors, {self},
+};
 use crate::types::JointKind;
 
 macro_rules! typed_views {

@@ -42,10 +42,13 @@ pub use terrain_mut::{CapturedBody, TerrainMut};
 pub use water::{WaterVolume, WaterVolumeMut};
 
 use crate::error::Error;
-use crate::math::{Backend, Executor, Kernels, with_default_float_mode};
-use crate::op::{self, Operation, Simulation};
+use crate::math::{Backend, Kernels, with_default_float_mode};
+use crate::op::{
+    Operation, Simulation, {self},
+};
 use crate::state::{Resolve, State};
 use crate::store::Tables;
+use crate::threads::Executor;
 use crate::types::{StepReport, WorldDef};
 
 /// A 2D physics world in metres, kilograms, seconds and radians, with y up.

@@ -3,13 +3,12 @@
 use super::pairs;
 use crate::error::Error;
 use crate::math::Kernels;
-use crate::solver::{ScratchList, scratch};
 use crate::state::{Capacities, State};
-use crate::store::Key;
+use crate::store::{Key, ScratchList, scratch};
 use crate::types::{ContactSlot, ShapeSlot};
 
 scratch! {
-    struct PairFinder {
+    struct BroadPhase {
         moved: ScratchList<ShapeSlot>,
         candidates: ScratchList<ShapeSlot>,
         /// By slot: the moved shape that a candidate is known to be paired with.
@@ -18,7 +17,7 @@ scratch! {
     }
 }
 
-impl PairFinder {
+impl BroadPhase {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         let list = || ScratchList::new(sizes.shapes + 64);
         Ok(Self {

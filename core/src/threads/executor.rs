@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::with_default_float_mode;
+use crate::math::with_default_float_mode;
 
 /// The most threads that a step uses.
 pub(crate) const MAX_WORKERS: usize = 16;
