@@ -35,6 +35,8 @@ mod query;
 
 mod objects;
 
+mod snapshot;
+
 mod fluid;
 
 mod terrain;

@@ -8,6 +8,8 @@ use super::{Character, Footing, Surface};
 use crate::collision::crush::{
     Jaw, {self},
 };
+use crate::error::require;
+use crate::math::domain::STEP;
 use crate::math::limits::MAX_FORCE;
 use crate::math::tuning::{ONE_WAY_DEPTH, SPEED_CAP};
 use crate::math::{Position, Rot, clamp, inverse_or_zero, max, min, offset_between, saturate_axes};
@@ -25,14 +27,36 @@ struct Push {
     point: Position,
 }
 
-pub(super) struct Frame {
+struct Frame {
     /// The character as it will be.
     after: Character,
     pushes: Vec<Push>,
     has_dropped: bool,
 }
 
-pub(super) fn plan(character: &Character, world: &World, dt: f32) -> Result<Frame, Error> {
+impl Character {
+    /// Plays one frame of `dt` seconds: rides the ground, gives way to what has pushed in, and then walks or
+    /// flies with its velocity. Call it once after each [`World::step`], so that it ends the frame where the
+    /// platforms do. While its body is frozen it only rides and gives way, and while disabled it does nothing.
+    ///
+    /// # Errors
+    /// [`Error::Stale`] if its body or shape is gone; [`Error::Invalid`] if the body is no longer dynamic,
+    /// and for `dt` as in [`World::step`].
+    #[track_caller]
+    pub fn advance(&mut self, world: &mut World, dt: f32) -> Result<(), Error> {
+        world.on_behalf_of_caller(|world| {
+            STEP.check("dt", dt)?;
+            let body = world.body(self.body)?;
+            require(body.kind() == BodyKind::Dynamic, "the character's body", "must be dynamic")?;
+            if body.is_enabled() {
+                *self = plan(self, world, dt)?.apply(world)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn plan(character: &Character, world: &World, dt: f32) -> Result<Frame, Error> {
     let body = world.body(character.body)?;
     let drift = offset_between(character.left_at, body.position());
     // A step moves the body with the ground, unless it was frozen. Much more than that is a teleport.
@@ -261,7 +285,7 @@ impl<'a> Planner<'a> {
 
 impl Frame {
     /// Calls that would change nothing are left out, so that an idle character can sleep.
-    pub(super) fn apply(self, world: &mut World) -> Result<Character, Error> {
+    fn apply(self, world: &mut World) -> Result<Character, Error> {
         let mut body = world.body_mut(self.after.body)?;
         if body.view().position() != self.after.left_at {
             body.set_transform(self.after.left_at, Rot::IDENTITY)?;

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::geometry::{Capsule, Geometry};
-use crate::math::domain::{FINITE, GRAVITY_SCALE, STEP, VELOCITY};
+use crate::math::domain::{FINITE, GRAVITY_SCALE, VELOCITY};
 use crate::math::tuning::MIN_EDGE;
 use crate::math::{Position, Rot, Transform};
 use crate::types::Argument;
-use crate::{BodyDef, BodyId, BodyKind, CharacterDef, Crush, Error, MotionLocks, ShapeDef, ShapeId, World};
+use crate::{BodyDef, BodyId, CharacterDef, Crush, Error, MotionLocks, ShapeDef, ShapeId, World};
 
 /// Somewhere that a character touches.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,26 +139,6 @@ impl Character {
                 ceiling: None,
                 crush: None,
             })
-        })
-    }
-
-    /// Plays one frame of `dt` seconds: rides the ground, gives way to what has pushed in, and then walks or
-    /// flies with its velocity. Call it once after each [`World::step`], so that it ends the frame where the
-    /// platforms do. While its body is frozen it only rides and gives way, and while disabled it does nothing.
-    ///
-    /// # Errors
-    /// [`Error::Stale`] if its body or shape is gone; [`Error::Invalid`] if the body is no longer dynamic,
-    /// and for `dt` as in [`World::step`].
-    #[track_caller]
-    pub fn advance(&mut self, world: &mut World, dt: f32) -> Result<(), Error> {
-        world.on_behalf_of_caller(|world| {
-            STEP.check("dt", dt)?;
-            let body = world.body(self.body)?;
-            require(body.kind() == BodyKind::Dynamic, "the character's body", "must be dynamic")?;
-            if body.is_enabled() {
-                *self = frame::plan(self, world, dt)?.apply(world)?;
-            }
-            Ok(())
         })
     }
 

@@ -1,25 +1,11 @@
 //! The components of an entity that has a body, and of the one that holds the active contacts.
 
-use std::fmt;
-
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::error::{numbers, require_finite};
 use super::text::{setters, tags, whole, xy};
-use super::{ColliderShape, FieldError};
-
-/// The game's key for an entity. It must be the same on every peer and after a rollback, which an
-/// ECS's own ids may not be. It becomes the user data of the entity's body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Entity(#[serde(deserialize_with = "whole")] pub u64);
-
-impl fmt::Display for Entity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "entity {}", self.0)
-    }
-}
+use super::{ColliderShape, Entity, FieldError};
 
 /// One of the physics components.
 pub trait Component {

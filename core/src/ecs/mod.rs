@@ -32,6 +32,7 @@ mod config;
 mod contacts;
 mod error;
 mod fingerprint;
+mod keys;
 mod paged_map;
 mod queries;
 mod reconciler;
@@ -42,12 +43,12 @@ mod text;
 
 pub use collider::{ColliderShape, ShapeType};
 pub use components::{
-    ActiveContacts, BodyType, Component, ContactPair, Entity, PhysicsBody2D, PhysicsSingletonTag, Transform2D,
-    Velocity2D,
+    ActiveContacts, BodyType, Component, ContactPair, PhysicsBody2D, PhysicsSingletonTag, Transform2D, Velocity2D,
 };
 pub use config::Config;
 pub use contacts::{ContactEvent, ContactEventKind, ContactSide};
 pub use error::{EntityError, FieldError};
-pub use queries::{Collider, Hit};
+pub use keys::{Collider, Entity};
+pub use queries::Hit;
 pub use reconciler::{Reconciler, Tick};
 pub use scene::{Scene, SceneEntity, SceneError, SceneRun};

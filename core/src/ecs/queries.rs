@@ -1,9 +1,8 @@
 //! Rays, sweeps and boxes, answered with entities.
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
-use super::{Entity, Reconciler};
+use super::{Collider, Reconciler};
 use crate::error::require;
 use crate::{
     Aabb, CastHit, Circle, Error, Geometry, QueryFilter, Shape, Transform, Vec2, World, with_default_float_mode,
@@ -11,15 +10,6 @@ use crate::{
 
 /// The least radius that the world sweeps (m).
 const LEAST_RADIUS: f64 = 0.005;
-
-/// One collider of one entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Collider {
-    /// Whose it is.
-    pub entity: Entity,
-    /// Its place among the body's shapes.
-    pub shape: u32,
-}
 
 /// Where a ray or a sweep first meets a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -23,6 +23,9 @@ pub(crate) const SPEED_CAP: f32 = 400.0;
 /// The furthest that a dynamic body turns in a substep (rad).
 pub(crate) const TURN_CAP: f32 = std::f32::consts::FRAC_PI_4;
 
+/// No stored impulse is larger, so sums and products of them stay finite.
+pub(crate) const MAX_STORED_IMPULSE: f32 = 1e22;
+
 /// The default speed below which a body rests (m/s).
 pub(crate) const SLEEP_SPEED: f32 = 0.05;
 /// The spin below which a body rests, for each m/s of its sleep threshold (rad/m).

@@ -3,9 +3,10 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
+use super::mass::update_mass;
 use super::{chains, joints, shapes};
 use crate::collision::{fat_boxes, one_way, pairs};
-use crate::geometry::{MassData, MassSum, Polygon};
+use crate::geometry::Polygon;
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
 use crate::math::{Transform, inverse_or_zero, offset_between, saturate, saturate_axes, trig};
@@ -89,25 +90,6 @@ pub(crate) fn velocity_to_reach(state: &State, body: BodySlot, target: Transform
     let turn = state.bodies.motion[body].rotation.to(target.rotation);
     let travel = offset_between(state.bodies.center(body), target.world_point(state.bodies.rows[body].local_center));
     (travel / dt, trig::atan2(turn.sin, turn.cos) / dt)
-}
-
-/// Sums the mass of a dynamic body's shapes. Any other body has none.
-pub(crate) fn update_mass(state: &mut State, body: BodySlot) {
-    let mut mass = MassData::default();
-    if state.bodies.rows[body].is_dynamic() {
-        let mut sum = MassSum::default();
-        for shape in state.shapes.of_body.of(body) {
-            sum.add(&state.shapes.convex[shape], state.shapes.rows[shape].density);
-        }
-        mass = sum.finish();
-    }
-    set_mass(state, body, mass);
-}
-
-pub(crate) fn set_mass(state: &mut State, body: BodySlot, MassData { mass, center, inertia }: MassData) {
-    let row = state.bodies.rows[body];
-    let inertia = if row.lock_rotation.get() { 0.0 } else { inertia };
-    state.bodies.rows.set(body, Body { mass, local_center: center, inertia, ..row });
 }
 
 /// Sets what the body's locks allow of a velocity, and wakes it.

@@ -46,7 +46,7 @@ pub(crate) fn break_overloaded(state: &mut State, solved: &[JointSlot]) {
 }
 
 /// Derives a joint's list entries from its row.
-pub(super) fn attach(state: &mut State, joint: JointSlot) {
+pub(crate) fn attach(state: &mut State, joint: JointSlot) {
     let joints = &mut state.joints;
     joints.active.insert(joint);
     for side in 0..2 {

@@ -1,12 +1,8 @@
-//! Creating, changing and destroying objects, and loading and checking a whole state.
+//! Creating, changing and destroying objects.
 
 pub(crate) mod bodies;
 pub(crate) mod chains;
 pub(crate) mod joint_plan;
 pub(crate) mod joints;
-mod load;
+pub(crate) mod mass;
 pub(crate) mod shapes;
-mod validate;
-
-pub(crate) use load::load;
-pub(crate) use validate::validate;

@@ -3,10 +3,9 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
-use super::bodies;
+use super::mass::mass_changed;
 use crate::collision::{fat_boxes, pairs};
 use crate::geometry::{Convex, Geometry};
-use crate::solver::islands;
 use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
 use crate::types::{BodySlot, ChainSlot, ShapeDef, ShapeSlot};
 
@@ -38,17 +37,9 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     shape
 }
 
-pub(super) fn derive_geometry(shapes: &mut Shapes, shape: ShapeSlot) {
+pub(crate) fn derive_geometry(shapes: &mut Shapes, shape: ShapeSlot) {
     shapes.convex[shape] = Convex::new(&shapes.geometry_of(shape));
     shapes.bounds[shape] = fat_boxes::bounds_of(&shapes.convex[shape]);
-}
-
-/// A body whose mass has changed may no longer be at rest.
-pub(crate) fn mass_changed(state: &mut State, body: BodySlot) {
-    if state.bodies.rows[body].is_dynamic() {
-        bodies::update_mass(state, body);
-        islands::wake(state, body);
-    }
 }
 
 pub(crate) fn destroy(state: &mut State, shape: ShapeSlot) {

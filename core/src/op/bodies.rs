@@ -7,7 +7,7 @@ use crate::error::{require, require_at_most};
 use crate::math::domain::VELOCITY;
 use crate::math::limits::MAX_SHATTER_PIECES;
 use crate::math::{Position, Transform, offset_between};
-use crate::objects::{bodies, shapes};
+use crate::objects::{bodies, mass};
 use crate::solver::islands;
 use crate::types::{BodyId, BodyKind, BodySlot};
 
@@ -136,17 +136,17 @@ edits! {
     };
 
     SetMassData if |_, state, body| require_dynamic(state, body) => |op, state, body| {
-        bodies::set_mass(state, body, op.data);
+        mass::set_mass(state, body, op.data);
         islands::wake(state, body);
     };
 
-    ResetMassData => |_, state, body| shapes::mass_changed(state, body);
+    ResetMassData => |_, state, body| mass::mass_changed(state, body);
 
     SetLocks => |op, state, body| {
         let (before, motion) = (state.bodies.rows[body].locks(), state.bodies.motion[body]);
         state.bodies.rows[body].set_locks(op.locks);
         if before.rotation != op.locks.rotation {
-            bodies::update_mass(state, body);
+            mass::update_mass(state, body);
         }
         bodies::set_velocity(state, body, motion.linear_velocity, motion.angular_velocity);
     };

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::*;
 use crate::collision::pairs;
 use crate::error::require;
-use crate::objects::shapes;
+use crate::objects::{mass, shapes};
 use crate::types::{BodySlot, ShapeId};
 
 const NOT_FOR_SENSORS: &str = "is not for a sensor, which holds nothing";
@@ -37,7 +37,7 @@ edits! {
 
     SetDensity => |op, state, shape| {
         state.shapes.rows[shape].density = op.density;
-        shapes::mass_changed(state, state.shapes.rows[shape].body);
+        mass::mass_changed(state, state.shapes.rows[shape].body);
     };
 
     SetFriction => |op, state, shape| {

@@ -2,9 +2,8 @@
 
 use super::*;
 use crate::error::require;
-use crate::objects::{
-    bodies, {self},
-};
+use crate::objects::bodies;
+use crate::snapshot;
 use crate::store::{AnyTable, Tables};
 use crate::threads::Workers;
 use crate::types::StepReport;
@@ -31,7 +30,7 @@ impl Operation for RestoreSnapshot {
     type Output = ();
     const EXCUSED_ARGUMENT: Option<&str> = Some("snapshot");
     fn check(&self, state: &State, (): ()) -> Result<State, Error> {
-        let loaded = objects::load(&self.snapshot)?;
+        let loaded = snapshot::load(&self.snapshot)?;
         require(loaded.capacities[()] == state.capacities[()], "snapshot", "comes from a world with other capacities")?;
         let same_radius = loaded.particles.model[()].radius == state.particles.model[()].radius;
         require(same_radius, "snapshot", "comes from a world with another particle radius")?;

@@ -5,7 +5,6 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec2;
 
-use super::Timing;
 use crate::error::Error;
 use crate::math::lanes::{
     LANES, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide, {self},
@@ -16,7 +15,7 @@ use crate::math::{Kernels, Rot, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Bodies, Capacities, Motion, State};
 use crate::store::{Key, ScratchList, scratch};
 use crate::threads::{MAX_WORKERS, Workers};
-use crate::types::BodySlot;
+use crate::types::{BodySlot, Timing};
 
 /// A row of [`SolverBodies`].
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

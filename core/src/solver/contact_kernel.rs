@@ -9,13 +9,13 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::schedule::Seats;
-use super::softness::Softness;
 use super::spatial::{InverseMass, Spatial};
-use super::{MAX_STORED_IMPULSE, Timing};
+use crate::math::Softness;
 use crate::math::lanes::{
     LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdMask, Wide, Wide2, splat, {self},
 };
-use crate::math::tuning::{BOUNCE_THRESHOLD, MAX_PUSH_SPEED};
+use crate::math::tuning::{BOUNCE_THRESHOLD, MAX_PUSH_SPEED, MAX_STORED_IMPULSE};
+use crate::types::Timing;
 
 /// Passes over the two points of a bounce. With one, a box that lands flat would leave spinning.
 const BOUNCE_ITERATIONS: usize = 8;

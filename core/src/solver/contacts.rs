@@ -2,21 +2,20 @@
 
 use bytemuck::{Zeroable, cast};
 
+use super::SolverBodies;
 use super::bodies::{BodyIndex, Seat};
 use super::colours::sort_by_colour;
 use super::contact_kernel::{ContactBatch, ContactRows, ContactSoftness};
 use super::phases::{Phase, solve_in_order};
 use super::schedule::{Packer, SPARE_BATCHES, Schedule, Seats};
-use super::softness::Softness;
-use super::{SolverBodies, Timing};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Quad};
 use crate::math::tuning::{CONTACT_DAMPING_RATIO, CONTACT_HERTZ};
-use crate::math::{Kernels, each_side, with_lanes};
+use crate::math::{Kernels, Softness, each_side, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::Workers;
-use crate::types::{ContactSlot, StepReport};
+use crate::types::{ContactSlot, StepReport, Timing};
 
 /// A colour with this many contacts fills batches of its own. Thinner ones are packed together.
 const THICK_COLOUR: usize = 4 * LANES;

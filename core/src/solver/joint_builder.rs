@@ -9,15 +9,14 @@ use super::joint_geometry::{
 };
 use super::joint_kernels::{AnchorLanes, Kernel, PointBatch, Response, RowBatch, TwistLanes};
 use super::schedule::{Packer, Schedule};
-use super::softness::Softness;
-use super::{MAX_STORED_IMPULSE, Timing};
 use crate::error::Error;
+use crate::math::Softness;
 use crate::math::lanes::LANES;
 use crate::math::limits::MAX_REACH;
-use crate::math::tuning::LINEAR_SLOP;
+use crate::math::tuning::{LINEAR_SLOP, MAX_STORED_IMPULSE};
 use crate::state::{Channel, Joint, JointDrive, JointSetup, State};
 use crate::store::{ScratchList, scratch};
-use crate::types::{JointKind, JointSlot};
+use crate::types::{JointKind, JointSlot, Timing};
 
 scratch! {
     struct Batches {

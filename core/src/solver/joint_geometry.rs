@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::MAX_STORED_IMPULSE;
+use crate::math::tuning::MAX_STORED_IMPULSE;
 use crate::math::{Position, each_side, inverse_or_zero, max, offset_between, saturate, trig};
 use crate::state::{Channel, JointSetup, Joints, State};
 use crate::types::{JointKind, JointSlot};

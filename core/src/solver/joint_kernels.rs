@@ -7,8 +7,8 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::schedule::Seats;
-use super::softness::Softness;
 use super::spatial::{InverseMass, Spatial};
+use crate::math::Softness;
 use crate::math::lanes::{
     Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat, {self},
 };

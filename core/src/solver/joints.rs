@@ -10,14 +10,13 @@ use super::colours::sort_by_colour;
 use super::joint_builder::{Batches, Builder};
 use super::joint_kernels::Kernel;
 use super::schedule::Schedule;
-use super::softness::Softness;
-use super::{MAX_STORED_IMPULSE, SolverBodies, Timing, joint_geometry};
+use super::{SolverBodies, joint_geometry};
 use crate::error::Error;
-use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ};
-use crate::math::{Kernels, each_side, saturate, saturate_axes, with_lanes};
+use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ, MAX_STORED_IMPULSE};
+use crate::math::{Kernels, Softness, each_side, saturate, saturate_axes, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
-use crate::types::JointSlot;
+use crate::types::{JointSlot, Timing};
 
 scratch! {
     struct JointSolver {

@@ -1,6 +1,7 @@
 //! The rows and tables of a world: everything that a rollback restores.
 
 mod bodies;
+mod capacities;
 mod chains;
 mod contacts;
 mod events;
@@ -11,6 +12,7 @@ mod terrain;
 
 pub(crate) use bodies::{Bodies, Body, Motion, Override};
 use bytemuck::Zeroable;
+pub(crate) use capacities::Capacities;
 pub(crate) use chains::{Chain, Chains};
 pub(crate) use contacts::{Colour, Contact, ContactImpulse, ContactLink, Contacts, Passage};
 pub(crate) use events::{BeginRow, Events, PairRow};
@@ -27,16 +29,6 @@ use crate::store::{Flag, Padding, Part, Table, row, tables};
 use crate::types::*;
 
 row! {
-    /// The sizes of the pools. A snapshot is loaded into tables made from these.
-    struct Capacities {
-        bodies: u32 [CAPACITY],
-        shapes: u32 [CAPACITY],
-        joints: u32 [CAPACITY],
-        contacts: u32 [CONTACT_CAPACITY],
-        particles: u32 [OPTIONAL_CAPACITY],
-        water_volumes: u32 [OPTIONAL_CAPACITY],
-    }
-
     struct Settings {
         gravity: Vec2 [ACCELERATION],
         wind: Vec2 [VELOCITY],
@@ -50,20 +42,6 @@ row! {
         /// The length of the last step's substeps (s), over which the stored impulses acted.
         substep: f32 [NON_NEGATIVE],
         padding: Padding<4>,
-    }
-}
-
-impl Capacities {
-    pub(crate) const TABLE: &str = "world.capacities";
-
-    pub(crate) fn as_def(self) -> WorldDef {
-        WorldDef::default()
-            .body_capacity(self.bodies)
-            .shape_capacity(self.shapes)
-            .joint_capacity(self.joints)
-            .contact_capacity(self.contacts)
-            .particle_capacity(self.particles)
-            .water_volume_capacity(self.water_volumes)
     }
 }
 

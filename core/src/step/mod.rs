@@ -9,11 +9,11 @@ use crate::error::Error;
 use crate::fluid::{ParticleSolver, water};
 use crate::math::Kernels;
 use crate::objects::{bodies, joints};
-use crate::solver::{Solver, Timing};
+use crate::solver::Solver;
 use crate::state::{Capacities, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::Workers;
-use crate::types::{BodySlot, StepReport};
+use crate::types::{BodySlot, StepReport, Timing};
 
 scratch! {
     struct Stepper {

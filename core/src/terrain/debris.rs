@@ -9,7 +9,7 @@ use super::islands;
 use crate::error::Error;
 use crate::geometry::{Convex, MassSum, Polygon};
 use crate::math::{Position, Rot};
-use crate::objects::{bodies, shapes};
+use crate::objects::{bodies, mass, shapes};
 use crate::state::{State, TILE, TerrainLayout};
 use crate::types::{BodyDef, Contours, Debris, ShapeDef};
 
@@ -119,7 +119,7 @@ impl DebrisPlan {
             .filter(filter);
         let body = bodies::create(state, &BodyDef::dynamic().position(self.centroid));
         self.pieces.iter().for_each(|&piece| _ = shapes::add(state, body, &def.clone().geometry(piece)));
-        shapes::mass_changed(state, body);
+        mass::mass_changed(state, body);
         Debris { body: state.bodies.pool.id(body), ..self.report }
     }
 }

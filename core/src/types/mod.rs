@@ -16,6 +16,7 @@ mod queries;
 pub(crate) mod sampler;
 mod shape_def;
 mod terrain_def;
+mod timing;
 mod world_def;
 
 pub(crate) use argument::Argument;
@@ -32,4 +33,5 @@ pub use queries::{CastHit, MoverMove, MoverPlane, QueryFilter};
 pub use shape_def::{Filter, ShapeDef};
 pub use terrain_def::{Brush, ChunkId, Debris, Island, TerrainEdit, TerrainMaterial, TerrainSettings};
 pub(crate) use terrain_def::{Contours, Grid, Stroke};
+pub(crate) use timing::Timing;
 pub use world_def::WorldDef;

@@ -3,21 +3,12 @@
 use glam::Vec2;
 
 use super::events::contacts_in_order;
-use super::{Joint, Shape, views};
+use super::{Body, Joint, Shape};
 use crate::collision::crush;
-use crate::error::Error;
 use crate::geometry::MassData;
 use crate::math::{Aabb, Position, Rot, Transform, with_default_float_mode};
 use crate::state;
-use crate::types::{BodyId, BodyKind, BodySlot, ContactData, Crush, MotionLocks};
-
-views! {
-    /// A live body, from [`World::body`](crate::World::body).
-    Body,
-    /// A live body that can be changed, from [`World::body_mut`](crate::World::body_mut).
-    BodyMut,
-    BodyId, BodySlot in bodies
-}
+use crate::types::{BodyKind, ContactData, Crush, MotionLocks};
 
 impl<'world> Body<'world> {
     #[inline]

@@ -1,17 +1,8 @@
 //! Reading and changing a chain.
 
-use super::{Body, Shape, views};
+use super::{Body, Chain, ChainMut, Shape};
 use crate::error::Error;
 use crate::op;
-use crate::types::{ChainId, ChainSlot};
-
-views! {
-    /// A live chain, from [`World::chain`](crate::World::chain).
-    Chain,
-    /// A live chain that can be changed, from [`World::chain_mut`](crate::World::chain_mut).
-    ChainMut,
-    ChainId, ChainSlot in chains
-}
 
 impl<'world> Chain<'world> {
     /// The body that it is attached to.

@@ -3,25 +3,13 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::panic::Location;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::World;
+use super::{Token, World};
 use crate::error::Error;
 use crate::math::domain::HISTORY_FRAMES;
 use crate::op;
 use crate::store::Timeline;
 use crate::types::FrameNumber;
-
-/// Tells one save or recording from every other in the process. It is no part of any state.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Token(u64);
-
-impl Token {
-    pub(super) fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Save {

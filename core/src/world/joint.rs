@@ -2,20 +2,12 @@
 
 use glam::Vec2;
 
-use super::{Body, views};
+use super::{Body, Joint, JointMut};
 use crate::error::Error;
 use crate::math::with_default_float_mode;
 use crate::solver::joint_geometry;
-use crate::types::{JointId, JointKind, JointSlot};
+use crate::types::JointKind;
 use crate::{op, state};
-
-views! {
-    /// A live joint, from [`World::joint`](crate::World::joint).
-    Joint,
-    /// A live joint that can be changed, from [`World::joint_mut`](crate::World::joint_mut).
-    JointMut,
-    JointId, JointSlot in joints
-}
 
 impl<'world> Joint<'world> {
     pub(super) fn row(&self) -> &state::Joint {

@@ -20,26 +20,26 @@ mod terrain;
 mod terrain_mut;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod token;
+mod views;
 mod water;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-pub use body::{Body, BodyMut};
-pub use chain::{Chain, ChainMut};
 pub use draw::{DebugDraw, DrawOptions, Rgb};
 pub use events::{ContactEvents, SensorEvents};
 use glam::Vec2;
 pub use history::History;
-use history::Token;
 pub use inspect::{Field, Fields, Value};
-pub use joint::{Joint, JointMut};
-pub use particles::{Particle, ParticleMut};
 pub use recording::Replayer;
-pub use shape::{Shape, ShapeMut};
 pub use terrain::{Chunk, Terrain};
 pub use terrain_mut::{CapturedBody, TerrainMut};
-pub use water::{WaterVolume, WaterVolumeMut};
+use token::Token;
+pub use views::{
+    Body, BodyMut, Chain, ChainMut, Joint, JointMut, Particle, ParticleMut, Shape, ShapeMut, WaterVolume,
+    WaterVolumeMut,
+};
 
 use crate::error::Error;
 use crate::math::{Backend, Kernels, with_default_float_mode};
@@ -233,59 +233,3 @@ impl fmt::Debug for World {
             .finish_non_exhaustive()
     }
 }
-
-/// Declares a view of one live object, and its counterpart that can change the object.
-macro_rules! views {
-    ($(#[$meta:meta])* $view:ident, $(#[$mut_meta:meta])* $view_mut:ident, $id:ident, $slot:ident in $group:ident) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy)]
-        pub struct $view<'world> {
-            pub(super) state: &'world $crate::state::State,
-            pub(super) slot: $slot,
-        }
-
-        impl $view<'_> {
-            /// Its id.
-            #[inline]
-            pub fn id(&self) -> $id {
-                self.state.$group.pool.id(self.slot)
-            }
-        }
-
-        impl std::fmt::Debug for $view<'_> {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                self.id().fmt(f)
-            }
-        }
-
-        $(#[$mut_meta])*
-        ///
-        /// Every setter refuses a NaN with [`Error::Invalid`], and a value past its
-        /// [limit](crate::limits) with [`Error::Limit`]. A refused call changes nothing.
-        pub struct $view_mut<'world> {
-            pub(super) world: &'world mut $crate::World,
-            pub(super) id: $id,
-            pub(super) slot: $slot,
-        }
-
-        impl $view_mut<'_> {
-            /// The view for reading.
-            pub fn view(&self) -> $view<'_> {
-                $view { state: self.world.state(), slot: self.slot }
-            }
-
-            #[track_caller]
-            #[inline]
-            pub(super) fn submit<O: $crate::op::Operation<Target = $id>>(&mut self, op: O) -> Result<O::Output, Error> {
-                self.world.submit(self.id, op)
-            }
-        }
-
-        impl std::fmt::Debug for $view_mut<'_> {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                self.id.fmt(f)
-            }
-        }
-    };
-}
-use views;

@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 
-use super::{World, views};
+use super::{Particle, ParticleMut, World};
 use crate::error::Error;
 use crate::geometry::Polygon;
 use crate::math::domain::FINITE;
 use crate::math::{Aabb, Position, with_default_float_mode};
 use crate::op;
-use crate::types::{Argument, ParticleDef, ParticleFlags, ParticleId, ParticleSlot};
+use crate::types::{Argument, ParticleDef, ParticleFlags, ParticleId};
 
 impl World {
     /// Makes one particle.
@@ -66,14 +66,6 @@ impl World {
             Ok(inside.map(|particle| particle.id()).collect())
         })
     }
-}
-
-views! {
-    /// A live particle, from [`World::particle`].
-    Particle,
-    /// A live particle that can be changed, from [`World::particle_mut`].
-    ParticleMut,
-    ParticleId, ParticleSlot in particles
 }
 
 impl Particle<'_> {

@@ -2,20 +2,12 @@
 
 use glam::Vec2;
 
-use super::{Body, Chain, views};
+use super::{Body, Chain, Shape, ShapeMut};
 use crate::error::Error;
 use crate::geometry::{Geometry, ShapeKind};
 use crate::math::{Aabb, with_default_float_mode};
-use crate::types::{ChainSlot, Filter, ShapeId, ShapeSlot};
+use crate::types::{ChainSlot, Filter};
 use crate::{op, state};
-
-views! {
-    /// A live shape, from [`World::shape`](crate::World::shape).
-    Shape,
-    /// A live shape that can be changed, from [`World::shape_mut`](crate::World::shape_mut).
-    ShapeMut,
-    ShapeId, ShapeSlot in shapes
-}
 
 impl<'world> Shape<'world> {
     fn row(&self) -> &state::Shape {

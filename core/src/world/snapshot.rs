@@ -6,7 +6,7 @@ use super::World;
 use crate::error::Error;
 use crate::math::with_default_float_mode;
 use crate::store::{Hash, HashParts, image};
-use crate::{objects, op};
+use crate::{op, snapshot};
 
 impl World {
     /// The whole state as bytes that every target and later release can load. Equal worlds give
@@ -26,7 +26,7 @@ impl World {
     /// [`Error::Damaged`] with the place and the cause; [`Error::Format`] for a later release's
     /// format; [`Error::OutOfMemory`].
     pub fn from_snapshot(snapshot: &[u8]) -> Result<Self, Error> {
-        with_default_float_mode(|| objects::load(snapshot)).and_then(Self::from_state)
+        with_default_float_mode(|| snapshot::load(snapshot)).and_then(Self::from_state)
     }
 
     /// Returns this world to a snapshot's instant, with that instant's ids and events. A history of
@@ -62,6 +62,6 @@ impl World {
     /// [`Error::Damaged`] for the first that is broken, which would be a bug in Maul.
     #[doc(alias = "m2World_Validate")]
     pub fn validate(&self) -> Result<(), Error> {
-        with_default_float_mode(|| objects::validate(self.state()))
+        with_default_float_mode(|| snapshot::validate(self.state()))
     }
 }

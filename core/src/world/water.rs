@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
-use super::{World, views};
+use super::{WaterVolume, WaterVolumeMut, World};
 use crate::error::Error;
 use crate::op;
 use crate::state::Volume;
-use crate::types::{ExplosionDef, VolumeSlot, WaterVolumeDef, WaterVolumeId};
+use crate::types::{ExplosionDef, WaterVolumeDef, WaterVolumeId};
 
 impl World {
     /// Makes a water volume. It wakes nothing, and a floating body may sleep.
@@ -56,14 +56,6 @@ impl World {
     pub fn explode(&mut self, def: ExplosionDef) -> Result<(), Error> {
         self.submit((), op::Explode { def })
     }
-}
-
-views! {
-    /// A live water volume, from [`World::water_volume`].
-    WaterVolume,
-    /// A live water volume that can be changed, from [`World::water_volume_mut`].
-    WaterVolumeMut,
-    WaterVolumeId, VolumeSlot in volumes
 }
 
 impl WaterVolume<'_> {

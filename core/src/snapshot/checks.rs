@@ -3,26 +3,17 @@
 use std::collections::BTreeSet;
 
 use bytemuck::Pod;
-use fearless_simd::Fallback;
 use glam::Vec2;
 
-use super::load;
 use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
 use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
-use crate::store::{Bounds, Key, Pool, Table, image};
+use crate::store::{Key, Pool, Table, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
 
-/// Checks the primary rows, and that the derived ones agree with those of a fresh load.
-pub(crate) fn validate(state: &State) -> Result<(), Error> {
-    let mut snapshot = Vec::new();
-    image::write(state, &mut snapshot);
-    check_derived(state, &load(&snapshot)?)
-}
-
 /// Names the object in the error of each rule that it breaks.
-fn rules_for(kind: &'static str, slot: impl Key) -> impl Fn(bool, &str) -> Result<(), Error> {
+pub(super) fn rules_for(kind: &'static str, slot: impl Key) -> impl Fn(bool, &str) -> Result<(), Error> {
     move |holds, broken| {
         if holds { Ok(()) } else { Err(Error::damaged(format_args!("{kind} {}", slot.index()), broken)) }
     }
@@ -199,52 +190,4 @@ pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
-    let same_members = state.bodies.awake.members().iter().eq(fresh.bodies.awake.members().iter())
-        && state.bodies.overridden.iter().eq(fresh.bodies.overridden.iter())
-        && state.shapes.swept_count[()] == fresh.shapes.swept_count[()]
-        && state.particles.live.iter().eq(fresh.particles.live.iter())
-        && state.chains.pool.iter().all(|chain| state.chains.links.of(chain).eq(fresh.chains.links.of(chain)))
-        && state.shapes.moved.members().iter().eq(fresh.shapes.moved.members().iter());
-    if !same_members {
-        return Err(Error::damaged("the work lists", "they do not match their flags"));
-    }
-    for body in state.bodies.pool.iter() {
-        let ensure = rules_for("body", body);
-        let joints = |state: &State| state.joints.of_body.of(body).map(Key::index).collect::<Vec<_>>();
-        let contacts = |state: &State| state.contacts_of(body).map(Key::index).collect::<BTreeSet<_>>();
-        ensure(state.shapes.of_body.of(body).eq(fresh.shapes.of_body.of(body)), "its list of shapes is wrong")?;
-        let pressing =
-            |state: &State| state.contacts.pressing_of_body.of(body).map(Key::index).collect::<BTreeSet<_>>();
-        ensure(pressing(state) == pressing(fresh), "its list of touching contacts is wrong")?;
-        ensure(joints(state) == joints(fresh), "its list of joints is wrong")?;
-        ensure(contacts(state) == contacts(fresh), "its list of contacts is wrong")?;
-        ensure(state.contacts.colours_of_body[body] == fresh.contacts.colours_of_body[body], "its colours are wrong")?;
-        let active = state.contacts_of(body).all(|end| state.contacts.active.contains(end.slot))
-            && state.joints.of_body.of(body).all(|end| state.joints.active.contains(end.slot));
-        ensure(active || !state.bodies.awake.contains(body), "it is awake but has an idle constraint")?;
-    }
-    for contact in state.contacts.iter() {
-        let ensure = rules_for("contact", contact);
-        ensure(state.contacts.links[contact] == fresh.contacts.links[contact], "its link is out of date")?;
-        ensure(
-            state.contacts.active.contains(contact) || !state.contacts.rows[contact].outdated.get(),
-            "it is outdated but idle",
-        )?;
-    }
-    state.shapes.pool.iter().try_for_each(|shape| check_trees(state, fresh, shape))
-}
-
-fn check_trees(state: &State, fresh: &State, shape: ShapeSlot) -> Result<(), Error> {
-    let neighbours = |state: &State| {
-        [&state.shapes.static_tree, &state.shapes.movable_tree].map(|tree| {
-            let mut found = Vec::new();
-            tree.overlaps(Fallback::new(), Bounds::around(&state.shapes.fat_boxes[shape]), &mut found);
-            found.sort_unstable();
-            found
-        })
-    };
-    rules_for("shape", shape)(neighbours(state) == neighbours(fresh), "a tree does not hold its neighbours")
 }

@@ -1,6 +1,6 @@
 //! A damped spring as three coefficients of a velocity constraint.
 
-use crate::math::{inverse_or_zero, min};
+use super::{inverse_or_zero, min};
 
 /// Implicit Euler on a spring of angular frequency ω and damping ratio ζ gives the impulse
 ///     Δλ = -mass_scale · m · (v + bias_rate · C) - impulse_scale · λ

@@ -1,9 +1,9 @@
 //! Turns a snapshot into a state: checks the primary rows, then derives everything else from them.
 
-use super::validate::{check_pairs, check_rows};
-use super::{joints, shapes};
+use super::checks::{check_pairs, check_rows};
 use crate::collision::{fat_boxes, pairs};
 use crate::error::Error;
+use crate::objects::{joints, shapes};
 use crate::solver::colours;
 use crate::state::{Capacities, State, TerrainLayout};
 use crate::store::image::Image;
