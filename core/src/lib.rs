@@ -27,6 +27,8 @@ mod types;
 
 mod state;
 
+mod waking;
+
 mod solver;
 
 mod collision;

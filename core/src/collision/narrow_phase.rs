@@ -1,4 +1,4 @@
-//! The narrow phase: refreshes manifolds, and spreads waking along contacts and joints.
+//! The narrow phase: refreshes manifolds, those of the islands that wake on the way included.
 //!
 //! A pair is collided again only once its relative pose has used up its slack. For shapes that are
 //! apart, the slack is their distance, so no touch is missed. For shapes that touch it is small, and
@@ -9,11 +9,11 @@ use super::touches;
 use crate::error::Error;
 use crate::math::lanes::Simd;
 use crate::math::{Kernels, Pose, each_side, with_lanes};
-use crate::solver::islands;
 use crate::state::{Capacities, Colour, ContactLink, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::Workers;
-use crate::types::{BodySlot, ContactSlot, JointSlot};
+use crate::types::{ContactSlot, JointSlot};
+use crate::waking::Flood;
 
 /// In place of a colour, marks a contact that the step must do more with than solve it.
 const NEEDS_A_VISIT: Colour = Colour(u8::MAX);
@@ -32,8 +32,7 @@ scratch! {
         /// The follower's pose for each of those.
         poses: ScratchList<Pose>,
         begun: ScratchList<ContactSlot>,
-        /// Bodies that have been woken, and whose neighbours have not been looked at yet.
-        woken: ScratchList<BodySlot>,
+        flood: Flood,
     }
 }
 
@@ -46,7 +45,7 @@ impl NarrowPhase {
             work: ScratchList::new(sizes.contacts)?,
             poses: ScratchList::new(sizes.contacts)?,
             begun: ScratchList::new(sizes.contacts)?,
-            woken: ScratchList::new(sizes.bodies)?,
+            flood: Flood::new(sizes)?,
         })
     }
 
@@ -54,17 +53,9 @@ impl NarrowPhase {
     /// bodies wake. Colours and events, which do depend on order, are settled last, pair by pair.
     pub(crate) fn update(&mut self, state: &mut State, dt: f32, kernels: Kernels, workers: Workers) {
         self.begun.clear();
-        self.woken.clear();
         state.contacts.active.list_into(&mut self.work);
         state.joints.active.list_into(&mut self.joints);
-        for index in 0..self.joints.len() {
-            let bodies = state.joints.rows[self.joints[index]].bodies;
-            let awake = each_side!(side => state.bodies.awake.contains(bodies[side]));
-            let dynamic = each_side!(side => state.bodies.rows[bodies[side]].is_dynamic());
-            if awake != dynamic && bodies.iter().all(|&body| state.bodies.rows[body].enabled.get()) {
-                self.pass_on_waking(state, bodies, dynamic);
-            }
-        }
+        self.flood.start(state, &self.joints);
         // After the joints, since those may have woken bodies. What those touch is queued below.
         self.survey(state, workers);
 
@@ -76,13 +67,10 @@ impl NarrowPhase {
                 }
             });
             self.work.clear();
-            if self.woken.is_empty() {
+            if !self.flood.spread(state, &mut self.work) {
                 break;
             }
             any_woken = true;
-            while let Some(body) = self.woken.pop() {
-                self.spread_from(state, body);
-            }
             self.poses.clear();
             self.poses.extend(self.work.iter().map(|&contact| follower_pose(state, &state.contacts.links[contact])));
         }
@@ -150,7 +138,7 @@ impl NarrowPhase {
                 if !link.sensor.get() && link.bodies.iter().all(|&body| !state.bodies.rows[body].is_static()) {
                     (0..2)
                         .filter(|&side| link.dynamic[side].get())
-                        .for_each(|side| self.wake(state, link.bodies[side]));
+                        .for_each(|side| self.flood.reach(state, link.bodies[side]));
                 }
             }
         }
@@ -158,55 +146,9 @@ impl NarrowPhase {
             self.pressing.push(contact);
             // The usual cases, two awake dynamic bodies or one on the ground, have nobody to wake.
             if (awake[0] != link.dynamic[0].get()) | (awake[1] != link.dynamic[1].get()) {
-                self.pass_on_waking(state, link.bodies, [link.dynamic[0].get(), link.dynamic[1].get()]);
+                self.flood.cross(state, link.bodies, [link.dynamic[0].get(), link.dynamic[1].get()]);
             }
         }
-    }
-
-    /// An awake dynamic body wakes the dynamic body that it holds. A stirring kinematic one also
-    /// keeps it from resting.
-    #[inline]
-    fn pass_on_waking(&mut self, state: &mut State, bodies: [BodySlot; 2], dynamic: [bool; 2]) {
-        for (from, to) in [(0, 1), (1, 0)] {
-            if dynamic[to] && state.bodies.awake.contains(bodies[from]) {
-                if dynamic[from] {
-                    self.wake(state, bodies[to]);
-                } else if islands::is_stirring(&state.bodies, bodies[from]) {
-                    islands::restart_rest_time(&mut state.bodies, bodies[to]);
-                    self.wake(state, bodies[to]);
-                }
-            }
-        }
-    }
-
-    #[inline]
-    fn wake(&mut self, state: &mut State, body: BodySlot) {
-        if !state.bodies.awake.contains(body) {
-            state.bodies.awake.insert(body);
-            self.woken.push(body);
-        }
-    }
-
-    /// Queues a woken body's idle contacts, and wakes what it holds through its joints and through
-    /// the contacts that have been visited.
-    fn spread_from(&mut self, state: &mut State, body: BodySlot) {
-        state.for_each_shape(body, |state, shape| {
-            state.for_each_contact(shape, |state, end| {
-                let link = state.contacts.links[end.slot];
-                if state.contacts.active.insert(end.slot) {
-                    self.work.push(end.slot);
-                } else if state.contacts.rows[end.slot].is_touching() && !link.sensor.get() {
-                    self.pass_on_waking(state, link.bodies, link.dynamic.map(|flag| flag.get()));
-                }
-            });
-        });
-        state.for_each_joint(body, |state, end| {
-            state.joints.active.insert(end.slot);
-            let other = state.joints.other_body(end);
-            if state.bodies.rows[other].is_dynamic() && state.bodies.rows[other].enabled.get() {
-                self.wake(state, other);
-            }
-        });
     }
 
     fn keep_joints_to_solve(&mut self, state: &mut State) {

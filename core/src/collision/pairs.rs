@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::touches;
 use crate::geometry::Convex;
 use crate::math::{each_side, max};
-use crate::solver::{colours, islands};
+use crate::solver::colours;
 use crate::state::{Contact, ContactLink, PairRow, State};
 use crate::types::{BodySlot, ContactSlot, End, ShapeSlot};
 
@@ -135,15 +135,5 @@ pub(crate) fn outdate(state: &mut State, shape: ShapeSlot) {
         let row = &mut state.contacts.rows[end.slot];
         (row.outdated, row.slack) = (true.into(), 0.0);
         state.contacts.active.insert(end.slot);
-    });
-}
-
-/// Wakes the dynamic bodies that press on a shape, its own included.
-pub(crate) fn wake_pressing(state: &mut State, shape: ShapeSlot) {
-    state.for_each_contact(shape, |state, end| {
-        if state.contacts.is_pressing(end.slot) {
-            let link = state.contacts.links[end.slot];
-            (0..2).filter(|&side| link.dynamic[side].get()).for_each(|side| islands::wake(state, link.bodies[side]));
-        }
     });
 }

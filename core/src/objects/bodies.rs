@@ -10,10 +10,10 @@ use crate::geometry::Polygon;
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
 use crate::math::{Transform, inverse_or_zero, offset_between, saturate, saturate_axes, trig};
-use crate::solver::islands;
 use crate::state::{Body, Motion, Override, State};
 use crate::store::ScratchList;
 use crate::types::{BodyDef, BodyKind, BodySlot, ShapeDef};
+use crate::waking;
 
 /// There must be room.
 pub(crate) fn create(state: &mut State, def: &BodyDef) -> BodySlot {
@@ -101,7 +101,7 @@ pub(crate) fn set_velocity(state: &mut State, body: BodySlot, linear: Vec2, angu
     motion.linear_velocity =
         saturate_axes(Vec2::new(allowed(locks.x, linear.x), allowed(locks.y, linear.y)), MAX_SPEED);
     motion.angular_velocity = saturate(allowed(locks.rotation, angular), MAX_SPEED);
-    islands::wake(state, body);
+    waking::wake(state, body);
 }
 
 /// Applies an impulse at a dynamic body's centre of mass, and an angular impulse.
@@ -112,15 +112,8 @@ pub(crate) fn apply_impulse(state: &mut State, body: BodySlot, linear: Vec2, ang
     set_velocity(state, body, motion.linear_velocity + linear / row.mass, spin);
 }
 
-/// Wakes a body and everything that presses on it or hangs from it.
-fn wake_with_neighbours(state: &mut State, body: BodySlot) {
-    islands::wake(state, body);
-    state.for_each_shape(body, pairs::wake_pressing);
-    state.for_each_joint(body, |state, end| islands::wake(state, state.joints.other_body(end)));
-}
-
 pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
-    wake_with_neighbours(state, body);
+    waking::wake_with_neighbours(state, body);
     let motion = &mut state.bodies.motion[body];
     (motion.position, motion.rotation) = (to.position, to.rotation);
     state.for_each_shape(body, |state, shape| {
@@ -130,10 +123,10 @@ pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
 }
 
 pub(crate) fn set_kind(state: &mut State, body: BodySlot, kind: BodyKind) {
-    wake_with_neighbours(state, body);
+    waking::wake_with_neighbours(state, body);
     state.bodies.rows[body].kind = kind as u8;
     if kind == BodyKind::Static {
-        islands::put_to_sleep(&mut state.bodies, body);
+        waking::put_to_sleep(&mut state.bodies, body);
     }
     state.bodies.loads.clear(body);
     update_mass(state, body);
@@ -143,16 +136,16 @@ pub(crate) fn set_kind(state: &mut State, body: BodySlot, kind: BodyKind) {
         pairs::outdate(state, shape);
     });
     pairs::recolour(state, body);
-    islands::wake(state, body);
+    waking::wake(state, body);
 }
 
 pub(crate) fn set_enabled(state: &mut State, body: BodySlot, enabled: bool) {
     state.bodies.rows[body].enabled = enabled.into();
-    wake_with_neighbours(state, body);
+    waking::wake_with_neighbours(state, body);
     if !enabled {
         state.bodies.awake.remove(body);
         state.bodies.loads.clear(body);
-        islands::restart_rest_time(&mut state.bodies, body);
+        waking::restart_rest_time(&mut state.bodies, body);
     }
     state.for_each_shape(body, |state, shape| {
         pairs::destroy_where(state, shape, |_, _| true);
@@ -167,9 +160,9 @@ pub(crate) fn set_awake(state: &mut State, body: BodySlot, awake: bool) {
         return;
     }
     if awake {
-        islands::wake(state, body);
+        waking::wake(state, body);
     } else if state.bodies.awake.contains(body) {
-        islands::put_to_sleep(&mut state.bodies, body);
+        waking::put_to_sleep(&mut state.bodies, body);
         // Its contacts date from before its last move, which may have been a long one.
         state.for_each_shape(body, pairs::outdate);
     }
@@ -182,7 +175,7 @@ pub(crate) fn freeze(state: &mut State, body: BodySlot, steps: u32) {
 pub(crate) fn drop_through(state: &mut State, body: BodySlot) {
     state.bodies.set_override(body, Override { dropping: true.into(), ..state.bodies.overrides[body] });
     state.for_each_shape(body, pairs::outdate);
-    islands::wake(state, body);
+    waking::wake(state, body);
 }
 
 /// Counts freezes down by a step, and ends the drops that are through. `overridden` is working memory.
@@ -193,13 +186,5 @@ pub(crate) fn age_overrides(state: &mut State, overridden: &mut ScratchList<Body
         row.frozen_steps = row.frozen_steps.saturating_sub(1);
         row.dropping = (row.dropping.get() && one_way::is_still_dropping(state, body)).into();
         state.bodies.set_override(body, row);
-    }
-}
-
-pub(crate) fn wake_all(state: &mut State) {
-    for body in (1..state.bodies.pool.slot_bound() as u32).map(BodySlot) {
-        if state.bodies.rows[body].is_dynamic() {
-            islands::wake(state, body);
-        }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::joint_plan::NewJoint;
 use crate::collision::pairs;
-use crate::solver::{islands, joint_geometry};
+use crate::solver::joint_geometry;
 use crate::state::{BreakRow, State};
 use crate::types::{BodySlot, End, JointKind, JointSlot};
+use crate::waking;
 
 pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
     let joint = state.joints.pool.allocate();
@@ -17,7 +18,7 @@ pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
         measure_total(state, joint);
     }
     attach(state, joint);
-    wake(state, joint);
+    waking::wake_joined(state, joint);
     if !new.row.collide_connected.get() {
         refilter(state, new.row.bodies);
     }
@@ -55,7 +56,7 @@ pub(crate) fn attach(state: &mut State, joint: JointSlot) {
 }
 
 pub(crate) fn destroy(state: &mut State, joint: JointSlot) {
-    wake(state, joint);
+    waking::wake_joined(state, joint);
     let joints = &mut state.joints;
     let row = joints.rows[joint];
     for side in 0..2 {
@@ -70,12 +71,6 @@ pub(crate) fn destroy(state: &mut State, joint: JointSlot) {
     joints.pool.release(joint);
     if !row.collide_connected.get() {
         refilter(state, row.bodies);
-    }
-}
-
-pub(crate) fn wake(state: &mut State, joint: JointSlot) {
-    for body in state.joints.rows[joint].bodies {
-        islands::wake(state, body);
     }
 }
 

@@ -1,9 +1,9 @@
 //! A body's mass, from its shapes or as it is given.
 
 use crate::geometry::{MassData, MassSum};
-use crate::solver::islands;
 use crate::state::{Body, State};
 use crate::types::BodySlot;
+use crate::waking;
 
 /// Sums the mass of a dynamic body's shapes. Any other body has none.
 pub(crate) fn update_mass(state: &mut State, body: BodySlot) {
@@ -28,6 +28,6 @@ pub(crate) fn set_mass(state: &mut State, body: BodySlot, MassData { mass, cente
 pub(crate) fn mass_changed(state: &mut State, body: BodySlot) {
     if state.bodies.rows[body].is_dynamic() {
         update_mass(state, body);
-        islands::wake(state, body);
+        waking::wake(state, body);
     }
 }

@@ -8,6 +8,7 @@ use crate::collision::{fat_boxes, pairs};
 use crate::geometry::{Convex, Geometry};
 use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
 use crate::types::{BodySlot, ChainSlot, ShapeDef, ShapeSlot};
+use crate::waking;
 
 /// There must be room.
 pub(crate) fn create(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlot {
@@ -50,7 +51,7 @@ pub(crate) fn destroy(state: &mut State, shape: ShapeSlot) {
 
 /// Destroys a shape and leaves its body's mass as it is.
 pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
-    pairs::wake_pressing(state, shape);
+    waking::wake_pressing(state, shape);
     pairs::destroy_where(state, shape, |_, _| true);
     let chain = state.shapes.rows[shape].chain;
     if chain != ChainSlot::default() {
@@ -68,7 +69,7 @@ pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
 }
 
 pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geometry) {
-    pairs::wake_pressing(state, shape);
+    waking::wake_pressing(state, shape);
     state.shapes.geometry[shape] = GeometryRow::new(geometry);
     derive_geometry(&mut state.shapes, shape);
     fat_boxes::place(state, shape);
@@ -79,7 +80,7 @@ pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geome
 }
 
 pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2) {
-    pairs::wake_pressing(state, shape);
+    waking::wake_pressing(state, shape);
     state.shapes.traits.set(shape, ShapeTraits { one_way: unit_or_zero(solid_side), ..state.shapes.traits[shape] });
     pairs::outdate(state, shape);
     if state.shapes.traits[shape].one_way == Vec2::ZERO {

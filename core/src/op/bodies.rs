@@ -8,8 +8,8 @@ use crate::math::domain::VELOCITY;
 use crate::math::limits::MAX_SHATTER_PIECES;
 use crate::math::{Position, Transform, offset_between};
 use crate::objects::{bodies, mass};
-use crate::solver::islands;
 use crate::types::{BodyId, BodyKind, BodySlot};
+use crate::waking;
 
 const SPEED_TO_TARGET: &str = "speed needed to reach the target";
 
@@ -32,7 +32,7 @@ fn add_load(state: &mut State, body: BodySlot, force: Vec2, torque: f32) {
     // No step would use it up, so it would pile up and launch the body once that was enabled.
     if state.bodies.rows[body].enabled.get() {
         state.bodies.add_load(body, force, torque);
-        islands::wake(state, body);
+        waking::wake(state, body);
     }
 }
 
@@ -137,7 +137,7 @@ edits! {
 
     SetMassData if |_, state, body| require_dynamic(state, body) => |op, state, body| {
         mass::set_mass(state, body, op.data);
-        islands::wake(state, body);
+        waking::wake(state, body);
     };
 
     ResetMassData => |_, state, body| mass::mass_changed(state, body);
@@ -160,7 +160,7 @@ edits! {
     SetSleepEnabled => |op, state, body| {
         state.bodies.rows[body].sleep_enabled = op.enabled.into();
         if !op.enabled {
-            islands::wake(state, body);
+            waking::wake(state, body);
         }
     };
 

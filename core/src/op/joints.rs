@@ -16,6 +16,7 @@ use crate::types::JointKind::{
     *, {self},
 };
 use crate::types::{JointId, JointSlot};
+use crate::waking;
 
 /// Refuses a joint that is none of `kinds`.
 pub(crate) fn require_kind(state: &State, joint: JointSlot, kinds: &[JointKind]) -> Result<(), Error> {
@@ -32,7 +33,7 @@ const DRIVEN: &[JointKind] = &[Revolute, Prismatic, Wheel];
 
 /// The tables, for a change in how a joint pulls. Such a change wakes its bodies.
 fn woken(state: &mut State, joint: JointSlot) -> &mut Joints {
-    joints::wake(state, joint);
+    waking::wake_joined(state, joint);
     &mut state.joints
 }
 

@@ -7,6 +7,7 @@ use crate::collision::pairs;
 use crate::error::require;
 use crate::objects::{mass, shapes};
 use crate::types::{BodySlot, ShapeId};
+use crate::waking;
 
 const NOT_FOR_SENSORS: &str = "is not for a sensor, which holds nothing";
 
@@ -53,11 +54,11 @@ edits! {
     SetTangentSpeed => |op, state, shape| {
         state.shapes.rows[shape].tangent_speed = op.speed;
         pairs::relink(state, shape);
-        pairs::wake_pressing(state, shape);
+        waking::wake_pressing(state, shape);
     };
 
     SetFilter => |op, state, shape| {
-        pairs::wake_pressing(state, shape);
+        waking::wake_pressing(state, shape);
         state.shapes.rows[shape].set_filter(op.filter);
         pairs::refilter(state, shape);
     };

@@ -2,11 +2,10 @@
 
 use super::*;
 use crate::error::require;
-use crate::objects::bodies;
-use crate::snapshot;
 use crate::store::{AnyTable, Tables};
 use crate::threads::Workers;
 use crate::types::StepReport;
+use crate::{snapshot, waking};
 
 /// In a smaller step, moving rows between the cores' caches costs more than the cores gain.
 const LEAST_SHARED_CONSTRAINTS: u32 = 8000;
@@ -54,13 +53,13 @@ edits! {
 
     SetGravity => |op, state, ()| {
         state.settings[()].gravity = op.gravity;
-        bodies::wake_all(state);
+        waking::wake_all(state);
     };
 
     SetWorldSleepEnabled => |op, state, ()| {
         state.settings[()].sleep_enabled = op.enabled.into();
         if !op.enabled {
-            bodies::wake_all(state);
+            waking::wake_all(state);
         }
     };
 }

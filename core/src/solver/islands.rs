@@ -1,69 +1,17 @@
-//! Waking and sleeping. An island is a set of dynamic bodies joined by contacts and joints.
+//! Finds the islands that may sleep. An island is a set of dynamic bodies joined by contacts and joints.
 //!
 //! Islands are not stored. They are found afresh, and only on steps when some body has rested long
 //! enough, so they are never out of date and no island waits on another to be split.
-
-use glam::Vec2;
 
 use super::SolverBodies;
 use super::bodies::BodyIndex;
 use super::schedule::Seats;
 use crate::error::Error;
 use crate::math::lanes::LANES;
-use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED};
-use crate::state::{Bodies, Capacities, State};
+use crate::math::tuning::SLEEP_DELAY;
+use crate::state::{Capacities, State};
 use crate::store::{ScratchList, scratch};
-use crate::types::BodySlot;
-
-/// Wakes one body and restarts its rest time. The next step wakes the rest of its island.
-/// A static or disabled body is left alone.
-#[inline]
-pub(crate) fn wake(state: &mut State, body: BodySlot) {
-    let row = &state.bodies.rows[body];
-    if row.is_static() || !row.enabled.get() {
-        return;
-    }
-    restart_rest_time(&mut state.bodies, body);
-    if !state.bodies.awake.contains(body) {
-        state.bodies.awake.insert(body);
-        activate_constraints(state, body);
-    }
-}
-
-#[inline]
-pub(crate) fn restart_rest_time(bodies: &mut Bodies, body: BodySlot) {
-    if bodies.motion[body].rest_time != 0.0 {
-        bodies.motion[body].rest_time = 0.0;
-    }
-}
-
-/// Puts an awake body's contacts and joints on the step's work lists.
-pub(crate) fn activate_constraints(state: &mut State, body: BodySlot) {
-    state.for_each_shape(body, |state, shape| {
-        state.for_each_contact(shape, |state, end| {
-            state.contacts.active.insert(end.slot);
-        });
-    });
-    state.for_each_joint(body, |state, end| {
-        state.joints.active.insert(end.slot);
-    });
-}
-
-/// Stops a body and takes it out of the step.
-pub(crate) fn put_to_sleep(bodies: &mut Bodies, body: BodySlot) {
-    let motion = &mut bodies.motion[body];
-    (motion.linear_velocity, motion.angular_velocity, motion.rest_time) = (Vec2::ZERO, 0.0, 0.0);
-    bodies.loads.clear(body);
-    bodies.awake.remove(body);
-}
-
-/// Whether a kinematic body moves fast enough to keep what it touches awake.
-#[inline]
-pub(crate) fn is_stirring(bodies: &Bodies, body: BodySlot) -> bool {
-    let (motion, slow) = (&bodies.motion[body], bodies.rows[body].sleep_threshold);
-    motion.linear_velocity.length_squared() >= slow * slow && motion.linear_velocity != Vec2::ZERO
-        || motion.angular_velocity.abs() >= slow * SLEEP_SPIN_PER_SPEED
-}
+use crate::waking::put_to_sleep;
 
 scratch! {
     /// Union-find over the solver's rows.

@@ -8,7 +8,7 @@ mod bodies;
 pub(crate) mod colours;
 mod contact_kernel;
 mod contacts;
-pub(crate) mod islands;
+mod islands;
 mod joint_builder;
 pub(crate) mod joint_geometry;
 mod joint_kernels;

@@ -9,9 +9,9 @@ use super::draft::{Draft, Run, solid_bits};
 use super::{ChunkChange, DebrisPlan, islands};
 use crate::error::Error;
 use crate::math::{Kernels, hash64};
-use crate::solver::islands::wake;
 use crate::state::{State, TILE, Tile};
 use crate::types::{Brush, Grid, TerrainEdit};
+use crate::waking::wake;
 
 #[derive(Default)]
 pub(crate) struct Plan {
