@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::error::require;
-use crate::store::{AnyTable, Tables};
+use crate::store::Tables;
 use crate::threads::Workers;
 use crate::types::StepReport;
 use crate::{snapshot, waking};
@@ -39,10 +39,9 @@ impl Operation for RestoreSnapshot {
     }
     /// Copies the pages that differ, so that a history sees one more change and stays valid.
     fn apply(&self, simulation: &mut Simulation, (): (), loaded: State) {
-        let mut sources: Vec<&dyn AnyTable> = Vec::new();
-        loaded.each(&mut |table| sources.push(table));
-        let mut sources = sources.into_iter();
-        simulation.state.each_mut(&mut |table| table.assign(sources.next().map_or(&[], |source| source.trimmed())));
+        for (table, source) in simulation.state.tables_mut().iter_mut().zip(loaded.tables()) {
+            table.assign(source.trimmed());
+        }
     }
 }
 

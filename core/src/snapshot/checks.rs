@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use bytemuck::Pod;
 use glam::Vec2;
 
 use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
 use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
-use crate::store::{Key, Pool, Table, image};
+use crate::store::{Key, Occupied, Pool, Tables, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
 
 /// Names the object in the error of each rule that it breaks.
@@ -19,51 +18,64 @@ pub(super) fn rules_for(kind: &'static str, slot: impl Key) -> impl Fn(bool, &st
     }
 }
 
-fn used<K: Key, R: Pod>(table: &Table<K, R>) -> impl Iterator<Item = K> {
-    table.occupied().map(|(slot, _)| slot)
-}
-
-/// Checks a pool, and that no slot in `in_use` is free.
+/// Checks a pool, and that its tables hold nothing for a slot that is free.
 fn check_pool<K: Key>(
     kind: &'static str,
     pool: &Pool<K>,
     capacity: u32,
-    mut in_use: impl Iterator<Item = K>,
+    tables: &mut [Occupied<K>],
 ) -> Result<(), Error> {
     pool.validate(capacity).map_err(|cause| Error::damaged(format_args!("the {kind} pool"), cause))?;
-    in_use.try_for_each(|slot| rules_for(kind, slot)(pool.is_live(slot), "its slot is free but its rows are not zero"))
+    for slot in tables.iter_mut().flatten() {
+        rules_for(kind, slot)(pool.is_live(slot), "its slot is free but its rows are not zero")?;
+    }
+    Ok(())
+}
+
+fn check_pools(state: &State) -> Result<(), Error> {
+    let (sizes, State { bodies, shapes, joints, chains, particles, volumes, .. }) = (state.capacities[()], state);
+    let mut tables = [
+        bodies.rows.keys(),
+        bodies.motion.keys(),
+        bodies.loads.keys(),
+        bodies.user_data.keys(),
+        bodies.overrides.keys(),
+        bodies.awake.raised(),
+    ];
+    check_pool("body", &bodies.pool, sizes.bodies, &mut tables)?;
+    let mut tables = [
+        shapes.rows.keys(),
+        shapes.geometry.keys(),
+        shapes.fat_boxes.keys(),
+        shapes.user_data.keys(),
+        shapes.traits.keys(),
+        shapes.moved.raised(),
+    ];
+    check_pool("shape", &shapes.pool, sizes.shapes, &mut tables)?;
+    let mut tables = [
+        joints.rows.keys(),
+        joints.drives.keys(),
+        joints.setups.keys(),
+        joints.impulses.keys(),
+        joints.user_data.keys(),
+    ];
+    check_pool("joint", &joints.pool, sizes.joints, &mut tables)?;
+    check_pool("chain", &chains.pool, sizes.shapes, &mut [chains.rows.keys(), chains.user_data.keys()])?;
+    let mut tables = [particles.motion.keys(), particles.bonds.keys(), particles.user_data.keys()];
+    check_pool("particle", &particles.pool, sizes.particles, &mut tables)?;
+    let mut tables = [volumes.rows.keys(), volumes.user_data.keys()];
+    check_pool("water volume", &volumes.pool, sizes.water_volumes, &mut tables)
 }
 
 /// The checks that need no derived data. They make every stored index safe to follow.
 pub(super) fn check_rows(state: &State) -> Result<(), Error> {
-    image::check_fields(state)?;
-    let (sizes, State { bodies, shapes, joints, contacts, .. }) = (state.capacities[()], state);
+    image::check_fields(state.tables())?;
+    let (sizes, State { bodies, shapes, joints, contacts, chains, particles, .. }) = (state.capacities[()], state);
     if sizes.contacts == 0 {
         return Err(Error::damaged(Capacities::TABLE, "there is no room for contacts"));
     }
 
-    let in_use =
-        used(&bodies.rows).chain(used(&bodies.motion)).chain(used(&bodies.loads)).chain(used(&bodies.user_data));
-    check_pool("body", &bodies.pool, sizes.bodies, in_use.chain(used(&bodies.overrides)).chain(bodies.awake.raised()))?;
-    let in_use =
-        used(&shapes.rows).chain(used(&shapes.geometry)).chain(used(&shapes.fat_boxes)).chain(used(&shapes.user_data));
-    check_pool("shape", &shapes.pool, sizes.shapes, in_use.chain(used(&shapes.traits)).chain(shapes.moved.raised()))?;
-    let in_use = used(&joints.rows)
-        .chain(used(&joints.drives))
-        .chain(used(&joints.setups))
-        .chain(used(&joints.impulses))
-        .chain(used(&joints.user_data));
-    check_pool("joint", &joints.pool, sizes.joints, in_use)?;
-    let State { chains, particles, volumes, .. } = state;
-    check_pool("chain", &chains.pool, sizes.shapes, used(&chains.rows).chain(used(&chains.user_data)))?;
-    let in_use = used(&particles.motion).chain(used(&particles.bonds)).chain(used(&particles.user_data));
-    check_pool("particle", &particles.pool, sizes.particles, in_use)?;
-    check_pool(
-        "water volume",
-        &volumes.pool,
-        sizes.water_volumes,
-        used(&volumes.rows).chain(used(&volumes.user_data)),
-    )?;
+    check_pools(state)?;
     if (sizes.particles > 0) != (particles.model[()].radius > 0.0) {
         return Err(Error::damaged("the particle settings", "exactly a world with room for particles has them"));
     }
@@ -75,7 +87,7 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
     shapes.pool.iter().try_for_each(|shape| check_shape(state, shape))?;
     joints.pool.iter().try_for_each(|joint| check_joint(state, joint))?;
     contacts.iter().try_for_each(|contact| check_contact(state, contact))?;
-    for contact in used(&contacts.manifolds).chain(used(&contacts.impulses)) {
+    for contact in contacts.manifolds.keys().chain(contacts.impulses.keys()) {
         rules_for("contact", contact)(contacts.is_pressing(contact), "it has points or impulses but does not touch")?;
     }
     for (contact, &passage) in contacts.passages.occupied() {

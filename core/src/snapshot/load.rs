@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::objects::{joints, shapes};
 use crate::solver::colours;
 use crate::state::{Capacities, State, TerrainLayout};
+use crate::store::Tables;
 use crate::store::image::Image;
 
 pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
@@ -17,7 +18,7 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
         Error::OutOfMemory => error,
         _ => Error::damaged("the world's settings", error),
     })?;
-    image.load(&mut state)?;
+    image.load(state.tables_mut())?;
     state.events.begins.rebuild();
     state.events.ends.rebuild();
     state.events.queued_ends.rebuild();
@@ -31,7 +32,7 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
 fn derive(state: &mut State) {
     state.bodies.awake.rebuild();
     state.shapes.moved.rebuild();
-    for (body, _) in state.bodies.overrides.occupied() {
+    for body in state.bodies.overrides.keys() {
         state.bodies.overridden.insert(body);
     }
     state.shapes.swept_count[()] = state.shapes.traits.occupied().filter(|(_, row)| row.swept.get()).count() as u32;

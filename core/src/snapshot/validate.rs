@@ -8,13 +8,13 @@ use super::checks::rules_for;
 use super::load;
 use crate::error::Error;
 use crate::state::State;
-use crate::store::{Bounds, Key, image};
+use crate::store::{Bounds, Key, Tables, image};
 use crate::types::ShapeSlot;
 
 /// Checks the primary rows, and that the derived ones agree with those of a fresh load.
 pub(crate) fn validate(state: &State) -> Result<(), Error> {
     let mut snapshot = Vec::new();
-    image::write(state, &mut snapshot);
+    image::write(state.tables(), &mut snapshot);
     check_derived(state, &load(&snapshot)?)
 }
 

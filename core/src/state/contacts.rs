@@ -174,7 +174,7 @@ impl Contacts {
 
     /// The live contacts, in ascending order of slot.
     pub(crate) fn iter(&self) -> impl Iterator<Item = ContactSlot> {
-        self.rows.occupied().map(|(contact, _)| contact)
+        self.rows.keys()
     }
 
     #[inline(always)]

@@ -5,23 +5,23 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bytes::{Reader, write_counted, write_varint};
+use super::raw_table::{RawTable, is_zero};
 use super::schema::{Layout, Scalar, Schema};
-use super::table::{AnyTable, Tables, is_zero};
 use crate::error::Error;
 
 const MAGIC: &[u8; 8] = b"MAULSNAP";
 const FORMAT: u32 = 1;
 
 /// Appends the image of every primary table that is not empty.
-pub(crate) fn write(tables: &impl Tables, out: &mut Vec<u8>) {
+pub(crate) fn write(tables: &[RawTable], out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(MAGIC);
     out.extend_from_slice(&FORMAT.to_le_bytes());
-    tables.each(&mut |table| {
-        let Some(identity) = table.identity() else { return };
+    for table in tables {
+        let Some(identity) = table.identity() else { continue };
         let rows = table.trimmed();
         if rows.is_empty() {
-            return;
+            continue;
         }
         write_counted(out, identity.name.as_bytes());
         let leaves = identity.layout.leaves();
@@ -33,7 +33,7 @@ pub(crate) fn write(tables: &impl Tables, out: &mut Vec<u8>) {
         }
         write_varint(out, table.row_size() as u64);
         write_counted(out, rows);
-    });
+    }
     let checksum = xxh3_64(&out[start..]);
     out.extend_from_slice(&checksum.to_le_bytes());
 }
@@ -100,20 +100,17 @@ impl<'a> Image<'a> {
     }
 
     /// Fills the tables by name. What the image lacks becomes zero; what they lack is an error.
-    pub(crate) fn load(mut self, tables: &mut impl Tables) -> Result<(), Error> {
-        let mut outcome = Ok(());
-        tables.each_mut(&mut |table| {
-            if outcome.is_ok()
-                && let Some(&identity) = table.identity()
-            {
-                let stored = self.sections.iter().position(|section| section.name == identity.name);
-                let rows = stored.map_or(Ok(Vec::new()), |place| {
-                    self.sections.remove(place).convert(identity.layout, table.row_size(), table.row_capacity())
-                });
-                outcome = rows.map(|rows| table.assign(&rows));
-            }
-        });
-        outcome?;
+    pub(crate) fn load(mut self, tables: &mut [RawTable]) -> Result<(), Error> {
+        for table in tables {
+            let Some(&identity) = table.identity() else { continue };
+            let rows = match self.sections.iter().position(|section| section.name == identity.name) {
+                Some(place) => {
+                    self.sections.remove(place).convert(identity.layout, table.row_size(), table.row_capacity())?
+                }
+                None => Vec::new(),
+            };
+            table.assign(&rows);
+        }
         self.sections.first().map_or(Ok(()), |section| Err(section.damaged("this release has no such table")))
     }
 }
@@ -173,17 +170,11 @@ impl<'a> Section<'a> {
 }
 
 /// Checks every field of every row in use against its type and domain.
-pub(crate) fn check_fields(tables: &impl Tables) -> Result<(), Error> {
-    let mut outcome = Ok(());
-    tables.each(&mut |table| {
-        if outcome.is_ok() {
-            outcome = check_table(table);
-        }
-    });
-    outcome
+pub(crate) fn check_fields(tables: &[RawTable]) -> Result<(), Error> {
+    tables.iter().try_for_each(check_table)
 }
 
-fn check_table(table: &dyn AnyTable) -> Result<(), Error> {
+fn check_table(table: &RawTable) -> Result<(), Error> {
     let Some(identity) = table.identity() else { return Ok(()) };
     let rows = table.trimmed();
     let leaves = if rows.is_empty() { Vec::new() } else { identity.layout.leaves() };

@@ -42,6 +42,6 @@ impl<R: Schema> List<R> {
 
     /// Finds the length of a loaded list. A gap becomes a row of zeros, for its owner to refuse.
     pub(crate) fn rebuild(&mut self) {
-        self.len[()] = self.rows.occupied().last().map_or(0, |(index, _)| index + 1);
+        self.len[()] = self.rows.keys().last().map_or(0, |index| index + 1);
     }
 }

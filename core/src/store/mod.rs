@@ -2,11 +2,15 @@
 
 mod adjacency;
 mod arena;
+mod buffer;
 pub(crate) mod bytes;
+mod group;
 pub(crate) mod hash;
 pub(crate) mod image;
 mod list;
+mod page_hashes;
 mod pool;
+mod raw_table;
 pub(crate) mod schema;
 mod scratch;
 mod sets;
@@ -16,13 +20,17 @@ mod tree;
 mod tree_node;
 
 pub(crate) use adjacency::Adjacency;
+pub(crate) use group::{Tables, tables};
 pub use hash::{Hash, HashParts, Part};
 pub(crate) use list::List;
 pub(crate) use pool::{Pool, RawId};
+pub(crate) use raw_table::hash_parts;
+#[cfg(feature = "testing")]
+pub(crate) use raw_table::hash_parts_from_scratch;
 pub(crate) use schema::{Flag, Padding, Schema, row};
 pub(crate) use scratch::{ScratchList, scratch};
 pub(crate) use sets::{BitSet, FlagSet};
-pub(crate) use table::{AnyTable, Derived, Key, Table, Tables, tables};
+pub(crate) use table::{Derived, Key, Occupied, Table};
 pub(crate) use timeline::Timeline;
 pub(crate) use tree::Tree;
 pub(crate) use tree_node::Bounds;

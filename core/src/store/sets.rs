@@ -1,6 +1,6 @@
 //! Sets of slots that list their members in ascending order, at a cost that follows their number.
 
-use super::{Derived, Flag, Key, Part, Table, tables};
+use super::{Derived, Flag, Key, Occupied, Part, Table, tables};
 use crate::error::Error;
 
 /// The key of the word that holds the bits of 64 `K`s.
@@ -130,12 +130,12 @@ impl<K: Key> FlagSet<K> {
     }
 
     /// The raised flags, for checking a loaded set before it is rebuilt.
-    pub(crate) fn raised(&self) -> impl Iterator<Item = K> {
-        self.flags.occupied().map(|(key, _)| key)
+    pub(crate) fn raised(&self) -> Occupied<'_, K> {
+        self.flags.keys()
     }
 
     pub(crate) fn rebuild(&mut self) {
-        for (key, _) in self.flags.occupied() {
+        for key in self.flags.keys() {
             self.members.insert(key);
         }
     }

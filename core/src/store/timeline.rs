@@ -4,13 +4,11 @@
 //! record leads from one save to the one before it.
 
 use super::arena::Arena;
-use super::table::{AnyTable, Tables};
+use super::raw_table::RawTable;
 
 /// A record is a run of sections, each after the table's place in the walk and its length.
 type SectionHeader = [u32; 2];
 const HEADER_BYTES: usize = size_of::<SectionHeader>();
-/// Ends a record: no table has this place.
-const END: SectionHeader = [u32::MAX, 0];
 
 #[derive(Clone, Default)]
 pub(crate) struct Timeline {
@@ -19,31 +17,25 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     /// Makes the present state the only save.
-    pub(crate) fn start(&mut self, tables: &mut impl Tables) {
+    pub(crate) fn start(&mut self, tables: &mut [RawTable]) {
         self.records.clear();
-        tables.each_mut(&mut |table| table.start_log());
+        tables.iter_mut().for_each(RawTable::start_log);
     }
 
     /// Adds the present state as the newest save.
-    pub(crate) fn push(&mut self, tables: &mut impl Tables) {
-        let mut len = HEADER_BYTES;
-        tables.each(&mut |table| {
-            if table.log_size() > 0 {
-                len += HEADER_BYTES + table.log_size();
-            }
-        });
-        let record = self.records.push(len);
-        let (mut place, mut at) = (0, 0);
-        tables.each_mut(&mut |table| {
+    pub(crate) fn push(&mut self, tables: &mut [RawTable]) {
+        let sizes = tables.iter().map(RawTable::log_size).filter(|&size| size > 0);
+        // The spare byte keeps a record from being empty.
+        let mut rest = self.records.push(sizes.map(|size| HEADER_BYTES + size).sum::<usize>() + 1);
+        for (place, table) in (0..).zip(tables) {
             let size = table.log_size();
             if size > 0 {
-                record[at..][..HEADER_BYTES].copy_from_slice(bytemuck::bytes_of(&[place, size as u32]));
-                table.seal(&mut record[at + HEADER_BYTES..][..size]);
-                at += HEADER_BYTES + size;
+                let section;
+                (section, rest) = rest.split_at_mut(HEADER_BYTES + size);
+                section[..HEADER_BYTES].copy_from_slice(bytemuck::bytes_of::<SectionHeader>(&[place, size as u32]));
+                table.seal(&mut section[HEADER_BYTES..]);
             }
-            place += 1;
-        });
-        record[at..].copy_from_slice(bytemuck::bytes_of(&END));
+        }
     }
 
     /// Forgets the oldest of two or more saves.
@@ -52,18 +44,18 @@ impl Timeline {
     }
 
     /// Forgets the newest of two or more saves, and leaves the rows as they are.
-    pub(crate) fn forget_newest(&mut self, tables: &mut impl Tables) {
-        each_section(tables, self.records.pop_newest(), |table, section| table.unseal(section));
+    pub(crate) fn forget_newest(&mut self, tables: &mut [RawTable]) {
+        sections(self.records.pop_newest()).for_each(|(place, section)| tables[place].unseal(section));
     }
 
     /// Brings `tables` back to the save that has `later` saves after it.
-    pub(crate) fn rewind(&self, tables: &mut impl Tables, later: usize) {
-        tables.each_mut(&mut |table| table.undo_log());
+    pub(crate) fn rewind(&self, tables: &mut [RawTable], later: usize) {
+        tables.iter_mut().for_each(RawTable::undo_log);
         // The oldest copy of a page is the one that counts, so each is copied once.
         for record in self.records.newest_first().take(later).rev() {
-            each_section(tables, record, |table, section| table.undo_record(section));
+            sections(record).for_each(|(place, section)| tables[place].undo_record(section));
         }
-        tables.each_mut(&mut |table| table.start_log());
+        tables.iter_mut().for_each(RawTable::start_log);
     }
 
     /// Forgets the saves that a [`Self::rewind`] went past.
@@ -78,15 +70,12 @@ impl Timeline {
     }
 }
 
-fn each_section(tables: &mut impl Tables, mut record: &[u8], apply: impl Fn(&mut dyn AnyTable, &[u8])) {
-    let mut place = 0;
-    tables.each_mut(&mut |table| {
-        let [owner, size]: SectionHeader = bytemuck::pod_read_unaligned(&record[..HEADER_BYTES]);
-        if owner == place {
-            let section;
-            (section, record) = record[HEADER_BYTES..].split_at(size as usize);
-            apply(table, section);
-        }
-        place += 1;
-    });
+/// The sections of a record, each after its table's place.
+fn sections(mut record: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    std::iter::from_fn(move || {
+        let (header, rest) = record.split_at_checked(HEADER_BYTES)?;
+        let [place, size]: SectionHeader = bytemuck::pod_read_unaligned(header);
+        record = &rest[size as usize..];
+        Some((place as usize, &rest[..size as usize]))
+    })
 }

@@ -8,7 +8,7 @@ use super::{Token, World};
 use crate::error::Error;
 use crate::math::domain::HISTORY_FRAMES;
 use crate::op;
-use crate::store::Timeline;
+use crate::store::{Tables, Timeline};
 use crate::types::FrameNumber;
 
 #[derive(Clone, Copy)]
@@ -67,23 +67,27 @@ impl History {
     /// [`Error::ForeignHistory`] if the held frames are not this world's; [`Self::clear`] them first.
     #[track_caller]
     pub fn save(&mut self, world: &mut World, frame: impl Into<FrameNumber>) -> Result<(), Error> {
-        let frame = frame.into();
+        self.save_frame(world, frame.into())
+    }
+
+    #[track_caller]
+    fn save_frame(&mut self, world: &mut World, frame: FrameNumber) -> Result<(), Error> {
         self.check_owner(world)?;
         world.submit((), op::SaveFrame { frame, capacity: self.capacity })?;
 
-        let state = &mut world.simulation.state;
+        let tables = world.simulation.state.tables_mut();
         if self.capacity == 1 || self.saves.front().is_none_or(|oldest| oldest.frame >= frame) {
             self.saves.clear();
-            self.timeline.start(state);
+            self.timeline.start(tables);
         } else {
             while self.saves.pop_back_if(|newest| newest.frame >= frame).is_some() {
-                self.timeline.forget_newest(state);
+                self.timeline.forget_newest(tables);
             }
             while self.saves.len() >= self.capacity as usize {
                 self.saves.pop_front();
                 self.timeline.forget_oldest();
             }
-            self.timeline.push(state);
+            self.timeline.push(tables);
         }
         self.saves.push_back(Save { frame, recording: world.recording });
         self.bind(world);
@@ -97,9 +101,13 @@ impl History {
     /// [`Error::FrameNotHeld`]; [`Error::ForeignHistory`].
     #[track_caller]
     pub fn restore(&mut self, world: &mut World, frame: impl Into<FrameNumber>) -> Result<(), Error> {
-        let frame = frame.into();
+        self.restore_frame(world, frame.into())
+    }
+
+    #[track_caller]
+    fn restore_frame(&mut self, world: &mut World, frame: FrameNumber) -> Result<(), Error> {
         let later = self.saves_after(world, frame)?;
-        self.timeline.rewind(&mut world.simulation.state, later);
+        self.timeline.rewind(world.simulation.state.tables_mut(), later);
         self.timeline.truncate(later);
         self.saves.truncate(self.saves.len() - later);
         self.bind(world);
@@ -120,9 +128,13 @@ impl History {
     /// # Errors
     /// [`Error::FrameNotHeld`]; [`Error::ForeignHistory`].
     pub fn world_at(&self, world: &World, frame: impl Into<FrameNumber>) -> Result<World, Error> {
-        let later = self.saves_after(world, frame.into())?;
+        self.copy_at(world, frame.into())
+    }
+
+    fn copy_at(&self, world: &World, frame: FrameNumber) -> Result<World, Error> {
+        let later = self.saves_after(world, frame)?;
         let mut copy = World { last_save: None, ..world.clone() };
-        self.timeline.rewind(&mut copy.simulation.state, later);
+        self.timeline.rewind(copy.simulation.state.tables_mut(), later);
         Ok(copy)
     }
 

@@ -17,10 +17,10 @@ use crate::types::WorldDef;
 static TABLES: LazyLock<Vec<(&str, Part)>> = LazyLock::new(|| {
     let smallest = WorldDef::default().body_capacity(1).shape_capacity(1).joint_capacity(1);
     let state = with_default_float_mode(|| State::new(&smallest)).expect("the smallest world fits in memory");
-    let mut tables = Vec::new();
-    state.each(&mut |table| tables.extend(table.identity().map(|identity| (identity.name, identity.part))));
-    tables.sort_by_key(|&(_, part)| part as u8);
-    tables
+    let identities = state.tables().iter().filter_map(|table| table.identity());
+    let tables_of =
+        |&part| identities.clone().filter(move |table| table.part == part).map(move |table| (table.name, part));
+    Part::ALL.iter().flat_map(tables_of).collect()
 });
 
 /// A snapshot, read as named fields. The values are not checked, so a state that would not load

@@ -210,9 +210,8 @@ impl World {
     /// The bytes that the world has reserved. The system maps only those that have been used.
     #[doc(alias = "m2World_GetMemoryUsage")]
     pub fn memory_bytes(&self) -> usize {
-        let mut total = self.simulation.stepper.memory_bytes();
-        self.state().each(&mut |table| total += table.memory_bytes());
-        total
+        self.simulation.stepper.memory_bytes()
+            + self.state().tables().iter().map(|table| table.memory_bytes()).sum::<usize>()
     }
 }
 

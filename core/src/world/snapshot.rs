@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::World;
 use crate::error::Error;
 use crate::math::with_default_float_mode;
-use crate::store::{Hash, HashParts, image};
+use crate::store::{Hash, HashParts, Tables, hash_parts, image};
 use crate::{op, snapshot};
 
 impl World {
@@ -16,7 +16,7 @@ impl World {
     #[doc(alias("m2World_Snapshot", "m2World_GetSnapshotSize"))]
     pub fn snapshot(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        image::write(self.state(), &mut bytes);
+        image::write(self.state().tables(), &mut bytes);
         bytes
     }
 
@@ -53,7 +53,7 @@ impl World {
     #[doc(alias = "m2World_GetHashParts")]
     pub fn hash_parts(&self) -> HashParts {
         let _turn = self.hashing.lock().unwrap_or_else(PoisonError::into_inner);
-        HashParts::of(self.state(), |table| table.hash())
+        hash_parts(self.state().tables())
     }
 
     /// Checks every invariant of the state. It reads the whole world, so keep it for debugging.

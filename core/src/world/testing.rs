@@ -72,7 +72,7 @@ impl OpGenerator {
 
 /// The hash parts, computed from every row with no cache.
 pub fn hash_from_scratch(world: &World) -> HashParts {
-    HashParts::of(world.state(), |table| table.hash_from_scratch())
+    crate::store::hash_parts_from_scratch(world.state().tables())
 }
 
 /// Fills the step's working memory with NaNs and wild indices.
@@ -94,8 +94,8 @@ pub struct FieldSite {
 /// Every field of every primary table, each in one row that `random` picks among those in use.
 pub fn sample_fields(world: &World, random: &mut Random) -> Vec<FieldSite> {
     let mut fields = Vec::new();
-    world.state().each(&mut |table| {
-        let Some(identity) = table.identity().filter(|_| table.row_capacity() > 0) else { return };
+    for table in world.state().tables() {
+        let Some(identity) = table.identity().filter(|_| table.row_capacity() > 0) else { continue };
         for leaf in identity.layout.leaves() {
             let row = random.below((table.trimmed().len() / table.row_size()) as u32) as usize;
             let start = row * table.row_size() + leaf.offset;
@@ -107,23 +107,23 @@ pub fn sample_fields(world: &World, random: &mut Random) -> Vec<FieldSite> {
                 bytes: start..start + leaf.scalar.size(),
             });
         }
-    });
+    }
     fields
 }
 
 /// Flips one bit of a field, behind the back of the op path. `bit` wraps at the field's width.
 pub fn flip_bit(world: &mut World, field: &FieldSite, bit: u32) {
-    world.simulation.state.each_mut(&mut |table| {
+    for table in world.simulation.state.tables_mut() {
         if table.identity().is_some_and(|identity| identity.name == field.table) {
             let mut bytes = table.trimmed().to_vec();
             bytes.resize(bytes.len().max(field.bytes.end), 0);
             bytes[field.bytes.start + bit as usize / 8 % field.bytes.len()] ^= 1 << (bit % 8);
             table.assign(&bytes);
         }
-    });
+    }
 }
 
 /// Whether every field is finite and within its domain: the quick part of [`World::validate`].
 pub fn check_fields(world: &World) -> Result<(), crate::Error> {
-    image::check_fields(world.state())
+    image::check_fields(world.state().tables())
 }
