@@ -2,12 +2,15 @@
 
 use glam::Vec2;
 
-use super::*;
-use crate::error::{require, require_at_most};
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::{Error, require, require_at_most};
 use crate::math::domain::VELOCITY;
 use crate::math::limits::MAX_SHATTER_PIECES;
 use crate::math::{Position, Transform, offset_between};
 use crate::objects::{bodies, mass};
+use crate::state::State;
 use crate::types::{BodyId, BodyKind, BodySlot};
 use crate::waking;
 
@@ -88,82 +91,207 @@ impl Operation for SetTargetTransform {
     }
 }
 
-edits! {
-    DestroyBody => |_, state, body| bodies::destroy(state, body);
+impl Edit for DestroyBody {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::destroy(state, body);
+    }
+}
 
-    SetTransform if |op, _, _| require(op.rotation.is_normalized(), "rotation", "must be of unit length")
-        => |op, state, body| bodies::teleport(state, body, Transform::new(op.position, op.rotation));
+impl Edit for SetTransform {
+    fn check(&self, _: &State, _: BodySlot) -> Result<(), Error> {
+        require(self.rotation.is_normalized(), "rotation", "must be of unit length")
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::teleport(state, body, Transform::new(self.position, self.rotation));
+    }
+}
 
-    SetLinearVelocity if |_, state, body| require_movable(state, body)
-        => |op, state, body| bodies::set_velocity(state, body, op.velocity, state.bodies.motion[body].angular_velocity);
+impl Edit for SetLinearVelocity {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_movable(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::set_velocity(state, body, self.velocity, state.bodies.motion[body].angular_velocity);
+    }
+}
 
-    SetAngularVelocity if |_, state, body| require_movable(state, body)
-        => |op, state, body| bodies::set_velocity(state, body, state.bodies.motion[body].linear_velocity, op.velocity);
+impl Edit for SetAngularVelocity {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_movable(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::set_velocity(state, body, state.bodies.motion[body].linear_velocity, self.velocity);
+    }
+}
 
-    ApplyImpulse if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| bodies::apply_impulse(state, body, op.impulse, 0.0);
+impl Edit for ApplyImpulse {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::apply_impulse(state, body, self.impulse, 0.0);
+    }
+}
 
-    ApplyImpulseAt if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| bodies::apply_impulse(state, body, op.impulse, moment(state, body, op.impulse, op.point));
+impl Edit for ApplyImpulseAt {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::apply_impulse(state, body, self.impulse, moment(state, body, self.impulse, self.point));
+    }
+}
 
-    ApplyAngularImpulse if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| bodies::apply_impulse(state, body, Vec2::ZERO, op.impulse);
+impl Edit for ApplyAngularImpulse {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::apply_impulse(state, body, Vec2::ZERO, self.impulse);
+    }
+}
 
-    ApplyForce if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| add_load(state, body, op.force, 0.0);
+impl Edit for ApplyForce {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        add_load(state, body, self.force, 0.0);
+    }
+}
 
-    ApplyForceAt if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| add_load(state, body, op.force, moment(state, body, op.force, op.point));
+impl Edit for ApplyForceAt {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        add_load(state, body, self.force, moment(state, body, self.force, self.point));
+    }
+}
 
-    ApplyTorque if |_, state, body| require_dynamic(state, body)
-        => |op, state, body| add_load(state, body, Vec2::ZERO, op.torque);
+impl Edit for ApplyTorque {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        add_load(state, body, Vec2::ZERO, self.torque);
+    }
+}
 
-    Freeze if |_, state, body| require_movable(state, body) => |op, state, body| bodies::freeze(state, body, op.steps);
-    DropThrough if |_, state, body| require_dynamic(state, body) => |_, state, body| bodies::drop_through(state, body);
+impl Edit for Freeze {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_movable(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::freeze(state, body, self.steps);
+    }
+}
 
-    SetAwake => |op, state, body| bodies::set_awake(state, body, op.awake);
+impl Edit for DropThrough {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::drop_through(state, body);
+    }
+}
 
-    SetEnabled => |op, state, body| {
-        if state.bodies.rows[body].enabled.get() != op.enabled {
-            bodies::set_enabled(state, body, op.enabled);
+impl Edit for SetAwake {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        bodies::set_awake(state, body, self.awake);
+    }
+}
+
+impl Edit for SetEnabled {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        if state.bodies.rows[body].enabled.get() != self.enabled {
+            bodies::set_enabled(state, body, self.enabled);
         }
-    };
+    }
+}
 
-    SetKind => |op, state, body| {
-        if state.bodies.rows[body].kind() != op.kind {
-            bodies::set_kind(state, body, op.kind);
+impl Edit for SetKind {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        if state.bodies.rows[body].kind() != self.kind {
+            bodies::set_kind(state, body, self.kind);
         }
-    };
+    }
+}
 
-    SetMassData if |_, state, body| require_dynamic(state, body) => |op, state, body| {
-        mass::set_mass(state, body, op.data);
+impl Edit for SetMassData {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        mass::set_mass(state, body, self.data);
         waking::wake(state, body);
-    };
+    }
+}
 
-    ResetMassData => |_, state, body| mass::mass_changed(state, body);
+impl Edit for ResetMassData {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        mass::mass_changed(state, body);
+    }
+}
 
-    SetLocks => |op, state, body| {
+impl Edit for SetLocks {
+    fn apply(&self, state: &mut State, body: BodySlot) {
         let (before, motion) = (state.bodies.rows[body].locks(), state.bodies.motion[body]);
-        state.bodies.rows[body].set_locks(op.locks);
-        if before.rotation != op.locks.rotation {
+        state.bodies.rows[body].set_locks(self.locks);
+        if before.rotation != self.locks.rotation {
             mass::update_mass(state, body);
         }
         bodies::set_velocity(state, body, motion.linear_velocity, motion.angular_velocity);
-    };
+    }
+}
 
-    SetBullet => |op, state, body| state.bodies.rows[body].bullet = op.bullet.into();
-    SetDominance => |op, state, body| state.bodies.rows[body].dominance = op.dominance;
-    SetGravityScale => |op, state, body| state.bodies.rows[body].gravity_scale = op.scale;
-    SetLinearDamping => |op, state, body| state.bodies.rows[body].linear_damping = op.damping;
-    SetAngularDamping => |op, state, body| state.bodies.rows[body].angular_damping = op.damping;
+impl Edit for SetBullet {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].bullet = self.bullet.into();
+    }
+}
 
-    SetSleepEnabled => |op, state, body| {
-        state.bodies.rows[body].sleep_enabled = op.enabled.into();
-        if !op.enabled {
+impl Edit for SetDominance {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].dominance = self.dominance;
+    }
+}
+
+impl Edit for SetGravityScale {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].gravity_scale = self.scale;
+    }
+}
+
+impl Edit for SetLinearDamping {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].linear_damping = self.damping;
+    }
+}
+
+impl Edit for SetAngularDamping {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].angular_damping = self.damping;
+    }
+}
+
+impl Edit for SetSleepEnabled {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].sleep_enabled = self.enabled.into();
+        if !self.enabled {
             waking::wake(state, body);
         }
-    };
+    }
+}
 
-    SetSleepThreshold => |op, state, body| state.bodies.rows[body].sleep_threshold = bodies::sleep_threshold(op.threshold);
-    SetBodyUserData => |op, state, body| state.bodies.user_data.set(body, op.user_data);
+impl Edit for SetSleepThreshold {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.rows[body].sleep_threshold = bodies::sleep_threshold(self.threshold);
+    }
+}
+
+impl Edit for SetBodyUserData {
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        state.bodies.user_data.set(body, self.user_data);
+    }
 }

@@ -1,8 +1,12 @@
 //! The ops on chains.
 
-use super::*;
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::Error;
 use crate::objects::chains;
-use crate::types::{BodySlot, ChainId};
+use crate::state::State;
+use crate::types::{BodySlot, ChainId, ChainSlot};
 
 impl Operation for CreateChain {
     type Plan = ();
@@ -16,17 +20,25 @@ impl Operation for CreateChain {
     }
 }
 
-edits! {
-    DestroyChain => |_, state, chain| chains::destroy(state, chain);
+impl Edit for DestroyChain {
+    fn apply(&self, state: &mut State, chain: ChainSlot) {
+        chains::destroy(state, chain);
+    }
+}
 
-    SetChainFriction => |op, state, chain| {
-        state.chains.rows[chain].friction = op.friction;
-        chains::for_each_link(state, chain, |state, link| Edit::apply(&SetFriction { friction: op.friction }, state, link));
-    };
+impl Edit for SetChainFriction {
+    fn apply(&self, state: &mut State, chain: ChainSlot) {
+        state.chains.rows[chain].friction = self.friction;
+        chains::for_each_link(state, chain, |state, link| {
+            Edit::apply(&SetFriction { friction: self.friction }, state, link)
+        });
+    }
+}
 
-    SetChainRestitution => |op, state, chain| {
-        state.chains.rows[chain].restitution = op.restitution;
-        let for_link = SetRestitution { restitution: op.restitution };
+impl Edit for SetChainRestitution {
+    fn apply(&self, state: &mut State, chain: ChainSlot) {
+        state.chains.rows[chain].restitution = self.restitution;
+        let for_link = SetRestitution { restitution: self.restitution };
         chains::for_each_link(state, chain, |state, link| Edit::apply(&for_link, state, link));
-    };
+    }
 }

@@ -2,14 +2,16 @@
 
 use bytemuck::Zeroable;
 
-use super::*;
-use crate::error::require;
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::{Error, require};
 use crate::fluid::explosion;
 use crate::fluid::particles::{
     CAPACITY_SETTING, Fill, {self},
 };
-use crate::state::Volume;
-use crate::types::{ParticleId, WaterVolumeDef, WaterVolumeId};
+use crate::state::{State, Volume};
+use crate::types::{ParticleId, ParticleSlot, VolumeSlot, WaterVolumeDef, WaterVolumeId};
 
 impl Operation for CreateParticle {
     type Plan = ();
@@ -63,23 +65,53 @@ impl Operation for Explode {
     }
 }
 
-edits! {
-    DestroyParticle => |_, state, particle| particles::destroy(&mut state.particles, particle);
-    SetParticleVelocity => |op, state, particle| state.particles.motion[particle].velocity = op.velocity;
-    SetParticleLifetime => |op, state, particle| state.particles.motion[particle].lifetime = op.seconds;
-    SetParticleUserData => |op, state, particle| state.particles.user_data.set(particle, op.user_data);
+impl Edit for DestroyParticle {
+    fn apply(&self, state: &mut State, particle: ParticleSlot) {
+        particles::destroy(&mut state.particles, particle);
+    }
+}
 
-    DestroyWaterVolume => |_, state, volume| {
+impl Edit for SetParticleVelocity {
+    fn apply(&self, state: &mut State, particle: ParticleSlot) {
+        state.particles.motion[particle].velocity = self.velocity;
+    }
+}
+
+impl Edit for SetParticleLifetime {
+    fn apply(&self, state: &mut State, particle: ParticleSlot) {
+        state.particles.motion[particle].lifetime = self.seconds;
+    }
+}
+
+impl Edit for SetParticleUserData {
+    fn apply(&self, state: &mut State, particle: ParticleSlot) {
+        state.particles.user_data.set(particle, self.user_data);
+    }
+}
+
+impl Edit for DestroyWaterVolume {
+    fn apply(&self, state: &mut State, volume: VolumeSlot) {
         state.volumes.rows.clear(volume);
         state.volumes.user_data.clear(volume);
         state.volumes.pool.release(volume);
-    };
+    }
+}
 
-    SetWaterSurface => |op, state, volume| state.volumes.rows[volume].surface = op.surface;
-    SetWaterUserData => |op, state, volume| state.volumes.user_data.set(volume, op.user_data);
+impl Edit for SetWaterSurface {
+    fn apply(&self, state: &mut State, volume: VolumeSlot) {
+        state.volumes.rows[volume].surface = self.surface;
+    }
+}
 
-    SetWind => |op, state, ()| {
+impl Edit for SetWaterUserData {
+    fn apply(&self, state: &mut State, volume: VolumeSlot) {
+        state.volumes.user_data.set(volume, self.user_data);
+    }
+}
+
+impl Edit for SetWind {
+    fn apply(&self, state: &mut State, (): ()) {
         let settings = &mut state.settings[()];
-        (settings.wind, settings.wind_drag) = (op.velocity, op.drag);
-    };
+        (settings.wind, settings.wind_drag) = (self.velocity, self.drag);
+    }
 }

@@ -2,8 +2,10 @@
 
 use bytemuck::Zeroable;
 
-use super::*;
-use crate::error::require;
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::{Error, require};
 use crate::math::domain::{ANGLE, PULLEY_RATIO};
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{max, min};
@@ -11,7 +13,7 @@ use crate::objects::joint_plan::{
     GRAB_POINT, NewJoint, require_ordered, {self},
 };
 use crate::objects::joints;
-use crate::state::{Channel, Joints};
+use crate::state::{Channel, Joints, State};
 use crate::types::JointKind::{
     *, {self},
 };
@@ -50,90 +52,178 @@ impl Operation for CreateJoint {
     }
 }
 
-edits! {
-    DestroyJoint => |_, state, joint| joints::destroy(state, joint);
+impl Edit for DestroyJoint {
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        joints::destroy(state, joint);
+    }
+}
 
-    SetCollideConnected if |_, state, joint| {
-        require(state.joints.rows[joint].kind() != Filter, "joint", "is a filter joint, so its bodies can never collide")
-    } => |op, state, joint| {
-        woken(state, joint).rows[joint].collide_connected = op.collide.into();
+impl Edit for SetCollideConnected {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require(
+            state.joints.rows[joint].kind() != Filter,
+            "joint",
+            "is a filter joint, so its bodies can never collide",
+        )
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).rows[joint].collide_connected = self.collide.into();
         joints::refilter(state, state.joints.rows[joint].bodies);
-    };
+    }
+}
 
-    SetJointUserData => |op, state, joint| state.joints.user_data.set(joint, op.user_data);
+impl Edit for SetJointUserData {
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        state.joints.user_data.set(joint, self.user_data);
+    }
+}
 
-    SetBreakLimits => |op, state, joint| {
+impl Edit for SetBreakLimits {
+    fn apply(&self, state: &mut State, joint: JointSlot) {
         // A sleeping joint may already carry more than the new limits.
         let row = &mut woken(state, joint).rows[joint];
-        (row.break_force, row.break_torque) = (op.force, op.torque);
-    };
+        (row.break_force, row.break_torque) = (self.force, self.torque);
+    }
+}
 
-    SetMotorEnabled if |_, state, joint| require_kind(state, joint, DRIVEN)
-        => |op, state, joint| woken(state, joint).rows[joint].motor_enabled = op.enabled.into();
+impl Edit for SetMotorEnabled {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, DRIVEN)
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).rows[joint].motor_enabled = self.enabled.into();
+    }
+}
 
-    SetMotorSpeed if |_, state, joint| require_kind(state, joint, DRIVEN)
-        => |op, state, joint| woken(state, joint).drives[joint].motor_speed = op.speed;
+impl Edit for SetMotorSpeed {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, DRIVEN)
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).drives[joint].motor_speed = self.speed;
+    }
+}
 
-    SetMaxMotorEffort if |_, state, joint| require_kind(state, joint, &[Revolute, Prismatic, Wheel, Motor])
-        => |op, state, joint| woken(state, joint).drives[joint].max_motor_effort = op.effort;
+impl Edit for SetMaxMotorEffort {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Revolute, Prismatic, Wheel, Motor])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).drives[joint].max_motor_effort = self.effort;
+    }
+}
 
-    SetLimitEnabled if |_, state, joint| require_kind(state, joint, DRIVEN)
-        => |op, state, joint| woken(state, joint).rows[joint].limit_enabled = op.enabled.into();
+impl Edit for SetLimitEnabled {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, DRIVEN)
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).rows[joint].limit_enabled = self.enabled.into();
+    }
+}
 
-    SetLimits if |op, state, joint| {
+impl Edit for SetLimits {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
         require_kind(state, joint, DRIVEN)?;
         if state.joints.rows[joint].kind() == Revolute {
-            ANGLE.check("lower", op.lower)?;
-            ANGLE.check("upper", op.upper)?;
+            ANGLE.check("lower", self.lower)?;
+            ANGLE.check("upper", self.upper)?;
         }
-        require_ordered("lower", op.lower, op.upper)
-    } => |op, state, joint| {
+        require_ordered("lower", self.lower, self.upper)
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
         let drive = &mut woken(state, joint).drives[joint];
-        (drive.lower, drive.upper) = (op.lower, op.upper);
-    };
+        (drive.lower, drive.upper) = (self.lower, self.upper);
+    }
+}
 
-    SetSpringEnabled if |_, state, joint| require_kind(state, joint, &[Distance, Revolute, Wheel]) => |op, state, joint| {
-        woken(state, joint).rows[joint].spring_enabled = op.enabled.into();
+impl Edit for SetSpringEnabled {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Distance, Revolute, Wheel])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).rows[joint].spring_enabled = self.enabled.into();
         state.joints.impulses[joint].channels[Channel::Spring as usize] = 0.0;
-    };
+    }
+}
 
-    SetSpring if |_, state, joint| require_kind(state, joint, &[Distance, Revolute, Weld, Wheel, Motor, Mouse]) => |op, state, joint| {
+impl Edit for SetSpring {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Distance, Revolute, Weld, Wheel, Motor, Mouse])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
         let drive = &mut woken(state, joint).drives[joint];
-        (drive.spring_hertz, drive.spring_damping_ratio) = (op.hertz, op.damping_ratio);
-    };
+        (drive.spring_hertz, drive.spring_damping_ratio) = (self.hertz, self.damping_ratio);
+    }
+}
 
-    SetSoftness if |_, state, joint| require_kind(state, joint, &[Revolute, Prismatic, Weld, Gear, Pulley, Ratchet]) => |op, state, joint| {
+impl Edit for SetSoftness {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Revolute, Prismatic, Weld, Gear, Pulley, Ratchet])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
         let row = &mut woken(state, joint).rows[joint];
-        (row.constraint_hertz, row.constraint_damping_ratio) = (op.hertz, op.damping_ratio);
-    };
+        (row.constraint_hertz, row.constraint_damping_ratio) = (self.hertz, self.damping_ratio);
+    }
+}
 
-    SetLength if |_, state, joint| require_kind(state, joint, &[Distance]) => |op, state, joint| {
-        woken(state, joint).setups[joint].length = max(op.length, LINEAR_SLOP);
+impl Edit for SetLength {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Distance])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).setups[joint].length = max(self.length, LINEAR_SLOP);
         state.joints.impulses[joint].channels = Zeroable::zeroed();
-    };
+    }
+}
 
-    SetLengthRange if |_, state, joint| require_kind(state, joint, &[Distance]) => |op, state, joint| {
-        let ([a, b], drive) = ([op.min, op.max].map(|bound| max(bound, LINEAR_SLOP)), &mut woken(state, joint).drives[joint]);
+impl Edit for SetLengthRange {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Distance])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        let ([a, b], drive) =
+            ([self.min, self.max].map(|bound| max(bound, LINEAR_SLOP)), &mut woken(state, joint).drives[joint]);
         (drive.lower, drive.upper) = (min(a, b), max(a, b));
-    };
+    }
+}
 
-    SetOffsets if |_, state, joint| require_kind(state, joint, &[Motor]) => |op, state, joint| {
-        woken(state, joint).rows[joint].local_anchors[0] = op.linear;
-        state.joints.setups[joint].angular_offset = op.angular;
-    };
+impl Edit for SetOffsets {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Motor])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).rows[joint].local_anchors[0] = self.linear;
+        state.joints.setups[joint].angular_offset = self.angular;
+    }
+}
 
-    SetMaxForce if |_, state, joint| require_kind(state, joint, &[Motor, Mouse])
-        => |op, state, joint| woken(state, joint).setups[joint].max_force = op.force;
+impl Edit for SetMaxForce {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Motor, Mouse])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).setups[joint].max_force = self.force;
+    }
+}
 
-    SetRatio if |op, state, joint| {
+impl Edit for SetRatio {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
         require_kind(state, joint, &[Gear, Pulley])?;
-        if state.joints.rows[joint].kind() == Pulley { PULLEY_RATIO.check("ratio", op.ratio) } else { Ok(()) }
-    } => |op, state, joint| {
-        woken(state, joint).setups[joint].ratio = op.ratio;
+        if state.joints.rows[joint].kind() == Pulley { PULLEY_RATIO.check("ratio", self.ratio) } else { Ok(()) }
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).setups[joint].ratio = self.ratio;
         state.joints.impulses[joint].channels = Zeroable::zeroed();
         joints::measure_total(state, joint);
-    };
+    }
+}
 
-    SetTarget if |_, state, joint| require_kind(state, joint, &[Mouse])
-        => |op, state, joint| woken(state, joint).setups[joint].ground_anchors[0] = op.target;
+impl Edit for SetTarget {
+    fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
+        require_kind(state, joint, &[Mouse])
+    }
+    fn apply(&self, state: &mut State, joint: JointSlot) {
+        woken(state, joint).setups[joint].ground_anchors[0] = self.target;
+    }
 }

@@ -1,12 +1,6 @@
 //! Recorded ops, in memory.
 
-use std::fmt;
 use std::panic::Location;
-
-use super::{AnyOp, Call};
-use crate::error::Error;
-use crate::store::bytes::{Reader, write_varint};
-use crate::types::Argument;
 
 /// The calls that changed a world, in order, with every float's exact bits.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +10,7 @@ pub struct OpLog {
 }
 
 impl OpLog {
-    /// The encoded ops, which [`Op::decode`] reads. They hold no call sites, so they are the same
+    /// The encoded ops, which [`Op::decode`](crate::Op::decode) reads. They hold no call sites, so they are the same
     /// for every build of a game.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
@@ -38,57 +32,9 @@ impl OpLog {
         self.sites[kept..].fill(site);
     }
 
-    pub(crate) fn push<C: Call>(&mut self, target: C::Target, op: &C, site: &'static Location<'static>) {
-        write_varint(&mut self.bytes, C::OPCODE.into());
-        target.encode(&mut self.bytes);
-        op.encode(&mut self.bytes);
+    /// Adds the op that `encode` appends.
+    pub(crate) fn push(&mut self, site: &'static Location<'static>, encode: impl FnOnce(&mut Vec<u8>)) {
+        encode(&mut self.bytes);
         self.sites.push(site);
-    }
-}
-
-/// One recorded call. It prints with its arguments, and a [`Replayer`](crate::Replayer) applies it.
-#[derive(Clone)]
-pub struct Op(pub(crate) AnyOp);
-
-impl Op {
-    /// Reads the ops in the bytes of an [`OpLog`]. It stops after the first [`Error::Damaged`].
-    pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Result<Self, Error>> {
-        let mut reader = Reader::new(bytes);
-        std::iter::from_fn(move || {
-            let op = (!reader.is_empty()).then(|| AnyOp::decode(&mut reader))?;
-            Some(op.map(Self).inspect_err(|_| reader = Reader::new(&[])))
-        })
-    }
-
-    /// The op's stable name, such as `apply_impulse`.
-    pub fn name(&self) -> &'static str {
-        self.0.name()
-    }
-
-    /// Whether both call the same function on the same object, whatever their arguments.
-    pub fn is_same_call(&self, other: &Self) -> bool {
-        self.0.encoded()[0] == other.0.encoded()[0]
-    }
-}
-
-/// Floats are compared by their bits.
-impl PartialEq for Op {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.encoded() == other.0.encoded()
-    }
-}
-
-impl fmt::Display for Op {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            AnyOp::RestoreSnapshot((), op) => write!(f, "{}({} bytes)", self.name(), op.snapshot.len()),
-            op => op.fmt(f),
-        }
-    }
-}
-
-impl fmt::Debug for Op {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

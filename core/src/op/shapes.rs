@@ -2,11 +2,14 @@
 
 use glam::Vec2;
 
-use super::*;
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
 use crate::collision::pairs;
-use crate::error::require;
+use crate::error::{Error, require};
 use crate::objects::{mass, shapes};
-use crate::types::{BodySlot, ShapeId};
+use crate::state::State;
+use crate::types::{BodySlot, ShapeId, ShapeSlot};
 use crate::waking;
 
 const NOT_FOR_SENSORS: &str = "is not for a sensor, which holds nothing";
@@ -30,41 +33,69 @@ impl Operation for CreateShape {
     }
 }
 
-edits! {
-    DestroyShape => |_, state, shape| shapes::destroy(state, shape);
+impl Edit for DestroyShape {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        shapes::destroy(state, shape);
+    }
+}
 
-    SetGeometry if |_, state, shape| require(!state.shapes.convex[shape].is_one_sided(), "shape", "is a link, whose geometry belongs to its chain")
-        => |op, state, shape| shapes::set_geometry(state, shape, &op.geometry);
+impl Edit for SetGeometry {
+    fn check(&self, state: &State, shape: ShapeSlot) -> Result<(), Error> {
+        require(!state.shapes.convex[shape].is_one_sided(), "shape", "is a link, whose geometry belongs to its chain")
+    }
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        shapes::set_geometry(state, shape, &self.geometry);
+    }
+}
 
-    SetDensity => |op, state, shape| {
-        state.shapes.rows[shape].density = op.density;
+impl Edit for SetDensity {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.rows[shape].density = self.density;
         mass::mass_changed(state, state.shapes.rows[shape].body);
-    };
+    }
+}
 
-    SetFriction => |op, state, shape| {
-        state.shapes.rows[shape].friction = op.friction;
+impl Edit for SetFriction {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.rows[shape].friction = self.friction;
         pairs::relink(state, shape);
-    };
+    }
+}
 
-    SetRestitution => |op, state, shape| {
-        state.shapes.rows[shape].restitution = op.restitution;
+impl Edit for SetRestitution {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.rows[shape].restitution = self.restitution;
         pairs::relink(state, shape);
-    };
+    }
+}
 
-    SetTangentSpeed => |op, state, shape| {
-        state.shapes.rows[shape].tangent_speed = op.speed;
+impl Edit for SetTangentSpeed {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.rows[shape].tangent_speed = self.speed;
         pairs::relink(state, shape);
         waking::wake_pressing(state, shape);
-    };
+    }
+}
 
-    SetFilter => |op, state, shape| {
+impl Edit for SetFilter {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
         waking::wake_pressing(state, shape);
-        state.shapes.rows[shape].set_filter(op.filter);
+        state.shapes.rows[shape].set_filter(self.filter);
         pairs::refilter(state, shape);
-    };
+    }
+}
 
-    SetOneWay if |_, state, shape| require(!state.shapes.rows[shape].sensor.get(), "solid_side", NOT_FOR_SENSORS)
-        => |op, state, shape| shapes::set_one_way(state, shape, op.solid_side);
+impl Edit for SetOneWay {
+    fn check(&self, state: &State, shape: ShapeSlot) -> Result<(), Error> {
+        require(!state.shapes.rows[shape].sensor.get(), "solid_side", NOT_FOR_SENSORS)
+    }
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        shapes::set_one_way(state, shape, self.solid_side);
+    }
+}
 
-    SetShapeUserData => |op, state, shape| state.shapes.user_data.set(shape, op.user_data);
+impl Edit for SetShapeUserData {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.user_data.set(shape, self.user_data);
+    }
 }

@@ -6,7 +6,8 @@
 
 use glam::{IVec2, Vec2};
 
-use super::{Call, Simulation};
+use super::Simulation;
+use super::operation::{Call, Submit, submit};
 use crate::error::Error;
 use crate::geometry::{Geometry, MassData, Polygon};
 use crate::math::domain::*;
@@ -32,6 +33,13 @@ macro_rules! ops {
             impl Call for $op {
                 type Target = $target;
                 const OPCODE: u32 = $opcode;
+            }
+
+            impl Submit for $op {
+                #[inline(never)]
+                fn submit(&self, target: $target, simulation: &mut Simulation) -> Result<Self::Output, Error> {
+                    submit(self, target, simulation)
+                }
             }
         )*
 
@@ -75,7 +83,7 @@ macro_rules! ops {
             #[track_caller]
             pub(crate) fn submit(&self, simulation: &mut Simulation) -> Result<(), Error> {
                 match self {
-                    $(Self::$op(target, op) => simulation.submit(*target, op).map(drop),)*
+                    $(Self::$op(target, op) => op.submit(*target, simulation).map(drop),)*
                 }
             }
 

@@ -2,10 +2,12 @@
 
 use bytemuck::Zeroable;
 
-use super::*;
-use crate::error::{require, require_at_most};
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::{Error, require, require_at_most};
 use crate::math::limits::MAX_ANCHORS;
-use crate::state::{AnchorRow, MaterialRow};
+use crate::state::{AnchorRow, MaterialRow, State};
 use crate::terrain::{ChunkChange, DebrisPlan, Plan};
 use crate::types::TerrainEdit;
 
@@ -13,50 +15,95 @@ fn require_material(material: u8) -> Result<(), Error> {
     require(material != 0, "material", "is 0, which is air")
 }
 
-/// Implements [`Operation`] for each `Op => |op, state| plan;`.
-macro_rules! planned {
-    ($($op:ident => |$this:pat_param, $state:ident| $plan:expr;)*) => {$(
-        impl Operation for $op {
-            type Plan = Plan;
-            type Output = TerrainEdit;
-            fn check(&self, $state: &State, (): ()) -> Result<Plan, Error> {
-                let $this = self;
-                $plan
-            }
-            fn apply(&self, simulation: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
-                plan.apply(&mut simulation.state, simulation.kernels)
-            }
-        }
-    )*};
+impl Operation for FillTerrain {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        Plan::fill(state, &self.grid)
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
 }
 
-planned! {
-    FillTerrain => |op, state| Plan::fill(state, &op.grid);
-    CarveTerrain => |op, state| Plan::paint(state, &op.brush, 0);
-    DepositTerrain => |op, state| require_material(op.material).and_then(|()| Plan::paint(state, &op.brush, op.material));
-    DetachTerrainIslands => |_, state| Plan::detach_islands(state);
+impl Operation for CarveTerrain {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        Plan::paint(state, &self.brush, 0)
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
+}
 
-    RebuildChunk => |op, state| {
-        let chunk = state.terrain.required()?.chunk_number(op.chunk)?;
-        Plan::of_parts(state, vec![ChunkChange::from_contours(state, chunk, &op.contours)?], Vec::new())
-    };
+impl Operation for DepositTerrain {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        require_material(self.material)?;
+        Plan::paint(state, &self.brush, self.material)
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
+}
 
-    CreateDebris => |op, state| {
-        require_material(op.material)?;
-        let debris = DebrisPlan::from_contours(state.terrain.required()?, &op.contours, op.material)?;
+impl Operation for DetachTerrainIslands {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        Plan::detach_islands(state)
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
+}
+
+impl Operation for RebuildChunk {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        let chunk = state.terrain.required()?.chunk_number(self.chunk)?;
+        Plan::of_parts(state, vec![ChunkChange::from_contours(state, chunk, &self.contours)?], Vec::new())
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
+}
+
+impl Operation for CreateDebris {
+    type Plan = Plan;
+    type Output = TerrainEdit;
+    fn check(&self, state: &State, (): ()) -> Result<Plan, Error> {
+        require_material(self.material)?;
+        let debris = DebrisPlan::from_contours(state.terrain.required()?, &self.contours, self.material)?;
         Plan::of_parts(state, Vec::new(), debris.into_iter().collect())
-    };
+    }
+    fn apply(&self, Simulation { state, kernels, .. }: &mut Simulation, (): (), plan: Plan) -> TerrainEdit {
+        plan.apply(state, *kernels)
+    }
 }
 
-edits! {
-    SetTerrainMaterial if |op, state, ()| state.terrain.required().and(require_material(op.material))
-        => |op, state, ()| state.terrain.materials.set(op.material.into(), MaterialRow::new(&op.def));
+impl Edit for SetTerrainMaterial {
+    fn check(&self, state: &State, (): ()) -> Result<(), Error> {
+        state.terrain.required().and(require_material(self.material))
+    }
+    fn apply(&self, state: &mut State, (): ()) {
+        state.terrain.materials.set(self.material.into(), MaterialRow::new(&self.def));
+    }
+}
 
-    SetTerrainAnchors if |op, state, ()| state.terrain.required().and(require_at_most(op.points.len(), "points.len()", MAX_ANCHORS))
-        => |op, state, ()| {
-            let layout = state.terrain.layout[()];
-            let inside = op.points.iter().filter(|&&point| layout.contains(point));
-            let rows = inside.map(|point| AnchorRow { x: point.x as u32 + 1, y: point.y as u32 + 1 }).chain(std::iter::repeat(AnchorRow::zeroed()));
-            (0..MAX_ANCHORS as u32).zip(rows).for_each(|(place, row)| state.terrain.anchors.set(place, row));
-        };
+impl Edit for SetTerrainAnchors {
+    fn check(&self, state: &State, (): ()) -> Result<(), Error> {
+        state.terrain.required().and(require_at_most(self.points.len(), "points.len()", MAX_ANCHORS))
+    }
+    fn apply(&self, state: &mut State, (): ()) {
+        let layout = state.terrain.layout[()];
+        let inside = self.points.iter().filter(|&&point| layout.contains(point));
+        let rows = inside
+            .map(|point| AnchorRow { x: point.x as u32 + 1, y: point.y as u32 + 1 })
+            .chain(std::iter::repeat(AnchorRow::zeroed()));
+        (0..MAX_ANCHORS as u32).zip(rows).for_each(|(place, row)| state.terrain.anchors.set(place, row));
+    }
 }

@@ -1,7 +1,10 @@
 //! The ops on the world as a whole.
 
-use super::*;
-use crate::error::require;
+use super::Simulation;
+use super::operation::{Edit, Operation};
+use super::table::*;
+use crate::error::{Error, require};
+use crate::state::State;
 use crate::store::Tables;
 use crate::threads::Workers;
 use crate::types::StepReport;
@@ -45,20 +48,27 @@ impl Operation for RestoreSnapshot {
     }
 }
 
-edits! {
-    // These two only mark the log: a `History` does the saving and restoring.
-    SaveFrame => |_, _, ()| {};
-    RestoreFrame => |_, _, ()| {};
+// These two only mark the log: a `History` does the saving and restoring.
+impl Edit for SaveFrame {
+    fn apply(&self, _: &mut State, (): ()) {}
+}
 
-    SetGravity => |op, state, ()| {
-        state.settings[()].gravity = op.gravity;
+impl Edit for RestoreFrame {
+    fn apply(&self, _: &mut State, (): ()) {}
+}
+
+impl Edit for SetGravity {
+    fn apply(&self, state: &mut State, (): ()) {
+        state.settings[()].gravity = self.gravity;
         waking::wake_all(state);
-    };
+    }
+}
 
-    SetWorldSleepEnabled => |op, state, ()| {
-        state.settings[()].sleep_enabled = op.enabled.into();
-        if !op.enabled {
+impl Edit for SetWorldSleepEnabled {
+    fn apply(&self, state: &mut State, (): ()) {
+        state.settings[()].sleep_enabled = self.enabled.into();
+        if !self.enabled {
             waking::wake_all(state);
         }
-    };
+    }
 }

@@ -8,6 +8,7 @@ use super::{Token, World};
 use crate::error::Error;
 use crate::math::domain::HISTORY_FRAMES;
 use crate::op;
+use crate::op::Call;
 use crate::store::{Tables, Timeline};
 use crate::types::FrameNumber;
 
@@ -118,7 +119,7 @@ impl History {
         // The frame is older than the recording, so the recording needs all of it.
         let snapshot = world.recording.map(|_| op::RestoreSnapshot { snapshot: world.snapshot() });
         if let (Some(log), Some(op)) = (&mut world.simulation.log, snapshot) {
-            log.push((), &op, Location::caller());
+            log.push(Location::caller(), |bytes| op.encode_call((), bytes));
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ pub use views::{
 use crate::error::Error;
 use crate::math::{Backend, Kernels, with_default_float_mode};
 use crate::op::{
-    Operation, Simulation, {self},
+    Simulation, Submit, {self},
 };
 use crate::state::{Resolve, State};
 use crate::store::Tables;
@@ -113,16 +113,21 @@ impl World {
 
     #[track_caller]
     #[inline]
-    fn submit<O: Operation>(&mut self, target: O::Target, op: O) -> Result<O::Output, Error> {
-        self.simulation.submit(target, &op).inspect_err(|error| {
-            self.misuse += u64::from(match *error {
-                Error::Invalid { argument, .. } | Error::Limit { argument, .. } => {
-                    Some(argument) != O::EXCUSED_ARGUMENT
-                }
-                Error::Stale { .. } => <O::Target as Resolve>::STALE_IS_MISUSE,
-                _ => false,
-            });
-        })
+    fn submit<O: Submit>(&mut self, target: O::Target, op: O) -> Result<O::Output, Error> {
+        let outcome = op.submit(target, &mut self.simulation);
+        if let Err(refusal) = &outcome {
+            self.count_misuse(refusal, O::EXCUSED_ARGUMENT, O::Target::STALE_IS_MISUSE);
+        }
+        outcome
+    }
+
+    #[cold]
+    fn count_misuse(&mut self, refusal: &Error, excused_argument: Option<&str>, stale_is_misuse: bool) {
+        self.misuse += u64::from(match *refusal {
+            Error::Invalid { argument, .. } | Error::Limit { argument, .. } => Some(argument) != excused_argument,
+            Error::Stale { .. } => stale_is_misuse,
+            _ => false,
+        });
     }
 
     /// Advances the world by `dt` seconds. Keep both arguments the same from step to step: 1/60 s

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::World;
 use crate::error::Error;
-use crate::op::Operation;
+use crate::op::Submit;
 use crate::state::State;
 use crate::types::*;
 
@@ -50,7 +50,7 @@ macro_rules! views {
 
             #[track_caller]
             #[inline]
-            pub(super) fn submit<O: Operation<Target = $id>>(&mut self, op: O) -> Result<O::Output, Error> {
+            pub(super) fn submit<O: Submit<Target = $id>>(&mut self, op: O) -> Result<O::Output, Error> {
                 self.world.submit(self.id, op)
             }
         }

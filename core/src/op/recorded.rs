@@ -1,0 +1,54 @@
+//! An op that has been read back from a log.
+
+use std::fmt;
+
+use super::AnyOp;
+use crate::error::Error;
+use crate::store::bytes::Reader;
+
+/// One recorded call. It prints with its arguments, and a [`Replayer`](crate::Replayer) applies it.
+#[derive(Clone)]
+pub struct Op(pub(crate) AnyOp);
+
+impl Op {
+    /// Reads the ops in the bytes of an [`OpLog`]. It stops after the first [`Error::Damaged`].
+    pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Result<Self, Error>> {
+        let mut reader = Reader::new(bytes);
+        std::iter::from_fn(move || {
+            let op = (!reader.is_empty()).then(|| AnyOp::decode(&mut reader))?;
+            Some(op.map(Self).inspect_err(|_| reader = Reader::new(&[])))
+        })
+    }
+
+    /// The op's stable name, such as `apply_impulse`.
+    pub fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    /// Whether both call the same function on the same object, whatever their arguments.
+    pub fn is_same_call(&self, other: &Self) -> bool {
+        self.0.encoded()[0] == other.0.encoded()[0]
+    }
+}
+
+/// Floats are compared by their bits.
+impl PartialEq for Op {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.encoded() == other.0.encoded()
+    }
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            AnyOp::RestoreSnapshot((), op) => write!(f, "{}({} bytes)", self.name(), op.snapshot.len()),
+            op => op.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
