@@ -29,6 +29,8 @@ mod state;
 
 mod waking;
 
+mod joint_kinds;
+
 mod solver;
 
 mod collision;

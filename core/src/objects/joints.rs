@@ -1,10 +1,9 @@
 //! The life of a joint.
 
-use super::joint_plan::NewJoint;
 use crate::collision::pairs;
-use crate::solver::joint_geometry;
+use crate::joint_kinds::{self, JointRef, NewJoint, Reaction};
 use crate::state::{BreakRow, State};
-use crate::types::{BodySlot, End, JointKind, JointSlot};
+use crate::types::{BodySlot, End, JointSlot};
 use crate::waking;
 
 pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
@@ -14,9 +13,7 @@ pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
     state.joints.setups.set(joint, new.setup);
     state.joints.impulses.set(joint, new.impulse);
     state.joints.user_data.set(joint, new.user_data);
-    if matches!(new.row.kind(), JointKind::Gear | JointKind::Pulley) {
-        measure_total(state, joint);
-    }
+    measure_total(state, joint);
     attach(state, joint);
     waking::wake_joined(state, joint);
     if !new.row.collide_connected.get() {
@@ -27,7 +24,9 @@ pub(crate) fn create(state: &mut State, new: NewJoint) -> JointSlot {
 
 /// Makes the present poses the ones that a gear or a pulley holds.
 pub(crate) fn measure_total(state: &mut State, joint: JointSlot) {
-    state.joints.setups[joint].total = joint_geometry::total(state, joint);
+    if let Some(total) = joint_kinds::constant(JointRef { state, slot: joint }) {
+        state.joints.setups[joint].total = total;
+    }
 }
 
 /// Destroys and reports those of `solved`, which is in ascending order, that carried too much.
@@ -38,7 +37,7 @@ pub(crate) fn break_overloaded(state: &mut State, solved: &[JointSlot]) {
         if row.break_force == 0.0 && row.break_torque == 0.0 {
             continue;
         }
-        let (force, torque) = joint_geometry::reaction(state, joint);
+        let Reaction { force, torque } = joint_kinds::reaction(JointRef { state, slot: joint });
         if (row.break_force > 0.0 && force > row.break_force) || (row.break_torque > 0.0 && torque > row.break_torque) {
             state.joints.breaks.push(BreakRow { joint: state.joints.pool.id(joint), force, torque });
             destroy(state, joint);

@@ -2,7 +2,6 @@
 
 pub(crate) mod bodies;
 pub(crate) mod chains;
-pub(crate) mod joint_plan;
 pub(crate) mod joints;
 pub(crate) mod mass;
 pub(crate) mod shapes;

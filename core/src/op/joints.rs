@@ -6,17 +6,13 @@ use super::Simulation;
 use super::operation::{Edit, Operation};
 use super::table::*;
 use crate::error::{Error, require};
+use crate::joint_kinds::{self, GRAB_POINT, Motor, Mouse, NewJoint, Setting, kinds_with, require_ordered};
 use crate::math::domain::{ANGLE, PULLEY_RATIO};
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{max, min};
-use crate::objects::joint_plan::{
-    GRAB_POINT, NewJoint, require_ordered, {self},
-};
 use crate::objects::joints;
 use crate::state::{Channel, Joints, State};
-use crate::types::JointKind::{
-    *, {self},
-};
+use crate::types::JointKind::{self};
 use crate::types::{JointId, JointSlot};
 use crate::waking;
 
@@ -30,8 +26,14 @@ pub(crate) fn require_kind(state: &State, joint: JointSlot, kinds: &[JointKind])
     }
 }
 
-/// The kinds with a motor and limits.
-const DRIVEN: &[JointKind] = &[Revolute, Prismatic, Wheel];
+/// Refuses a joint whose kind lacks `setting`.
+fn require_setting(state: &State, joint: JointSlot, setting: Setting) -> Result<(), Error> {
+    let kind = state.joints.rows[joint].kind();
+    if kinds_with(setting).any(|other| other == kind) {
+        return Ok(());
+    }
+    require_kind(state, joint, &Vec::from_iter(kinds_with(setting)))
+}
 
 /// The tables, for a change in how a joint pulls. Such a change wakes its bodies.
 fn woken(state: &mut State, joint: JointSlot) -> &mut Joints {
@@ -44,7 +46,7 @@ impl Operation for CreateJoint {
     type Output = JointId;
     const EXCUSED_ARGUMENT: Option<&str> = Some(GRAB_POINT);
     fn check(&self, state: &State, (): ()) -> Result<NewJoint, Error> {
-        joint_plan::plan(state, &self.def)
+        joint_kinds::plan(state, &self.def)
     }
     fn apply(&self, Simulation { state, .. }: &mut Simulation, (): (), new: NewJoint) -> JointId {
         let joint = joints::create(state, new);
@@ -61,7 +63,7 @@ impl Edit for DestroyJoint {
 impl Edit for SetCollideConnected {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
         require(
-            state.joints.rows[joint].kind() != Filter,
+            state.joints.rows[joint].kind() != JointKind::Filter,
             "joint",
             "is a filter joint, so its bodies can never collide",
         )
@@ -88,7 +90,7 @@ impl Edit for SetBreakLimits {
 
 impl Edit for SetMotorEnabled {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, DRIVEN)
+        require_setting(state, joint, Setting::Motor)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).rows[joint].motor_enabled = self.enabled.into();
@@ -97,7 +99,7 @@ impl Edit for SetMotorEnabled {
 
 impl Edit for SetMotorSpeed {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, DRIVEN)
+        require_setting(state, joint, Setting::Motor)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).drives[joint].motor_speed = self.speed;
@@ -106,7 +108,7 @@ impl Edit for SetMotorSpeed {
 
 impl Edit for SetMaxMotorEffort {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Revolute, Prismatic, Wheel, Motor])
+        require_setting(state, joint, Setting::MaxMotorEffort)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).drives[joint].max_motor_effort = self.effort;
@@ -115,7 +117,7 @@ impl Edit for SetMaxMotorEffort {
 
 impl Edit for SetLimitEnabled {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, DRIVEN)
+        require_setting(state, joint, Setting::Limits)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).rows[joint].limit_enabled = self.enabled.into();
@@ -124,8 +126,8 @@ impl Edit for SetLimitEnabled {
 
 impl Edit for SetLimits {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, DRIVEN)?;
-        if state.joints.rows[joint].kind() == Revolute {
+        require_setting(state, joint, Setting::Limits)?;
+        if state.joints.rows[joint].kind() == JointKind::Revolute {
             ANGLE.check("lower", self.lower)?;
             ANGLE.check("upper", self.upper)?;
         }
@@ -139,7 +141,7 @@ impl Edit for SetLimits {
 
 impl Edit for SetSpringEnabled {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Distance, Revolute, Wheel])
+        require_setting(state, joint, Setting::SpringSwitch)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).rows[joint].spring_enabled = self.enabled.into();
@@ -149,7 +151,7 @@ impl Edit for SetSpringEnabled {
 
 impl Edit for SetSpring {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Distance, Revolute, Weld, Wheel, Motor, Mouse])
+        require_setting(state, joint, Setting::Spring)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         let drive = &mut woken(state, joint).drives[joint];
@@ -159,7 +161,7 @@ impl Edit for SetSpring {
 
 impl Edit for SetSoftness {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Revolute, Prismatic, Weld, Gear, Pulley, Ratchet])
+        require_setting(state, joint, Setting::Softness)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         let row = &mut woken(state, joint).rows[joint];
@@ -169,7 +171,7 @@ impl Edit for SetSoftness {
 
 impl Edit for SetLength {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Distance])
+        require_setting(state, joint, Setting::Length)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).setups[joint].length = max(self.length, LINEAR_SLOP);
@@ -179,7 +181,7 @@ impl Edit for SetLength {
 
 impl Edit for SetLengthRange {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Distance])
+        require_setting(state, joint, Setting::Length)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         let ([a, b], drive) =
@@ -190,17 +192,17 @@ impl Edit for SetLengthRange {
 
 impl Edit for SetOffsets {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Motor])
+        require_setting(state, joint, Setting::Offsets)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
-        woken(state, joint).rows[joint].local_anchors[0] = self.linear;
-        state.joints.setups[joint].angular_offset = self.angular;
+        let joints = woken(state, joint);
+        Motor::set_offsets(&mut joints.rows[joint], &mut joints.setups[joint], self.linear, self.angular);
     }
 }
 
 impl Edit for SetMaxForce {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Motor, Mouse])
+        require_setting(state, joint, Setting::MaxForce)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).setups[joint].max_force = self.force;
@@ -209,8 +211,12 @@ impl Edit for SetMaxForce {
 
 impl Edit for SetRatio {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Gear, Pulley])?;
-        if state.joints.rows[joint].kind() == Pulley { PULLEY_RATIO.check("ratio", self.ratio) } else { Ok(()) }
+        require_setting(state, joint, Setting::Ratio)?;
+        if state.joints.rows[joint].kind() == JointKind::Pulley {
+            PULLEY_RATIO.check("ratio", self.ratio)
+        } else {
+            Ok(())
+        }
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
         woken(state, joint).setups[joint].ratio = self.ratio;
@@ -221,9 +227,9 @@ impl Edit for SetRatio {
 
 impl Edit for SetTarget {
     fn check(&self, state: &State, joint: JointSlot) -> Result<(), Error> {
-        require_kind(state, joint, &[Mouse])
+        require_setting(state, joint, Setting::Target)
     }
     fn apply(&self, state: &mut State, joint: JointSlot) {
-        woken(state, joint).setups[joint].ground_anchors[0] = self.target;
+        Mouse::set_target(&mut woken(state, joint).setups[joint], self.target);
     }
 }

@@ -7,6 +7,7 @@ use glam::Vec2;
 use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
+use crate::joint_kinds::{self, JointRef};
 use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
 use crate::store::{Key, Occupied, Pool, Tables, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
@@ -154,8 +155,7 @@ fn check_joint(state: &State, joint: JointSlot) -> Result<(), Error> {
     ensure(JointKind::from_code(row.kind).is_some(), "it is of no known kind")?;
     ensure(row.bodies.iter().all(|&body| state.bodies.pool.is_live(body)), "one of its bodies does not exist")?;
     ensure(row.bodies[0] != row.bodies[1], "it joins a body to itself")?;
-    let toothed = row.kind() != JointKind::Ratchet || state.joints.setups[joint].tooth_angle != 0.0;
-    ensure(toothed, "it is a ratchet without teeth")?;
+    joint_kinds::check(JointRef { state, slot: joint }).or_else(|cause| ensure(false, cause))?;
     ensure(drive.lower <= drive.upper, "its limits are in the wrong order")
 }
 

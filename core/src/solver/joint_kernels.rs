@@ -8,20 +8,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::schedule::Seats;
 use super::spatial::{InverseMass, Spatial};
-use crate::math::Softness;
+use crate::joint_kinds::{Measure, Response};
 use crate::math::lanes::{
     Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdFloat, SimdMask, Wide, Wide2, splat, {self},
 };
 use crate::math::tuning::LINEAR_SLOP;
-
-/// How a constraint answers a position error.
-#[derive(Clone, Copy)]
-pub(super) enum Response {
-    /// Pushes it away with this softness, and gives back the energy of the push when relaxing.
-    Holding(Softness),
-    /// As a true spring, the same in both passes.
-    Spring(Softness),
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -69,7 +60,7 @@ impl ResponseLanes {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct AnchorLanes {
-    /// As in [`Anchors`](super::joint_geometry::Anchors), at the start of the step.
+    /// As in [`Anchors`](crate::joint_kinds::Anchors), at the start of the step.
     pub arms: [Lanes2; 2],
     pub gap: Lanes2,
 }
@@ -227,24 +218,29 @@ impl PointBatch {
     }
 }
 
-/// The kernel of a batch: a point, or a row that measures one of these coordinates.
+/// The kernel of a batch: a point, or a row with one kind of [`Measure`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kernel {
     Point,
-    /// `start + weights · (angle_a, angle_b)`, with the angles turned in this step.
-    Angle,
-    /// `start + weights[1] · |gap|`
+    Turns,
     Distance,
-    /// `start + axis · gap`, where the axis turns with A.
     Slide,
-    /// `start + weights · (|rope_a|, |rope_b|)`. At the start, the ropes are `gap` and `axis`.
-    Pulley,
+    Ropes,
 }
 
 impl Kernel {
+    pub(super) fn for_measure(measure: &Measure) -> Self {
+        match measure {
+            Measure::Turns { .. } => Self::Turns,
+            Measure::Distance { .. } => Self::Distance,
+            Measure::Slide { .. } => Self::Slide,
+            Measure::Ropes { .. } => Self::Ropes,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn of(seats: &Seats) -> Self {
-        [Self::Point, Self::Angle, Self::Distance, Self::Slide, Self::Pulley][usize::from(seats.kernel)]
+        [Self::Point, Self::Turns, Self::Distance, Self::Slide, Self::Ropes][usize::from(seats.kernel)]
     }
 }
 
@@ -259,10 +255,12 @@ fn length_and_direction<S: Simd>(vector: Wide2<S>, shortest: f32) -> (Wide<S>, W
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct RowBatch {
-    pub start: Lanes,
+    pub offset: Lanes,
+    /// The second is also the sign of a distance.
     pub weights: [Lanes; 2],
     pub anchors: AnchorLanes,
     pub axis: Lanes2,
+    pub ropes: [Lanes2; 2],
     pub twist: TwistLanes,
     /// What was taken off the levers to tie the row to the angle.
     pub lever_shift: Lanes,
@@ -294,7 +292,7 @@ impl RowBatch {
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide<S> {
         let travel = seats.gather(simd, travel);
-        let coordinate = self.start.load(simd) + self.follow(Kernel::of(seats), travel);
+        let coordinate = self.offset.load(simd) + self.follow(Kernel::of(seats), travel);
 
         let mut response = splat(simd, 0.0);
         for side in 0..2 {
@@ -311,7 +309,7 @@ impl RowBatch {
     fn follow<S: Simd>(&mut self, kernel: Kernel, travel: [Spatial<S>; 2]) -> Wide<S> {
         let simd = travel[0].angular.simd;
         let weights = [self.weights[0].load(simd), self.weights[1].load(simd)];
-        if kernel == Kernel::Angle {
+        if kernel == Kernel::Turns {
             self.levers = self.weights;
             return weights[0] * travel[0].angular + weights[1] * travel[1].angular;
         }
@@ -323,10 +321,9 @@ impl RowBatch {
                 let axis = lanes::rotation(travel[0].angular).rotate(self.axis.load(simd));
                 ([-axis, axis], axis.dot(gap))
             }
-            Kernel::Pulley => {
-                let rope_a =
-                    self.anchors.gap.load(simd) + travel[0].linear + (arms[0] - self.anchors.arms[0].load(simd));
-                let rope_b = self.axis.load(simd) + travel[1].linear + (arms[1] - self.anchors.arms[1].load(simd));
+            Kernel::Ropes => {
+                let rope_a = self.ropes[0].load(simd) + travel[0].linear + (arms[0] - self.anchors.arms[0].load(simd));
+                let rope_b = self.ropes[1].load(simd) + travel[1].linear + (arms[1] - self.anchors.arms[1].load(simd));
                 let (length_a, along_a) = length_and_direction(rope_a, LINEAR_SLOP);
                 let (length_b, along_b) = length_and_direction(rope_b, LINEAR_SLOP);
                 ([along_a * weights[0], along_b * weights[1]], weights[0] * length_a + weights[1] * length_b)

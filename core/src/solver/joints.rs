@@ -5,13 +5,14 @@ use std::cell::Cell;
 use bytemuck::Zeroable;
 use glam::Vec2;
 
+use super::SolverBodies;
 use super::bodies::{BodyIndex, Seat};
 use super::colours::sort_by_colour;
 use super::joint_builder::{Batches, Builder};
 use super::joint_kernels::Kernel;
 use super::schedule::Schedule;
-use super::{SolverBodies, joint_geometry};
 use crate::error::Error;
+use crate::joint_kinds::{self, JointRef};
 use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ, MAX_STORED_IMPULSE};
 use crate::math::{Kernels, Softness, each_side, saturate, saturate_axes, with_lanes};
 use crate::state::{Capacities, Colour, State};
@@ -99,8 +100,11 @@ impl JointSolver {
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
         let mut packer = self.schedule.packer(bodies.row_count());
         for &joint in self.by_colour.iter() {
-            let seats = seats_of(state, bodies, joint);
-            Builder { state, joint, seats, timing, rigid, packer: &mut packer, batches: &mut self.batches }.build();
+            let (joint, seats) = (JointRef { state, slot: joint }, seats_of(state, bodies, joint));
+            joint_kinds::constrain(
+                joint,
+                &mut Builder { joint, seats, timing, rigid, packer: &mut packer, batches: &mut self.batches },
+            );
         }
         each_batch!(self, kernels, simd, seats, batch =>
             batch.prepare(simd, seats, &bodies.inverse_masses, &bodies.travel),
@@ -134,9 +138,10 @@ impl JointSolver {
     pub(super) fn finish(&mut self, state: &mut State, bodies: &SolverBodies) {
         for &joint in self.by_colour.iter() {
             let ends = state.joints.rows[joint].bodies;
-            let turned = each_side!(side => bodies.travel_of_body(&state.bodies, ends[side]).1);
-            joint_geometry::count_turns(&mut state.joints, joint, turned);
+            let turned = each_side!(side => f64::from(bodies.travel_of_body(&state.bodies, ends[side]).1));
+            let angles = joint_kinds::turns_after(JointRef { state, slot: joint }, turned);
             let stored = &mut state.joints.impulses[joint];
+            [stored.angle, stored.second_angle] = angles;
             (stored.point, stored.channels, stored.twist_offset) = (Vec2::ZERO, Zeroable::zeroed(), 0.0);
         }
         for (seats, &place) in self.schedule.batches.iter().zip(self.batches.places.iter()) {

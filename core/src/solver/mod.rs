@@ -10,7 +10,6 @@ mod contact_kernel;
 mod contacts;
 mod islands;
 mod joint_builder;
-pub(crate) mod joint_geometry;
 mod joint_kernels;
 mod joints;
 mod phases;

@@ -4,8 +4,9 @@ use glam::Vec2;
 
 use super::{Joint, Shape, World};
 use crate::geometry::{ChainSegment, Geometry, Segment};
+use crate::joint_kinds;
 use crate::math::{Position, Transform, inverse_or_zero, with_default_float_mode};
-use crate::types::{BodyKind, JointKind};
+use crate::types::BodyKind;
 
 /// A suggested colour, as 0xRRGGBB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,6 +80,10 @@ impl World {
     /// Draws the world on `canvas`, in ascending order of index.
     #[doc(alias = "m2World_Draw")]
     pub fn draw(&self, options: DrawOptions, canvas: &mut impl DebugDraw) {
+        self.draw_on(options, canvas);
+    }
+
+    fn draw_on(&self, options: DrawOptions, canvas: &mut dyn DebugDraw) {
         let state = self.state();
         if options.shapes {
             self.shapes().for_each(|shape| draw_shape(shape, canvas));
@@ -111,7 +116,7 @@ impl World {
     }
 }
 
-fn draw_shape(shape: Shape, canvas: &mut impl DebugDraw) {
+fn draw_shape(shape: Shape, canvas: &mut dyn DebugDraw) {
     let body = shape.body();
     let colour = match body.kind() {
         _ if !body.is_enabled() => DISABLED,
@@ -134,15 +139,8 @@ fn draw_shape(shape: Shape, canvas: &mut impl DebugDraw) {
     }
 }
 
-fn draw_joint(joint: Joint, canvas: &mut impl DebugDraw) {
-    let (a, b) =
-        (joint.body_a().world_point(joint.local_anchor_a()), joint.body_b().world_point(joint.local_anchor_b()));
-    let ground = joint.setup().ground_anchors;
-    let path: &[Position] = match joint.kind() {
-        JointKind::Pulley => &[a, ground[0], ground[1], b],
-        JointKind::Mouse => &[ground[0], b],
-        _ => &[a, b],
-    };
+fn draw_joint(joint: Joint, canvas: &mut dyn DebugDraw) {
+    let path = with_default_float_mode(|| joint_kinds::path(joint.rows()));
     path.windows(2).for_each(|pair| canvas.segment([pair[0], pair[1]], JOINT));
     path.iter().for_each(|&point| canvas.point(point, JOINT));
 }

@@ -4,12 +4,16 @@ use glam::Vec2;
 
 use super::{Body, Joint, JointMut};
 use crate::error::Error;
+use crate::joint_kinds::{self, JointRef};
 use crate::math::with_default_float_mode;
-use crate::solver::joint_geometry;
 use crate::types::JointKind;
 use crate::{op, state};
 
 impl<'world> Joint<'world> {
+    pub(super) fn rows(&self) -> JointRef<'world> {
+        JointRef { state: self.state, slot: self.slot }
+    }
+
     pub(super) fn row(&self) -> &state::Joint {
         &self.state.joints.rows[self.slot]
     }
@@ -68,25 +72,25 @@ impl<'world> Joint<'world> {
     /// or its distance from its rail.
     #[doc(alias = "m2Joint_GetLinearSeparation")]
     pub fn linear_separation(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::separations(self.state, self.slot).0)
+        with_default_float_mode(|| joint_kinds::separation(self.rows()).linear)
     }
 
     /// How far it is from an angle that it holds, or beyond an angular limit (rad).
     #[doc(alias = "m2Joint_GetAngularSeparation")]
     pub fn angular_separation(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::separations(self.state, self.slot).1)
+        with_default_float_mode(|| joint_kinds::separation(self.rows()).angular)
     }
 
     /// The force that it carried in the last substep (N): the very number that breaking compares.
     #[doc(alias = "m2Joint_GetReactionForce")]
     pub fn reaction_force(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::reaction(self.state, self.slot).0)
+        with_default_float_mode(|| joint_kinds::reaction(self.rows()).force)
     }
 
     /// The torque that it carried in the last substep (N·m).
     #[doc(alias = "m2Joint_GetReactionTorque")]
     pub fn reaction_torque(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::reaction(self.state, self.slot).1)
+        with_default_float_mode(|| joint_kinds::reaction(self.rows()).torque)
     }
 
     /// The force (N) and the torque (N·m) above which it breaks. Zero means never.

@@ -19,12 +19,10 @@ use glam::Vec2;
 
 use super::{Joint, JointMut};
 use crate::error::Error;
+use crate::joint_kinds::{Motor, Mouse, Pulley, Rail, Ratchet};
 use crate::math::{Position, with_default_float_mode};
 use crate::op::{
     require_kind, {self},
-};
-use crate::solver::joint_geometry::{
-    Anchors, {self},
 };
 use crate::types::JointKind;
 
@@ -274,7 +272,7 @@ tunings! {
 for_views!(RevoluteJoint, WheelJoint, RatchetJoint => {
     /// How far B has turned relative to A since the joint was made, whole turns included (rad).
     pub fn angle(&self) -> f32 {
-        with_default_float_mode(|| joint_geometry::angle(self.state, self.slot) as f32)
+        with_default_float_mode(|| self.rows().angle() as f32)
     }
 });
 
@@ -282,13 +280,12 @@ for_views!(PrismaticJoint, WheelJoint => {
     /// The unit direction of travel, in A's frame.
     #[doc(alias = "m2Joint_GetLocalAxisA")]
     pub fn local_axis_a(&self) -> Vec2 {
-        self.setup().axis
+        Rail(self.rows()).local_axis()
     }
 
     /// How far B has travelled along the axis since the joint was made (m).
     pub fn translation(&self) -> f32 {
-        let (state, joint) = (self.state, self.slot);
-        with_default_float_mode(|| joint_geometry::axis(state, joint).dot(Anchors::of(state, joint).gap) - self.setup().length)
+        with_default_float_mode(|| Rail(self.rows()).travel())
     }
 });
 
@@ -361,19 +358,19 @@ impl MotorJoint<'_> {
     /// The target for B's origin, in A's frame (m).
     #[doc(alias = "m2MotorJoint_GetLinearOffset")]
     pub fn linear_offset(&self) -> Vec2 {
-        self.local_anchor_a()
+        Motor(self.rows()).linear_offset()
     }
 
     /// The target for B's angle relative to A, counted from their poses at creation (rad).
     #[doc(alias = "m2MotorJoint_GetAngularOffset")]
     pub fn angular_offset(&self) -> f32 {
-        self.setup().angular_offset
+        Motor(self.rows()).angular_offset()
     }
 
     /// The most torque that it applies (N·m).
     #[doc(alias = "m2MotorJoint_GetMaxTorque")]
     pub fn max_torque(&self) -> f32 {
-        self.drive().max_motor_effort
+        Motor(self.rows()).max_torque()
     }
 
     /// The share of the error that each step removes.
@@ -403,7 +400,7 @@ impl MouseJoint<'_> {
     /// Where it pulls (m, world space).
     #[doc(alias = "m2MouseJoint_GetTarget")]
     pub fn target(&self) -> Position {
-        self.setup().ground_anchors[0]
+        Mouse(self.rows()).target()
     }
 }
 
@@ -420,13 +417,13 @@ impl PulleyJoint<'_> {
     /// The points that A and B hang from (m, world space).
     #[doc(alias("m2PulleyJoint_GetGroundAnchorA", "m2PulleyJoint_GetGroundAnchorB"))]
     pub fn ground_anchors(&self) -> [Position; 2] {
-        self.setup().ground_anchors
+        Pulley(self.rows()).ground_anchors()
     }
 
     /// The present lengths of the rope on A's side and on B's (m).
     #[doc(alias("m2PulleyJoint_GetLengthA", "m2PulleyJoint_GetLengthB"))]
     pub fn lengths(&self) -> [f32; 2] {
-        with_default_float_mode(|| Anchors::of(self.state, self.slot).ropes(self.setup()).map(Vec2::length))
+        with_default_float_mode(|| Pulley(self.rows()).ropes().map(Vec2::length))
     }
 }
 
@@ -434,12 +431,12 @@ impl RatchetJoint<'_> {
     /// The angle between teeth (rad), whose sign is the free direction.
     #[doc(alias = "m2RatchetJoint_GetToothAngle")]
     pub fn tooth_angle(&self) -> f32 {
-        self.setup().tooth_angle
+        Ratchet(self.rows()).tooth_angle()
     }
 
     /// The angle of one tooth (rad).
     #[doc(alias = "m2RatchetJoint_GetPhase")]
     pub fn phase(&self) -> f32 {
-        self.setup().angular_offset
+        Ratchet(self.rows()).phase()
     }
 }
