@@ -17,8 +17,6 @@ use crate::waking::Flood;
 
 /// In place of a colour, marks a contact that the step must do more with than solve it.
 const NEEDS_A_VISIT: Colour = Colour(u8::MAX);
-/// A thread is worth calling on to survey this many contacts.
-const LEAST_SURVEY: usize = 1024;
 
 scratch! {
     struct NarrowPhase {
@@ -92,7 +90,7 @@ impl NarrowPhase {
     fn survey(&mut self, state: &State, workers: Workers) {
         let (len, work) = (self.work.len(), &mut self.work[..]);
         let (colours, pressing, poses) = (self.colours.reach(len), self.pressing.reach(len), self.poses.reach(len));
-        let part_len = workers.part_len(len, LEAST_SURVEY);
+        let part_len = workers.part_len(len, workers.thresholds.surveyed_contacts);
         let parts = work.chunks(part_len).zip(colours.chunks_mut(part_len)).zip(poses.chunks_mut(part_len));
         workers.each(parts, |((contacts, colours), poses)| {
             for ((&contact, colour), pose) in contacts.iter().zip(colours).zip(poses) {

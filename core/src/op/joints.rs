@@ -6,7 +6,9 @@ use super::Simulation;
 use super::operation::{Edit, Operation};
 use super::table::*;
 use crate::error::{Error, require};
-use crate::joint_kinds::{self, GRAB_POINT, Motor, Mouse, NewJoint, Setting, kinds_with, require_ordered};
+use crate::joint_kinds::{
+    GRAB_POINT, Motor, Mouse, NewJoint, Setting, kinds_with, require_ordered, {self},
+};
 use crate::math::domain::{ANGLE, PULLEY_RATIO};
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{max, min};

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::math::{Kernels, with_default_float_mode};
 use crate::state::State;
 use crate::step::{Profiler, Stepper};
-use crate::threads::Executor;
+use crate::threads::{Executor, Thresholds};
 use crate::types::StepReport;
 
 /// An op of any type with its target, on its way through [`Simulation::perform`].
@@ -25,6 +25,7 @@ pub(crate) struct Simulation {
     pub stepper: Stepper,
     pub kernels: Kernels,
     pub executor: Option<Arc<dyn Executor>>,
+    pub thresholds: Thresholds,
     pub log: Option<OpLog>,
     pub profiler: Profiler,
     pub last_step: StepReport,
@@ -37,6 +38,7 @@ impl Simulation {
             state,
             kernels: Kernels::best(),
             executor: None,
+            thresholds: Thresholds::TUNED,
             log: None,
             profiler: Profiler::new(None),
             last_step: StepReport::default(),

@@ -10,9 +10,6 @@ use crate::threads::Workers;
 use crate::types::StepReport;
 use crate::{snapshot, waking};
 
-/// In a smaller step, moving rows between the cores' caches costs more than the cores gain.
-const LEAST_SHARED_CONSTRAINTS: u32 = 8000;
-
 impl Operation for Step {
     type Plan = ();
     type Output = StepReport;
@@ -20,8 +17,9 @@ impl Operation for Step {
         Ok(())
     }
     fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
-        let Simulation { state, stepper, kernels, executor, profiler, last_step, .. } = simulation;
-        let workers = Workers::new(executor.as_deref().filter(|_| last_step.constraints >= LEAST_SHARED_CONSTRAINTS));
+        let Simulation { state, stepper, kernels, executor, thresholds, profiler, last_step, .. } = simulation;
+        let is_large = last_step.constraints >= thresholds.constraints;
+        let workers = Workers::new(if is_large { executor.as_deref() } else { None }, thresholds);
         *last_step = stepper.step(state, self.dt, self.substeps, *kernels, workers, profiler);
         *last_step
     }

@@ -82,12 +82,17 @@ impl SolverBodies {
         sizes.bodies + 2 * LANES as u32
     }
 
+    /// The same with the threads' spare rows.
+    pub(super) fn velocity_capacity(sizes: Capacities) -> u32 {
+        Self::row_capacity(sizes) + (MAX_WORKERS * SPARE_STRIDE) as u32
+    }
+
     pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
         let rows = Self::row_capacity(sizes);
         Ok(Self {
             slots: ScratchList::new(rows)?,
             indices: ScratchList::new(rows)?,
-            velocities: ScratchList::new(rows + (MAX_WORKERS * SPARE_STRIDE) as u32)?,
+            velocities: ScratchList::new(Self::velocity_capacity(sizes))?,
             travel: ScratchList::new(rows)?,
             inverse_masses: ScratchList::new(rows)?,
             center_offsets: ScratchList::new(rows)?,

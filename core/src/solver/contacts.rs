@@ -1,12 +1,12 @@
 //! Carries touching contacts from their tables into batches, through the passes, and back.
 
-use bytemuck::{Zeroable, cast};
+use bytemuck::{Zeroable, cast, cast_slice};
 
 use super::SolverBodies;
 use super::bodies::{BodyIndex, Seat};
 use super::colours::sort_by_colour;
 use super::contact_kernel::{ContactBatch, ContactRows, ContactSoftness};
-use super::phases::{Phase, solve_in_order};
+use super::phases::{Pass, Phase, assert_disjoint, solve_in_order};
 use super::schedule::{Packer, SPARE_BATCHES, Schedule, Seats};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Quad};
@@ -14,11 +14,8 @@ use crate::math::tuning::{CONTACT_DAMPING_RATIO, CONTACT_HERTZ};
 use crate::math::{Kernels, Softness, each_side, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
-use crate::threads::Workers;
+use crate::threads::{Thresholds, Workers};
 use crate::types::{ContactSlot, StepReport, Timing};
-
-/// A colour with this many contacts fills batches of its own. Thinner ones are packed together.
-const THICK_COLOUR: usize = 4 * LANES;
 
 scratch! {
     struct ContactSolver {
@@ -27,22 +24,9 @@ scratch! {
         phases: ScratchList<Phase>,
         /// One for each batch of the schedule, and perhaps more from earlier steps.
         batches: ScratchList<ContactBatch>,
+        /// For the check of debug builds.
+        writers: ScratchList<u8>,
     }
-}
-
-/// Runs `$work` on each batch, in the order of the schedule.
-macro_rules! each_batch {
-    ($solver:ident, $bodies:ident, $kernels:ident, $workers:ident, |$simd:ident, $batch:ident, $seats:ident, $rows:ident| $work:expr) => {{
-        let (all_seats, batches) = (&$solver.schedule.batches[..], $solver.batches.as_mut_slice());
-        let batches = &mut batches[..all_seats.len()];
-        solve_in_order(&$solver.phases, batches, &mut $bodies.velocities, $workers, |first, batches, $rows| {
-            with_lanes!($kernels, $simd => {
-                for ($batch, $seats) in batches.iter_mut().zip(&all_seats[first..]) {
-                    $work;
-                }
-            })
-        })
-    }};
 }
 
 impl ContactSolver {
@@ -55,6 +39,7 @@ impl ContactSolver {
             schedule: Schedule::new(batches, SolverBodies::row_capacity(sizes))?,
             phases: ScratchList::new(2 * Colour::COUNT as u32 + 1)?,
             batches: ScratchList::new(batches)?,
+            writers: ScratchList::new(if cfg!(debug_assertions) { SolverBodies::velocity_capacity(sizes) } else { 0 })?,
         })
     }
 
@@ -64,6 +49,7 @@ impl ContactSolver {
         state: &State,
         bodies: &SolverBodies,
         (pressing, colours): (&[ContactSlot], &[Colour]),
+        thresholds: &Thresholds,
         report: &mut StepReport,
     ) {
         let by_colour = self.by_colour.reach(pressing.len());
@@ -73,32 +59,21 @@ impl ContactSolver {
         (report.constraints, report.overflow_constraints) = (pressing.len() as u32, overflow as u32);
 
         self.phases.clear();
-        let (mut packer, mut packed) = (self.schedule.packer(bodies.row_count()), 0);
-        let mut pack = |packer: &mut Packer, until: usize, resume: usize| {
-            for &contact in &by_colour[packed..until] {
-                let seats = seats_of(state, bodies, contact);
-                if seats[0].is_movable() || seats[1].is_movable() {
-                    packer.place(0, contact.0, seats);
-                }
-            }
-            packed = resume;
-        };
-        let mut close_phase = |end: usize, is_one_colour: bool| {
-            let start = self.phases.last().map_or(0, |last| last.end);
-            self.phases.push(Phase { start, end: end as u32, is_one_colour: is_one_colour.into() });
-        };
-        for colour in ends[usize::from(Colour::OVERFLOW.0)..].windows(2).map(|pair| pair[0]..pair[1]) {
-            report.colours += u32::from(!colour.is_empty());
-            if colour.len() >= THICK_COLOUR {
-                let (batches, rest) = bytemuck::cast_slice(&by_colour[colour.clone()]).as_chunks();
-                pack(&mut packer, colour.start, colour.end - rest.len());
-                close_phase(packer.len(), false);
-                packer.reserve(batches);
-                close_phase(packer.len(), true);
+        let mut packer = self.schedule.packer(bodies.row_count());
+        // The contacts before this have their batches.
+        let mut packed = 0;
+        for colour in usize::from(Colour::OVERFLOW.0) + 1..Colour::COUNT {
+            let (start, len) = (ends[colour - 1], ends[colour] - ends[colour - 1]);
+            report.colours += u32::from(len > 0);
+            if len >= thresholds.thick_colour {
+                self.phases.push(pack_mixed(state, bodies, &mut packer, &by_colour[packed..start]));
+                // What does not fill a batch is packed with the next colours.
+                packed = start + len - len % thresholds.batch_len;
+                let batches = packer.reserve(cast_slice(&by_colour[start..packed]), thresholds.batch_len);
+                self.phases.push(Phase::new(batches, true));
             }
         }
-        pack(&mut packer, pressing.len(), pressing.len());
-        close_phase(packer.len(), false);
+        self.phases.push(pack_mixed(state, bodies, &mut packer, &by_colour[packed..]));
     }
 
     pub(super) fn prepare(
@@ -111,45 +86,60 @@ impl ContactSolver {
     ) {
         let all_seats = &mut self.schedule.batches[..];
         let batches = self.batches.reach(all_seats.len());
-        for phase in self.phases.iter().filter(|phase| phase.start < phase.end) {
+        for phase in self.phases.iter().filter(|phase| !phase.range().is_empty()) {
             let part_len = phase.part_len(workers);
             let parts = batches[phase.range()].chunks_mut(part_len).zip(all_seats[phase.range()].chunks_mut(part_len));
             workers.each(parts.enumerate(), |(part, (batches, all_seats))| {
-                with_lanes!(kernels, simd => {
-                                    let mut rows = ContactRows::zeroed();
-                                    for (batch, seats) in batches.iter_mut().zip(all_seats) {
-                                        if phase.is_one_colour == 1 {
-                                            take_seats(state, bodies, seats, bodies.spare_row(part), &mut rows);
-                                        } else {
-                                            for lane in 0..seats.filled() {
-                let (contact, reads) = (ContactSlot(seats.owners[lane]), [seats.read[0][lane], seats.read[1][lane]]);
-                gather_row(state, bodies, contact, reads, &mut rows, lane);
+                let mut rows = ContactRows::zeroed();
+                for (batch, seats) in batches.iter_mut().zip(all_seats) {
+                    if phase.is_one_colour.get() {
+                        take_seats(state, bodies, seats, bodies.spare_row(part), &mut rows);
+                    } else {
+                        gather_seated(state, bodies, seats, &mut rows);
+                    }
+                    (seats.filled()..LANES).for_each(|lane| rows.clear(lane));
+                    with_lanes!(kernels, simd => batch.prepare(simd, &rows, seats, &bodies.velocities, timing));
                 }
-                                        }
-                                        (seats.filled()..LANES).for_each(|lane| rows.clear(lane));
-                                        batch.prepare(simd, &rows, seats, &bodies.velocities, timing);
-                                    }
-                                })
             });
+        }
+        if cfg!(debug_assertions) {
+            assert_disjoint(&self.phases, all_seats, bodies.velocities.len(), workers, &mut self.writers);
         }
     }
 
+    /// `workers` must be those that the batches were prepared for.
+    #[allow(unsafe_code, reason = "the colouring is what lets threads share the velocities")]
+    fn run(&mut self, velocities: &mut [Quad], workers: Workers, pass: Pass) {
+        // SAFETY: the three passes below reach the velocities only through their seats. Only a phase of one colour
+        // is split, and no two contacts of a colour share a dynamic body: `colours::assign` keeps that so, and
+        // loading a snapshot checks it. What would go to any other body goes to a spare row of the part's own.
+        unsafe { solve_in_order(&self.phases, &mut self.batches, &self.schedule.batches, velocities, workers, pass) }
+    }
+
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels, workers: Workers) {
-        each_batch!(self, bodies, kernels, workers, |simd, batch, seats, rows| batch.warm_start(simd, seats, rows));
+        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
+            with_lanes!(kernels, simd => for (batch, seats) in batches.iter().zip(all_seats) {
+                batch.warm_start(simd, seats, velocities);
+            })
+        });
     }
 
     pub(super) fn push(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
         let softness = softness(timing);
-        each_batch!(self, bodies, kernels, workers, |simd, batch, seats, rows| {
-            batch.solve::<_, true>(simd, seats, rows, softness, timing.inverse_h)
+        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
+            with_lanes!(kernels, simd => for (batch, seats) in batches.iter_mut().zip(all_seats) {
+                batch.solve::<_, true>(simd, seats, velocities, softness, timing.inverse_h);
+            })
         });
     }
 
     pub(super) fn relax(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
         let (travel, rigid) = (&bodies.travel[..], ContactSoftness { normal: Softness::RIGID, stiff: Softness::RIGID });
-        each_batch!(self, bodies, kernels, workers, |simd, batch, seats, rows| {
-            batch.measure(simd, seats, travel);
-            batch.solve::<_, false>(simd, seats, rows, rigid, timing.inverse_h)
+        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
+            with_lanes!(kernels, simd => for (batch, seats) in batches.iter_mut().zip(all_seats) {
+                batch.measure(simd, seats, travel);
+                batch.solve::<_, false>(simd, seats, velocities, rigid, timing.inverse_h);
+            })
         });
     }
 
@@ -181,6 +171,27 @@ fn softness(Timing { h, .. }: Timing) -> ContactSoftness {
 fn seats_of(state: &State, bodies: &SolverBodies, contact: ContactSlot) -> [Seat; 2] {
     let (link, plane) = (&state.contacts.links[contact], usize::from(state.contacts.rows[contact].plane_on_b.get()));
     each_side!(side => bodies.seat(&state.bodies, link.bodies[side ^ plane], link.dynamic[side ^ plane].get()))
+}
+
+/// Seats contacts of any colours, each in the earliest batch that it may join.
+fn pack_mixed(state: &State, bodies: &SolverBodies, packer: &mut Packer, contacts: &[ContactSlot]) -> Phase {
+    let start = packer.len();
+    for &contact in contacts {
+        let seats = seats_of(state, bodies, contact);
+        if seats[0].is_movable() || seats[1].is_movable() {
+            packer.place(0, contact.0, seats);
+        }
+    }
+    Phase::new(start..packer.len(), false)
+}
+
+/// Gathers the contacts that [`pack_mixed`] has seated in a batch.
+#[inline(always)]
+fn gather_seated(state: &State, bodies: &SolverBodies, seats: &Seats, rows: &mut ContactRows) {
+    for lane in 0..seats.filled() {
+        let reads = [seats.read[0][lane], seats.read[1][lane]];
+        gather_row(state, bodies, ContactSlot(seats.owners[lane]), reads, rows, lane);
+    }
 }
 
 /// Seats and gathers the contacts that have reserved a batch. Writes that would go nowhere go to `spare`.

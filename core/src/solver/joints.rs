@@ -12,7 +12,9 @@ use super::joint_builder::{Batches, Builder};
 use super::joint_kernels::Kernel;
 use super::schedule::Schedule;
 use crate::error::Error;
-use crate::joint_kinds::{self, JointRef};
+use crate::joint_kinds::{
+    JointRef, {self},
+};
 use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ, MAX_STORED_IMPULSE};
 use crate::math::{Kernels, Softness, each_side, saturate, saturate_axes, with_lanes};
 use crate::state::{Capacities, Colour, State};

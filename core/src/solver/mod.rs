@@ -57,7 +57,7 @@ impl Solver {
     ) {
         self.bodies.load(state, timing, workers);
         self.joints.prepare(state, &self.bodies, joints, timing, kernels);
-        self.contacts.order(state, &self.bodies, contacts, report);
+        self.contacts.order(state, &self.bodies, contacts, workers.thresholds, report);
         self.contacts.prepare(state, &self.bodies, timing, kernels, workers);
         report.constraints += joints.len() as u32;
     }

@@ -6,23 +6,29 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::contact_kernel::ContactBatch;
+use super::schedule::Seats;
 use crate::math::lanes::Quad;
+use crate::store::{Flag, Padding, ScratchList};
 use crate::threads::Workers;
-
-/// A thread is worth calling on for this many batches.
-const LEAST_BATCHES: usize = 24;
 
 /// A run of batches.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Phase {
-    pub start: u32,
-    pub end: u32,
-    /// One if its constraints are all of one colour, and so share no dynamic body. Else zero.
-    pub is_one_colour: u32,
+    start: u32,
+    end: u32,
+    /// Whether its contacts are all of one colour, and so share no dynamic body.
+    pub is_one_colour: Flag,
+    padding: Padding<3>,
 }
 
 impl Phase {
+    pub(super) fn new(batches: Range<usize>, is_one_colour: bool) -> Self {
+        let (start, end) = (batches.start as u32, batches.end as u32);
+        Self { start, end, is_one_colour: is_one_colour.into(), ..Self::zeroed() }
+    }
+
     pub(super) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -31,16 +37,21 @@ impl Phase {
     #[inline]
     pub(super) fn part_len(self, workers: Workers) -> usize {
         let len = self.range().len();
-        if self.is_one_colour == 1 { workers.part_len(len, LEAST_BATCHES) } else { len.max(1) }
+        if self.is_one_colour.get() { workers.part_len(len, workers.thresholds.batches) } else { len.max(1) }
+    }
+
+    fn is_split(self, workers: Workers) -> bool {
+        self.part_len(workers) < self.range().len()
     }
 }
+
+/// One pass of the solver over a run of batches, with their seats and the velocities of all bodies.
+pub(super) type Pass<'a> = &'a (dyn Fn(&mut [ContactBatch], &[Seats], &[Cell<Quad>]) + Sync);
 
 #[derive(Clone, Copy)]
 struct SharedRows<'a>(&'a [Cell<Quad>]);
 
-// SAFETY: only `solve_in_order` shares it, between the parts of one colour. A part writes to the rows of its own
-// dynamic bodies, which no other constraint of that colour has, and to a spare row that is its alone. The other
-// rows that it reads are those of bodies that no constraint moves.
+// SAFETY: only `solve_in_order` shares it, and its caller vouches that no two threads race on a row.
 unsafe impl Sync for SharedRows<'_> {}
 
 impl<'a> SharedRows<'a> {
@@ -49,25 +60,55 @@ impl<'a> SharedRows<'a> {
     }
 }
 
-/// Gives `pass` each run of batches in turn, with the index of its first and the velocities. It must touch only
-/// the rows that those batches' seats name.
-#[inline]
-pub(super) fn solve_in_order<Batch: Send>(
+/// Gives `pass` each run of batches in turn. The parts of a phase that is split run at the same time.
+///
+/// # Safety
+/// `pass` must read only the velocities that its seats read, and write only those that they write. Within a phase
+/// that `workers` split, no part's seats may write a row that another's read or write: see [`assert_disjoint`].
+pub(super) unsafe fn solve_in_order(
     phases: &[Phase],
-    batches: &mut [Batch],
+    batches: &mut [ContactBatch],
+    seats: &[Seats],
     velocities: &mut [Quad],
     workers: Workers,
-    pass: impl Fn(usize, &mut [Batch], &[Cell<Quad>]) + Sync,
+    pass: Pass,
 ) {
     let rows = SharedRows(Cell::from_mut(velocities).as_slice_of_cells());
     // Everything between two phases that are split is one run.
     let mut done = 0;
-    for phase in phases.iter().filter(|phase| phase.part_len(workers) < phase.range().len()) {
+    for phase in phases.iter().filter(|phase| phase.is_split(workers)) {
         let (Range { start, end }, part_len) = (phase.range(), phase.part_len(workers));
-        pass(done, &mut batches[done..start], rows.get());
-        let parts = batches[start..end].chunks_mut(part_len).enumerate();
-        workers.each(parts, |(part, batches)| pass(start + part * part_len, batches, rows.get()));
+        pass(&mut batches[done..start], &seats[done..start], rows.get());
+        let parts = batches[start..end].chunks_mut(part_len).zip(seats[start..end].chunks(part_len));
+        workers.each(parts, |(batches, seats)| pass(batches, seats, rows.get()));
         done = end;
     }
-    pass(done, &mut batches[done..], rows.get());
+    pass(&mut batches[done..seats.len()], &seats[done..], rows.get());
+}
+
+/// Panics unless the seats keep what [`solve_in_order`] asks of them. `writers` is working memory.
+pub(super) fn assert_disjoint(
+    phases: &[Phase],
+    seats: &[Seats],
+    row_count: usize,
+    workers: Workers,
+    writers: &mut ScratchList<u8>,
+) {
+    const NOBODY: u8 = u8::MAX;
+    for phase in phases.iter().filter(|phase| phase.is_split(workers)) {
+        writers.reset(row_count, NOBODY);
+        let parts = seats[phase.range()].chunks(phase.part_len(workers));
+        for (part, batches) in (0..).zip(parts.clone()) {
+            for seats in batches {
+                seats.write.as_flattened().iter().for_each(|row| writers[row.get()] = part);
+            }
+        }
+        for (part, batches) in (0..).zip(parts) {
+            for seats in batches {
+                for row in seats.write.as_flattened().iter().chain(seats.read.as_flattened()) {
+                    assert!([NOBODY, part].contains(&writers[row.get()]), "two threads would race on {row:?}");
+                }
+            }
+        }
+    }
 }

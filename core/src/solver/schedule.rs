@@ -4,12 +4,14 @@
 //! body thus meets its constraints in the order in which they were offered, and the result equals
 //! that of solving them one by one, however they fall into lanes. Thin colours share batches.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::bodies::{BodyIndex, Seat};
 use super::spatial::{Row, Spatial};
 use crate::error::Error;
-use crate::math::lanes::{LANES, Simd};
+use crate::math::lanes::{LANES, Simd, each_lane};
 use crate::store::{ScratchList, scratch};
 
 /// Older batches are left with their gaps, which keeps the search short.
@@ -116,11 +118,16 @@ impl Packer<'_> {
         self.batches.len()
     }
 
-    /// Adds batches for constraints that share no dynamic body, to be seated later. Whatever is placed after
-    /// them follows them.
-    pub(super) fn reserve(&mut self, batches: &[[u32; LANES]]) {
-        self.batches.extend(batches.iter().map(|&owners| Seats { owners, ..Seats::zeroed() }));
+    /// Adds a batch for every `batch_len` of `owners`, which share no dynamic body and are to be seated later.
+    /// Whatever is placed after them follows them.
+    pub(super) fn reserve(&mut self, owners: &[u32], batch_len: usize) -> Range<usize> {
+        let start = self.batches.len();
+        for owners in owners.chunks_exact(batch_len) {
+            let owners = each_lane!(lane => owners.get(lane).copied().unwrap_or(0));
+            self.batches.push(Seats { owners, ..Seats::zeroed() });
+        }
         self.first_open = self.batches.len();
+        start..self.first_open
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::Thresholds;
 use crate::math::with_default_float_mode;
 
 /// The most threads that a step uses.
@@ -26,11 +27,12 @@ pub(crate) struct Workers<'a> {
     executor: Option<&'a dyn Executor>,
     /// Asked once, so that every loop of the step is split alike.
     count: usize,
+    pub thresholds: &'a Thresholds,
 }
 
 impl<'a> Workers<'a> {
-    pub(crate) fn new(executor: Option<&'a dyn Executor>) -> Self {
-        Self { executor, count: executor.map_or(1, |executor| executor.workers().clamp(1, MAX_WORKERS)) }
+    pub(crate) fn new(executor: Option<&'a dyn Executor>, thresholds: &'a Thresholds) -> Self {
+        Self { executor, thresholds, count: executor.map_or(1, |executor| executor.workers().clamp(1, MAX_WORKERS)) }
     }
 
     pub(crate) fn count(self) -> usize {

@@ -3,8 +3,10 @@
 mod executor;
 #[cfg(feature = "parallel")]
 mod thread_pool;
+mod thresholds;
 
 pub use executor::Executor;
 pub(crate) use executor::{MAX_WORKERS, Workers};
 #[cfg(feature = "parallel")]
 pub use thread_pool::ThreadPool;
+pub(crate) use thresholds::Thresholds;

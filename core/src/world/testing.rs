@@ -80,6 +80,11 @@ pub fn poison_scratch(world: &mut World) {
     world.simulation.stepper.poison();
 }
 
+/// Has every step divide its work among the executor's threads, however little there is.
+pub fn lower_thread_thresholds(world: &mut World) {
+    world.simulation.thresholds = crate::threads::Thresholds::LOWEST;
+}
+
 /// One field of one row of primary state.
 #[derive(Clone, Debug)]
 pub struct FieldSite {
