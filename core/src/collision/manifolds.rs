@@ -8,9 +8,8 @@ use crate::geometry;
 use crate::geometry::manifold::{
     Proximity, SharpCorners, Touch, {self},
 };
-use crate::math::lanes::Simd;
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Pose, each_side, max, min};
+use crate::math::{Kernels, Pose, each_side, max, min};
 use crate::state::{Contact, ContactImpulse, ContactLink, Passage, State};
 use crate::types::ContactSlot;
 
@@ -24,7 +23,7 @@ const SAME_NORMAL_COS: f32 = 0.9;
 
 /// Collides a contact's shapes with the follower at `pose`. Returns whether they touch.
 #[inline(always)]
-pub(super) fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) -> bool {
+pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) -> bool {
     let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
     let follower = usize::from(link.follower_is_b.get());
     let (first, second) =
@@ -32,16 +31,10 @@ pub(super) fn refresh<S: Simd>(simd: S, state: &mut State, contact: ContactSlot,
     let corners = if link.sensor.get() { SharpCorners::Measure } else { SharpCorners::Ignore };
     let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), pose, ..before };
     let mut proximity = if first.is_one_sided() {
-        geometry::link::collide(
-            simd,
-            first,
-            &state.shapes.geometry[before.shapes[1 - follower]].points,
-            second,
-            pose,
-            corners,
-        )
+        let points = &state.shapes.geometry[before.shapes[1 - follower]].points;
+        geometry::link::collide(kernels, first, points, second, pose, corners)
     } else {
-        manifold::collide(simd, first, second, pose, corners)
+        manifold::collide(kernels, first, second, pose, corners)
     };
     let (thickness, is_link) = (first.thickness + second.thickness, first.is_one_sided());
     // A verdict that rests on more than the two shapes' poses is reached afresh in every step.

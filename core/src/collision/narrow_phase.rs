@@ -7,8 +7,7 @@
 use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
-use crate::math::lanes::Simd;
-use crate::math::{Kernels, Pose, each_side, with_lanes};
+use crate::math::{Kernels, Pose, each_side};
 use crate::state::{Capacities, Colour, ContactLink, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::Workers;
@@ -59,11 +58,9 @@ impl NarrowPhase {
 
         let mut any_woken = false;
         loop {
-            with_lanes!(kernels, simd => {
-                for index in 0..self.work.len() {
-                    self.visit(simd, state, self.work[index], self.poses[index], dt);
-                }
-            });
+            for index in 0..self.work.len() {
+                self.visit(kernels, state, self.work[index], self.poses[index], dt);
+            }
             self.work.clear();
             if !self.flood.spread(state, &mut self.work) {
                 break;
@@ -118,7 +115,7 @@ impl NarrowPhase {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) {
+    fn visit(&mut self, kernels: Kernels, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) {
         let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
         let awake = [state.bodies.awake.contains(link.bodies[0]), state.bodies.awake.contains(link.bodies[1])];
         if !(awake[0] | awake[1] | before.outdated.get()) {
@@ -127,7 +124,7 @@ impl NarrowPhase {
 
         let mut touching = before.is_touching();
         if drift(before.pose, pose, link.reach) >= before.slack {
-            touching = refresh(simd, state, contact, pose, dt);
+            touching = refresh(kernels, state, contact, pose, dt);
             if touching && !before.is_touching() {
                 self.begun.push(contact);
             } else if !touching && before.is_touching() {

@@ -1,13 +1,13 @@
 //! How a chain's link, which is solid on one side only, shares its corners with its neighbours.
 
+use fearless_simd::Fallback;
 use glam::Vec2;
 
 use super::Convex;
 use super::manifold::{
     Proximity, SharpCorners, {self},
 };
-use crate::math::Pose;
-use crate::math::lanes::Simd;
+use crate::math::{Kernels, Pose};
 
 /// The sine of the least angle that counts as a lean or a turn.
 const STRAIGHT: f32 = 0.01;
@@ -44,9 +44,8 @@ pub(crate) fn judge(points: &[Vec2], normal: Vec2) -> Verdict {
 }
 
 /// [`manifold::collide`] for a link and another shape.
-#[inline(always)]
-pub(crate) fn collide<S: Simd>(
-    simd: S,
+pub(crate) fn collide(
+    kernels: Kernels,
     link: &Convex,
     points: &[Vec2],
     other: &Convex,
@@ -58,14 +57,14 @@ pub(crate) fn collide<S: Simd>(
     if link.normal(0).dot(pose.apply(other.middle()) - link.vertex(0)) < 0.0 {
         return IGNORED;
     }
-    let proximity = manifold::collide(simd, link, other, pose, corners);
+    let proximity = manifold::collide(kernels, link, other, pose, corners);
     // A sensor only asks whether they overlap.
     let (Proximity::Touching(touch), SharpCorners::Ignore) = (proximity, corners) else { return proximity };
     match judge(points, if touch.flipped { -pose.rotation.apply(touch.manifold.normal) } else { touch.manifold.normal })
     {
         Verdict::Keep => proximity,
         Verdict::Straighten if other.count() > 1 => {
-            manifold::clip(simd, link, 0, other, pose).map_or(IGNORED, Proximity::Touching)
+            manifold::clip(Fallback::new(), link, 0, other, pose).map_or(IGNORED, Proximity::Touching)
         }
         Verdict::Straighten | Verdict::Drop => IGNORED,
     }

@@ -12,7 +12,7 @@ use crate::math::lanes::{
     LANES, Select, Simd, SimdBase, SimdFrom, Wide, Wide2, each_lane, {self},
 };
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Pose, each_side, max, min};
+use crate::math::{Kernels, Pose, each_side, max, min, with_lanes};
 
 /// Differences in distance below this do not justify a change of feature (m).
 const TIE: f32 = 0.1 * LINEAR_SLOP;
@@ -64,14 +64,19 @@ pub(crate) enum SharpCorners {
 
 /// Collides `first` with `second`, whose frame is `pose` in that of `first`. If only one of them
 /// is a circle, it must be `second`.
-#[inline(always)]
-pub(crate) fn collide<S: Simd>(
-    simd: S,
+#[inline(never)]
+pub(crate) fn collide(
+    kernels: Kernels,
     first: &Convex,
     second: &Convex,
     pose: Pose,
     corners: SharpCorners,
 ) -> Proximity {
+    with_lanes!(kernels, simd => collide_wide(simd, first, second, pose, corners))
+}
+
+#[inline(always)]
+fn collide_wide<S: Simd>(simd: S, first: &Convex, second: &Convex, pose: Pose, corners: SharpCorners) -> Proximity {
     if second.count() == 1 {
         return collide_circle(simd, first, second, pose);
     }
@@ -261,7 +266,6 @@ fn nearest_to_vertices<S: Simd>(simd: S, outline: &Convex, other: &Convex, pose:
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::Fallback;
 
     use super::*;
     use crate::geometry::{Capsule, Circle, Geometry, Polygon};
@@ -270,7 +274,7 @@ mod tests {
     fn between(first: impl Into<Geometry>, second: impl Into<Geometry>, at: Vec2, angle: f32) -> Proximity {
         let pose = Pose { translation: at, rotation: Rot::from_angle(angle) };
         let (first, second) = (Convex::new(&first.into()), Convex::new(&second.into()));
-        collide(Fallback::new(), &first, &second, pose, SharpCorners::Measure)
+        collide(Kernels::best(), &first, &second, pose, SharpCorners::Measure)
     }
 
     #[test]
@@ -322,7 +326,7 @@ mod tests {
             let translation = Vec2::new(random.between(-1.2, 1.2), random.between(-1.0, 1.0));
             let pose = Pose { translation, rotation: Rot::from_angle(random.between(0.0, 6.3)) };
             let expected = separation_by_search(&first, &second, pose);
-            match collide(Fallback::new(), &first, &second, pose, SharpCorners::Measure) {
+            match collide(Kernels::best(), &first, &second, pose, SharpCorners::Measure) {
                 Proximity::Apart(gap) => assert!(expected > 0.015 && gap <= expected + 2e-3, "{gap} vs {expected}"),
                 // In deep overlap, clipping may cut the deepest point off.
                 Proximity::Touching(touch) if expected < -0.02 => assert!(touch.separation < 0.0),
