@@ -2,7 +2,7 @@
 
 use super::pairs;
 use crate::error::Error;
-use crate::math::Kernels;
+use crate::math::{Kernels, sort};
 use crate::state::{Capacities, State};
 use crate::store::{Key, ScratchList, scratch};
 use crate::types::{ContactSlot, ShapeSlot};
@@ -60,7 +60,7 @@ impl BroadPhase {
             });
 
             // The tree's order is derived, so it must not decide who gets which slot.
-            self.candidates.sort_unstable();
+            sort::numbers(&mut self.candidates);
             let mut complete = true;
             for &other in self.candidates.iter() {
                 if pairs::create(state, shape, other).is_none() {

@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::touches;
-use crate::math::min;
 use crate::math::tuning::CRUSH_DEPTH;
+use crate::math::{min, sort};
 use crate::state::State;
 use crate::types::{BodyKind, BodySlot, Crush, ShapeId};
 
@@ -49,7 +49,7 @@ pub(crate) fn of_body(state: &State, body: BodySlot) -> Option<Crush> {
         };
         (state.contacts.rows[end.slot].shapes, jaw)
     }));
-    jaws.sort_unstable_by_key(|&(pair, _)| pair);
+    sort::in_place(&mut jaws, |a, b| a.0.cmp(&b.0));
     let ([by, against], depth) = deepest(&Vec::from_iter(jaws.into_iter().map(|(_, jaw)| jaw)))?;
     Some(Crush { body: state.bodies.pool.id(body), by, against, depth })
 }

@@ -75,7 +75,7 @@ impl NarrowPhase {
         }
         self.keep_joints_to_solve(state);
         state.events.begins.clear();
-        self.begun.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
+        state.contacts.sort_by_pair(&mut self.begun);
         self.begun.iter().for_each(|&contact| touches::begin(state, contact));
         touches::publish_ends(state);
         let visited = &self.pressing[self.colours.len()..];

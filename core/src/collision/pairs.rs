@@ -101,7 +101,7 @@ pub(crate) fn destroy_where(state: &mut State, shape: ShapeSlot, doomed: impl Fn
         }
     });
     // The order of a shape's list is derived, so it must not show in the queue.
-    state.events.queued_ends.sort_from(queued, PairRow::order);
+    PairRow::sort(state.events.queued_ends.unsorted_from(queued));
 }
 
 /// Ends the pairs that a shape may no longer have, and has the next step look for new ones.
@@ -123,7 +123,7 @@ pub(crate) fn relink(state: &mut State, shape: ShapeSlot) {
 /// Takes up a change of a body's kind, which changes where its contacts need colours.
 pub(crate) fn recolour(state: &mut State, body: BodySlot) {
     let mut pressing: Vec<_> = state.contacts.pressing_of_body.of(body).map(|end| end.slot).collect();
-    pressing.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
+    state.contacts.sort_by_pair(&mut pressing);
     pressing.iter().for_each(|&contact| colours::release(&mut state.contacts, contact));
     state.for_each_shape(body, relink);
     pressing.iter().for_each(|&contact| colours::assign(&mut state.contacts, contact));

@@ -5,9 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use super::sweeps::{is_fast, path_of, sweep_of};
 use super::{pairs, touches};
 use crate::error::Error;
-use crate::math::{Aabb, Kernels, max};
+use crate::math::{Aabb, Kernels, max, sort};
 use crate::solver::SolverBodies;
-use crate::state::{BeginRow, Capacities, State};
+use crate::state::{Capacities, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::ShapeSlot;
 
@@ -59,7 +59,7 @@ impl SensorSweeper {
             touches::begin(state, contact);
         }
         if state.events.begins.as_slice().len() > begun {
-            state.events.begins.sort_from(0, |begin: &BeginRow| begin.pair.order());
+            sort::in_place(state.events.begins.unsorted_from(0), |a, b| a.pair.order().cmp(&b.pair.order()));
         }
         dropped
     }
@@ -76,7 +76,7 @@ impl SensorSweeper {
                 padding: 0,
             }));
         }
-        self.movers.sort_unstable_by(|a, b| a.path.min.x.total_cmp(&b.path.min.x));
+        sort::in_place(&mut self.movers, |a, b| a.path.min.x.total_cmp(&b.path.min.x));
     }
 
     /// Lists the pairs that meet and do not overlap already, in ascending order.
@@ -97,7 +97,7 @@ impl SensorSweeper {
             let pairs = watched.map(|&other| [shape.min(other), shape.max(other)]);
             self.hits.extend(pairs.filter(|&[a, b]| pairs::may_pair(state, a, b)));
         }
-        self.hits.sort_unstable();
+        sort::in_place(&mut self.hits, Ord::cmp);
         self.hits.dedup();
         self.hits.retain(|&pair| {
             let origin = state.bodies.motion[state.shapes.rows[pair[0]].body].position;

@@ -10,7 +10,7 @@ use super::time_of_impact::{Halt, Sweep};
 use super::{one_way, pairs};
 use crate::error::Error;
 use crate::math::tuning::LINEAR_SLOP;
-use crate::math::{Aabb, Kernels, Position, max, min, with_lanes};
+use crate::math::{Aabb, Kernels, Position, max, min, sort, with_lanes};
 use crate::solver::SolverBodies;
 use crate::state::{Capacities, State};
 use crate::store::{Bounds, ScratchList, scratch};
@@ -76,7 +76,7 @@ impl Sweeper {
         // Bullets meet the others on the paths that walls have left them.
         let is_bullet = |fast: &Fast| state.bodies.rows[fast.body].is_bullet();
         if self.fast.iter().any(is_bullet) {
-            self.fast.sort_unstable_by(|a, b| a.path.min.x.total_cmp(&b.path.min.x));
+            sort::in_place(&mut self.fast, |a, b| a.path.min.x.total_cmp(&b.path.min.x));
             let longest = self.fast.iter().map(|fast| fast.path.max.x - fast.path.min.x).fold(0.0, max);
             for bullet in self.fast.iter().filter(|fast| is_bullet(fast)) {
                 self.candidates.clear();
@@ -107,7 +107,7 @@ impl Sweeper {
 
     /// Stops each body at the earliest of its shapes' stops.
     fn apply_stops(&mut self, bodies: &mut SolverBodies) {
-        self.stops.sort_unstable_by_key(Stop::order);
+        sort::in_place(&mut self.stops, |a, b| a.order().cmp(&b.order()));
         self.stops.dedup_by_key(|stop| stop.body);
         for stop in self.stops.drain(..) {
             bodies.cut_short(stop.body, stop.time, stop.push);

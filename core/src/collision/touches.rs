@@ -49,7 +49,7 @@ pub(crate) fn publish_ends(state: &mut State) {
     let events = &mut state.events;
     events.ends.clear();
     events.queued_ends.as_slice().iter().for_each(|&pair| events.ends.push(pair));
-    events.ends.sort_from(0, PairRow::order);
+    PairRow::sort(events.ends.unsorted_from(0));
     events.queued_ends.clear();
 }
 

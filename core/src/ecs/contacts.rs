@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::paged_map::{MapKey, PagedMap};
 use super::shapes::Owners;
 use super::{ActiveContacts, Collider, ColliderShape, ContactPair, Entity};
+use crate::math::sort;
 use crate::{Filter, ShapeId, World, hash64};
 
 /// What a [`ContactEvent`] reports.
@@ -237,7 +238,8 @@ impl Contacts {
 
     fn report(&mut self, mut changes: Vec<(PairKey, Change)>) -> Vec<ContactEvent> {
         let is_adopting = std::mem::take(&mut self.is_adopting);
-        changes.sort_by_key(|&(key, change)| (matches!(change, Change::Began(_)), key));
+        let order = |&(key, change): &(PairKey, Change)| (matches!(change, Change::Began(_)), key);
+        sort::stable(&mut changes, |a, b| order(a).cmp(&order(b)));
         let event = |(key, change): (PairKey, Change)| {
             let (pair, is_begin, touch) = match change {
                 Change::Parted if self.pairs.get(key)?.touches == 0 => (self.pairs.remove(key)?, false, None),

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::{Collider, Reconciler};
 use crate::error::require;
+use crate::math::sort;
 use crate::{
     Aabb, CastHit, Circle, Error, Geometry, QueryFilter, Shape, Transform, Vec2, World, with_default_float_mode,
 };
@@ -118,7 +119,7 @@ impl Reconciler {
             .into_iter()
             .filter(|&id| world.shape(id).is_ok_and(|shape| with_default_float_mode(|| meets(shape, aabb))));
         let mut colliders: Vec<_> = met.filter_map(|id| self.collider(id)).collect();
-        colliders.sort_unstable();
+        sort::stable(&mut colliders, Ord::cmp);
         colliders.dedup();
         Ok(colliders)
     }

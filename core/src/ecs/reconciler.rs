@@ -14,6 +14,7 @@ use super::{
     ActiveContacts, Collider, Config, ContactEvent, Entity, EntityError, FieldError, PhysicsBody2D, Transform2D,
     Velocity2D,
 };
+use crate::math::sort;
 use crate::{BodyId, Error, ShapeId, StepReport, World, with_default_float_mode};
 
 /// What happened in a tick.
@@ -138,7 +139,7 @@ impl Reconciler {
                     None => changed.push(now),
                 },
             );
-            changed.sort_unstable_by_key(|now| now.entity);
+            sort::stable(&mut changed, |a, b| a.entity.cmp(&b.entity));
             repeated
                 .extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));
             repeated.sort_unstable();
@@ -155,7 +156,7 @@ impl Reconciler {
             let mut errors = self.apply(world, &changed);
             let twice = |entity| EntityError { entity, problem: FieldError::invalid("id", "is given more than once") };
             errors.extend(repeated.into_iter().map(twice));
-            errors.sort_by_key(|error| error.entity);
+            sort::stable(&mut errors, |a, b| a.entity.cmp(&b.entity));
             errors
         })
     }

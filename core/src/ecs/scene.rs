@@ -11,6 +11,7 @@ use super::{
     Transform2D, Velocity2D,
 };
 use crate::limits::{MAX_CAPACITY, MAX_CONTACT_CAPACITY, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
+use crate::math::sort;
 use crate::{Error, World};
 
 /// Up to about 250 colliders can then all overlap each other.
@@ -177,7 +178,7 @@ impl Scene {
             return Err(at(place, FieldError::invalid("physics_singleton_tag", "is on another entity too")));
         }
         let mut places: Vec<_> = self.entities.iter().enumerate().map(|(place, entity)| (entity.id, place)).collect();
-        places.sort_unstable();
+        sort::stable(&mut places, Ord::cmp);
         if let Some(pair) = places.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(at(
                 pair[1].1,
@@ -196,7 +197,7 @@ impl Scene {
         if let Some(error) = reconciler.rebuild(&mut world, with_bodies, Some(&baseline)).into_iter().next() {
             return Err(at(places[places.partition_point(|&(id, _)| id < error.entity)].1, error.problem));
         }
-        self.entities.sort_by_key(|entity| entity.id);
+        sort::stable(&mut self.entities, |a, b| a.id.cmp(&b.id));
         Ok(SceneRun { world, reconciler, entities: self.entities })
     }
 }

@@ -1,6 +1,6 @@
 //! Explosions.
 
-use crate::math::{Aabb, Kernels, min, offset_between};
+use crate::math::{Aabb, Kernels, min, offset_between, sort};
 use crate::objects::bodies;
 use crate::query::overlaps::nearest_point;
 use crate::state::State;
@@ -9,7 +9,7 @@ use crate::types::ExplosionDef;
 pub(crate) fn explode(state: &mut State, def: &ExplosionDef, kernels: Kernels) {
     let (reach, mut shapes) = (def.radius + def.falloff, Vec::new());
     state.shapes.near(&Aabb::new(def.position, def.position).grown(reach), kernels, &mut shapes);
-    shapes.sort_unstable();
+    sort::numbers(&mut shapes);
     for &shape in shapes.iter() {
         let row = state.shapes.rows[shape];
         if row.sensor.get() || row.category & def.mask == 0 || !state.bodies.rows[row.body].is_dynamic() {

@@ -7,7 +7,7 @@ use super::neighbours::Grid;
 use super::{bonds, particles, pressure};
 use crate::error::Error;
 use crate::math::limits::MAX_SPEED;
-use crate::math::{Kernels, min, saturate_axes};
+use crate::math::{Kernels, min, saturate_axes, sort};
 use crate::state::{Capacities, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::{ParticleSlot, StepReport};
@@ -64,7 +64,7 @@ impl ParticleSolver {
                 self.expired.push(drop.slot);
             }
         }
-        self.expired.sort_unstable();
+        sort::numbers(&mut self.expired);
         self.expired.iter().for_each(|&particle| particles::destroy(&mut state.particles, particle));
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, require, require_at_most};
 use crate::math::domain::LOCAL;
 use crate::math::limits::{MAX_HULL_POINTS, MAX_POLYGON_VERTICES};
 use crate::math::tuning::LINEAR_SLOP;
-use crate::math::{max, with_default_float_mode};
+use crate::math::{max, sort, with_default_float_mode};
 
 /// Points closer than this become one (m).
 const WELD_DISTANCE: f32 = 4.0 * LINEAR_SLOP;
@@ -28,7 +28,7 @@ impl Polygon {
             // Adding zero makes the two zeros sort as one.
             let mut sorted: Vec<Vec2> = points.iter().map(|&point| point.into() + 0.0).collect();
             sorted.iter().try_for_each(|&point| LOCAL.check_axes("points", point))?;
-            sorted.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+            sort::in_place(&mut sorted, |a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
             let mut welded: Vec<Vec2> = Vec::new();
             for point in sorted {
                 if welded.iter().all(|kept| kept.distance(point) >= WELD_DISTANCE) {

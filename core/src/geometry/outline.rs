@@ -7,7 +7,7 @@ use crate::error::{Error, require, require_at_most};
 use crate::math::domain::LOCAL;
 use crate::math::limits::{MAX_OUTLINE_POINTS, MAX_POLYGON_VERTICES};
 use crate::math::tuning::LINEAR_SLOP;
-use crate::math::{min, with_default_float_mode};
+use crate::math::{min, sort, with_default_float_mode};
 
 /// A vertex this near the line through its neighbours is no corner (m).
 const FLAT: f64 = 1e-5;
@@ -125,7 +125,7 @@ fn merge_one(points: &[Vec2], pieces: &mut Vec<Piece>, slivers_only: bool) -> bo
 fn join(first: &Piece, second: &Piece) -> Option<Piece> {
     (first.iter().filter(|index| second.contains(index)).count() == 2).then(|| {
         let mut union = [first.as_slice(), second].concat();
-        union.sort_unstable();
+        sort::in_place(&mut union, Ord::cmp);
         union.dedup();
         union
     })

@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::Polygon;
 use crate::math::limits::MAX_POLYGON_VERTICES;
-use crate::math::{max, min};
+use crate::math::{max, min, sort};
 
 /// Lengths below this are rounding (m).
 const EPSILON: f64 = 1e-9;
@@ -81,7 +81,7 @@ pub(crate) fn convex_pieces(contours: &[Vec<DVec2>], limit: usize) -> Option<Vec
         let ends = contour.iter().zip(contour.iter().cycle().skip(1));
         edges.extend(ends.filter(|(a, b)| a.x != b.x).map(|(&a, &b)| if a.x < b.x { [a, b] } else { [b, a] }));
     }
-    edges.sort_by(|a, b| a[0].x.total_cmp(&b[0].x));
+    sort::stable(&mut edges, |a, b| a[0].x.total_cmp(&b[0].x));
     let mut stops = Vec::from_iter(edges.as_flattened().iter().map(|end| end.x + 0.0));
     for (place, &edge) in edges.iter().enumerate() {
         let overlapping = edges[place + 1..].iter().take_while(|other| other[0].x < edge[1].x);
@@ -90,7 +90,7 @@ pub(crate) fn convex_pieces(contours: &[Vec<DVec2>], limit: usize) -> Option<Vec
             return None;
         }
     }
-    stops.sort_by(f64::total_cmp);
+    sort::in_place(&mut stops, f64::total_cmp);
     stops.dedup();
 
     let (mut polygons, mut open, mut active, mut waiting) =
@@ -101,7 +101,7 @@ pub(crate) fn convex_pieces(contours: &[Vec<DVec2>], limit: usize) -> Option<Vec
         active.retain(|edge| edge[1].x > slab[0]);
         let across = |&edge: &Edge| Vec::from_iter(slab.iter().map(|&x| DVec2::new(x, height_at(edge, x))));
         let mut lines = Vec::from_iter(active.iter().map(across));
-        lines.sort_by(|a, b| (a[0].y + a[1].y).total_cmp(&(b[0].y + b[1].y)));
+        sort::stable(&mut lines, |a, b| (a[0].y + a[1].y).total_cmp(&(b[0].y + b[1].y)));
 
         // Both lists run upward, so each trapezoid has only one piece to look at.
         let mut earlier = std::mem::take(&mut open).into_iter().peekable();

@@ -11,6 +11,7 @@ mod random;
 mod rotation;
 mod scalar;
 mod softness;
+pub(crate) mod sort;
 mod transform;
 pub(crate) mod trig;
 pub(crate) mod tuning;

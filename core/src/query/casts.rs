@@ -5,7 +5,7 @@ use std::cell::Cell;
 use glam::{DVec2, Vec2};
 
 use super::{Probe, is_seen};
-use crate::math::{Aabb, max, min};
+use crate::math::{Aabb, max, min, sort};
 use crate::state::State;
 use crate::types::{CastHit, QueryFilter, ShapeSlot};
 
@@ -45,7 +45,7 @@ pub(crate) fn closest(state: &State, probe: &Probe, translation: Vec2, filter: Q
 pub(crate) fn all(state: &State, probe: &Probe, translation: Vec2, filter: QueryFilter) -> Vec<CastHit> {
     let mut hits = Vec::new();
     each_hit(state, probe, translation, filter, &Cell::new(1.0), |hit| hits.push(hit));
-    hits.sort_unstable_by(order);
+    sort::in_place(&mut hits, order);
     hits
 }
 

@@ -7,7 +7,7 @@ use crate::geometry::link::{
 };
 use crate::geometry::{Gap, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Aabb, Kernels, Position};
+use crate::math::{Aabb, Kernels, Position, sort};
 use crate::state::State;
 use crate::types::{MoverPlane, QueryFilter, ShapeSlot};
 
@@ -16,7 +16,7 @@ fn candidates(state: &State, aabb: Aabb, filter: QueryFilter, kernels: Kernels) 
     let mut shapes = Vec::new();
     state.shapes.near(&aabb, kernels, &mut shapes);
     shapes.retain(|&shape| is_seen(state, shape, filter));
-    shapes.sort_unstable();
+    sort::numbers(&mut shapes);
     shapes
 }
 

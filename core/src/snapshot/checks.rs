@@ -110,7 +110,7 @@ fn check_terrain(state: &State) -> Result<(), Error> {
     for (chunk, row) in terrain.chunks.occupied().filter(|(_, row)| row.body.index > 0) {
         let ensure = rules_for("chunk", chunk);
         ensure(state.bodies.pool.has_issued(row.body), "its body has never existed")?;
-        ensure(bodies.insert((row.body.index, row.body.generation)), "its body is another chunk's too")?;
+        ensure(bodies.insert([row.body.index, row.body.generation]), "its body is another chunk's too")?;
     }
     Ok(())
 }
@@ -198,9 +198,12 @@ pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
         let (ensure, row, link) =
             (rules_for("contact", contact), &state.contacts.rows[contact], &state.contacts.links[contact]);
         ensure(pairs::may_pair(state, row.shapes[0], row.shapes[1]), "its shapes may not pair")?;
-        ensure(pairs.insert(row.shapes), "its shapes have another contact")?;
+        ensure(pairs.insert([row.shapes[0].0, row.shapes[1].0]), "its shapes have another contact")?;
         for side in (0..2).filter(|&side| link.dynamic[side].get() && row.colour.bit() != 0) {
-            ensure(colours.insert((link.bodies[side], row.colour.0)), "its body has another contact of its colour")?;
+            ensure(
+                colours.insert([link.bodies[side].0, row.colour.0.into()]),
+                "its body has another contact of its colour",
+            )?;
         }
     }
     Ok(())

@@ -1,15 +1,14 @@
 //! Checks a live state against a fresh load of itself.
 
-use std::collections::BTreeSet;
-
 use fearless_simd::Fallback;
 
 use super::checks::rules_for;
 use super::load;
 use crate::error::Error;
+use crate::math::sort;
 use crate::state::State;
 use crate::store::{Bounds, Key, Tables, image};
-use crate::types::ShapeSlot;
+use crate::types::{ContactSlot, End, ShapeSlot};
 
 /// Checks the primary rows, and that the derived ones agree with those of a fresh load.
 pub(crate) fn validate(state: &State) -> Result<(), Error> {
@@ -31,10 +30,9 @@ fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
     for body in state.bodies.pool.iter() {
         let ensure = rules_for("body", body);
         let joints = |state: &State| state.joints.of_body.of(body).map(Key::index).collect::<Vec<_>>();
-        let contacts = |state: &State| state.contacts_of(body).map(Key::index).collect::<BTreeSet<_>>();
+        let contacts = |state: &State| in_order(&mut state.contacts_of(body));
         ensure(state.shapes.of_body.of(body).eq(fresh.shapes.of_body.of(body)), "its list of shapes is wrong")?;
-        let pressing =
-            |state: &State| state.contacts.pressing_of_body.of(body).map(Key::index).collect::<BTreeSet<_>>();
+        let pressing = |state: &State| in_order(&mut state.contacts.pressing_of_body.of(body));
         ensure(pressing(state) == pressing(fresh), "its list of touching contacts is wrong")?;
         ensure(joints(state) == joints(fresh), "its list of joints is wrong")?;
         ensure(contacts(state) == contacts(fresh), "its list of contacts is wrong")?;
@@ -59,9 +57,16 @@ fn check_trees(state: &State, fresh: &State, shape: ShapeSlot) -> Result<(), Err
         [&state.shapes.static_tree, &state.shapes.movable_tree].map(|tree| {
             let mut found = Vec::new();
             tree.overlaps(Fallback::new(), Bounds::around(&state.shapes.fat_boxes[shape]), &mut found);
-            found.sort_unstable();
+            sort::numbers(&mut found);
             found
         })
     };
     rules_for("shape", shape)(neighbours(state) == neighbours(fresh), "a tree does not hold its neighbours")
+}
+
+/// The members of a list whose own order is derived.
+fn in_order(ends: &mut dyn Iterator<Item = End<ContactSlot>>) -> Vec<u32> {
+    let mut ends = Vec::from_iter(ends.map(|end| end.index() as u32));
+    sort::numbers(&mut ends);
+    ends
 }

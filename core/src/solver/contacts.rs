@@ -55,7 +55,7 @@ impl ContactSolver {
         let by_colour = self.by_colour.reach(pressing.len());
         let ends = sort_by_colour(pressing, colours, by_colour);
         let overflow = ends[usize::from(Colour::OVERFLOW.0)];
-        by_colour[..overflow].sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
+        state.contacts.sort_by_pair(&mut by_colour[..overflow]);
         (report.constraints, report.overflow_constraints) = (pressing.len() as u32, overflow as u32);
 
         self.phases.clear();

@@ -172,6 +172,14 @@ impl Contacts {
         self.last_slot[()] = contact;
     }
 
+    /// Puts `contacts` in the order of their pairs, which unlike that of their slots is the same in every history.
+    pub(crate) fn sort_by_pair(&self, contacts: &mut [ContactSlot]) {
+        contacts.sort_unstable_by_key(|&contact| {
+            let [a, b] = self.rows[contact].shapes;
+            u64::from(a.0) << u32::BITS | u64::from(b.0)
+        });
+    }
+
     /// The live contacts, in ascending order of slot.
     pub(crate) fn iter(&self) -> impl Iterator<Item = ContactSlot> {
         self.rows.keys()

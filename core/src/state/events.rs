@@ -39,6 +39,10 @@ impl PairRow {
         let [a, b] = self.shapes;
         [a.index, b.index, a.generation, b.generation]
     }
+
+    pub(crate) fn sort(rows: &mut [Self]) {
+        rows.sort_unstable_by_key(Self::order);
+    }
 }
 
 tables! {

@@ -26,12 +26,10 @@ impl<R: Schema> List<R> {
         self.len[()] += 1;
     }
 
-    /// Sorts the rows from `start` on. No two may have the same key.
-    pub(crate) fn sort_from<Order: Ord>(&mut self, start: usize, key: impl Fn(&R) -> Order) {
+    /// The rows from `start` on, for sorting. A single row is left out, so that its page is not written.
+    pub(crate) fn unsorted_from(&mut self, start: usize) -> &mut [R] {
         let end = self.len[()] as usize;
-        if end > start + 1 {
-            self.rows.slice_mut(start..end).sort_unstable_by_key(key);
-        }
+        if end > start + 1 { self.rows.slice_mut(start..end) } else { &mut [] }
     }
 
     #[inline]

@@ -147,7 +147,7 @@ impl RawTable {
 
     #[inline(always)]
     pub(super) fn note_write(&mut self, page: usize) {
-        if self.marks.get_mut(page).is_none_or(|mark| *mark.get_mut() != WRITTEN) {
+        if *self.marks[page].get_mut() != WRITTEN {
             self.first_write(page);
         }
     }

@@ -9,6 +9,7 @@ use super::tree_node::{Bounds, Entry, Node, Place};
 use super::{Derived, Key, tables};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Simd};
+use crate::math::sort;
 
 /// Every node but the root has at least this many children, which bounds the node count.
 const MIN_CHILDREN: u32 = 3;
@@ -261,7 +262,7 @@ fn best_split(mut entries: [Entry; LANES + 1]) -> ([Entry; LANES + 1], usize) {
     let mut best = (f32::INFINITY, entries, LANES / 2);
     for axis in 0..2 {
         let middle = |entry: &Entry| entry.1.min[axis] + entry.1.max[axis];
-        entries.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)));
+        sort::in_place(&mut entries, |a, b| middle(a).total_cmp(&middle(b)));
         for cut in MIN_CHILDREN as usize..=entries.len() - MIN_CHILDREN as usize {
             let cost = union(&entries[..cut]).cost(probe) + union(&entries[cut..]).cost(probe);
             if cost < best.0 {

@@ -7,6 +7,7 @@
 use glam::{DVec2, IVec2};
 
 use crate::geometry::nearest_on_line;
+use crate::math::sort;
 
 /// A corner is dropped if the contour then passes closer to it than this (px). A staircase's corners
 /// all do, and a bump of one pixel does not.
@@ -69,7 +70,7 @@ fn straighten(corners: &[Corner], tolerance: f32) -> Vec<IVec2> {
     let mut pins = Vec::from_iter((0..corners.len()).filter(|&place| corners[place].is_pinned));
     let first = pins.first().copied().unwrap_or(0);
     pins.extend([first, first + corners.len()]);
-    pins.sort_unstable();
+    sort::in_place(&mut pins, Ord::cmp);
     pins.dedup();
 
     // The stretches still to do, the next one last.
@@ -91,7 +92,7 @@ fn straighten(corners: &[Corner], tolerance: f32) -> Vec<IVec2> {
 fn is_tangled(contours: &[Vec<IVec2>]) -> bool {
     let ends = contours.iter().flat_map(|contour| contour.iter().zip(contour.iter().cycle().skip(1)));
     let mut edges = Vec::from_iter(ends.map(|(a, b)| if (a.x, a.y) < (b.x, b.y) { [*a, *b] } else { [*b, *a] }));
-    edges.sort_unstable_by_key(|edge| edge[0].x);
+    sort::in_place(&mut edges, |a, b| a[0].x.cmp(&b[0].x));
     let side = |[a, b]: [IVec2; 2], point: IVec2| (b - a).perp_dot(point - a).signum();
     let is_on = |edge @ [a, b]: [IVec2; 2], point: IVec2| side(edge, point) == 0 && (a - point).dot(b - point) < 0;
     let straddles = |edge, [a, b]: [IVec2; 2]| side(edge, a) * side(edge, b) < 0;

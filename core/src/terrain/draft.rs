@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, IVec2};
 
-use crate::math::{clamp, max, min};
+use crate::math::{clamp, max, min, sort};
 use crate::state::{Strip, TILE, Terrain, TerrainLayout, Tile};
 use crate::types::{Brush, Grid, Stroke};
 
@@ -140,6 +140,6 @@ impl<'a> Draft<'a> {
 fn crossings(outline: &[DVec2], y: f64) -> Vec<f64> {
     let edges = outline.iter().zip(outline.iter().cycle().skip(1)).filter(|(a, b)| (a.y <= y) != (b.y <= y));
     let mut crossings = Vec::from_iter(edges.map(|(a, b)| a.x + (b.x - a.x) * ((y - a.y) / (b.y - a.y))));
-    crossings.sort_by(f64::total_cmp);
+    sort::in_place(&mut crossings, f64::total_cmp);
     crossings
 }

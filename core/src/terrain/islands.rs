@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use glam::IVec2;
 
 use super::draft::{Draft, Run, solid_bits};
+use crate::math::sort;
 use crate::state::{TILE, Terrain};
 use crate::types::Island;
 
@@ -126,8 +127,8 @@ impl<'a> Searches<'a> {
     fn into_islands(self) -> Vec<Vec<Run>> {
         let loose = self.searches.into_iter().filter(|search| !search.is_anchored && search.frontier.is_empty());
         let mut islands = Vec::from_iter(loose.map(|search| search.found).filter(|runs| !runs.is_empty()));
-        islands.iter_mut().for_each(|runs| runs.sort_unstable());
-        islands.sort_unstable_by_key(|runs| runs[0]);
+        islands.iter_mut().for_each(|runs| sort::in_place(runs, Ord::cmp));
+        sort::stable(&mut islands, |a, b| a[0].cmp(&b[0]));
         islands
     }
 }

@@ -49,7 +49,7 @@ impl World {
 
 pub(super) fn contacts_in_order(state: &State, mut contacts: Vec<ContactSlot>) -> impl Iterator<Item = ContactData> {
     contacts.retain(|&contact| state.contacts.is_pressing(contact));
-    contacts.sort_unstable_by_key(|&contact| state.contacts.rows[contact].shapes);
+    state.contacts.sort_by_pair(&mut contacts);
     contacts.into_iter().map(|contact| with_default_float_mode(|| touches::describe(state, contact)))
 }
 

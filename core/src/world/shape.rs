@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::{Body, Chain, Shape, ShapeMut};
 use crate::error::Error;
 use crate::geometry::{Geometry, ShapeKind};
-use crate::math::{Aabb, with_default_float_mode};
+use crate::math::{Aabb, sort, with_default_float_mode};
 use crate::types::{ChainSlot, Filter};
 use crate::{op, state};
 
@@ -116,7 +116,7 @@ impl<'world> Shape<'world> {
         let touching = contacts.of_shape.of(self.slot).filter(|end| contacts.rows[end.slot].is_touching());
         let mut visitors: Vec<_> = touching.map(|end| contacts.other_shape(end)).collect();
         visitors.retain(|&visitor| state.shapes.sees(self.slot, visitor));
-        visitors.sort_unstable();
+        sort::numbers(&mut visitors);
         visitors.into_iter().map(move |slot| Shape { state, slot })
     }
 }

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use super::{Terrain, World};
 use crate::error::Error;
 use crate::math::tuning::SPECULATIVE_DISTANCE;
-use crate::math::{Aabb, Position, Transform, with_default_float_mode};
+use crate::math::{Aabb, Position, Transform, sort, with_default_float_mode};
 use crate::op;
 use crate::types::{BodyId, BodyKind, Brush, ChunkId, Contours, Grid, QueryFilter, TerrainEdit, TerrainMaterial};
 
@@ -163,7 +163,7 @@ impl TerrainMut<'_> {
                 spin: body.angular_velocity(),
                 is_awake: body.is_awake(),
             }));
-        captured.sort_by_key(|captured| captured.body);
+        sort::stable(&mut captured, |a, b| a.body.cmp(&b.body));
         captured.dedup_by_key(|captured| captured.body);
         Ok(captured)
     }
