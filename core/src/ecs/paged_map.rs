@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::math::sort;
-
 const PAGE_SLOTS: usize = 8;
 const BOOK_PAGES: usize = 64;
 const BOOK_SLOTS: usize = PAGE_SLOTS * BOOK_PAGES;
@@ -141,7 +139,7 @@ impl<K: MapKey, V: Copy> PagedMap<K, V> {
     pub(super) fn sorted(&self) -> Vec<(K, &V)> {
         let mut entries = Vec::with_capacity(self.len);
         self.iter().for_each(|(_, key, value)| entries.push((key, value)));
-        sort::stable(&mut entries, |a, b| a.0.cmp(&b.0));
+        entries.sort_unstable_by_key(|&(key, _)| key);
         entries
     }
 }

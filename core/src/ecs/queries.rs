@@ -45,7 +45,10 @@ impl Reconciler {
         end: impl Into<DVec2>,
         filter: Option<QueryFilter>,
     ) -> Result<Option<Hit>, Error> {
-        let (origin, end, filter) = (origin.into(), end.into(), or_everything(filter));
+        self.ray_hit(world, origin.into(), end.into(), or_everything(filter))
+    }
+
+    fn ray_hit(&self, world: &World, origin: DVec2, end: DVec2, filter: QueryFilter) -> Result<Option<Hit>, Error> {
         require(origin.is_finite() && end.is_finite(), "origin and end", "must be finite")?;
         with_default_float_mode(|| match (end - origin).as_vec2() {
             Vec2::ZERO => Ok(None),
@@ -66,7 +69,17 @@ impl Reconciler {
         max_fraction: f64,
         filter: Option<QueryFilter>,
     ) -> Result<Option<Hit>, Error> {
-        let (start, end, filter) = (start.into(), end.into(), or_everything(filter));
+        self.circle_hit(world, [start.into(), end.into()], radius, max_fraction, or_everything(filter))
+    }
+
+    fn circle_hit(
+        &self,
+        world: &World,
+        [start, end]: [DVec2; 2],
+        radius: f64,
+        max_fraction: f64,
+        filter: QueryFilter,
+    ) -> Result<Option<Hit>, Error> {
         require(start.is_finite() && end.is_finite(), "start and end", "must be finite")?;
         require(radius.is_finite() && max_fraction.is_finite(), "radius and max_fraction", "must be finite")?;
         with_default_float_mode(|| {
@@ -111,10 +124,19 @@ impl Reconciler {
         opposite: impl Into<DVec2>,
         filter: Option<QueryFilter>,
     ) -> Result<Vec<Collider>, Error> {
-        let (a, b) = (corner.into(), opposite.into());
+        self.colliders_between(world, corner.into(), opposite.into(), or_everything(filter))
+    }
+
+    fn colliders_between(
+        &self,
+        world: &World,
+        a: DVec2,
+        b: DVec2,
+        filter: QueryFilter,
+    ) -> Result<Vec<Collider>, Error> {
         require(a.is_finite() && b.is_finite(), "corners", "must be finite")?;
         let aabb = Aabb::new(DVec2::select(a.cmplt(b), a, b), DVec2::select(a.cmplt(b), b, a));
-        let candidates = if a.cmpeq(b).any() { Vec::new() } else { world.overlap_aabb(aabb, or_everything(filter))? };
+        let candidates = if a.cmpeq(b).any() { Vec::new() } else { world.overlap_aabb(aabb, filter)? };
         let met = candidates
             .into_iter()
             .filter(|&id| world.shape(id).is_ok_and(|shape| with_default_float_mode(|| meets(shape, aabb))));

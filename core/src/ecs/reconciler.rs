@@ -139,26 +139,36 @@ impl Reconciler {
                     None => changed.push(now),
                 },
             );
-            sort::stable(&mut changed, |a, b| a.entity.cmp(&b.entity));
-            repeated
-                .extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));
-            repeated.sort_unstable();
-            repeated.dedup();
-            changed.retain(|now| repeated.binary_search(&now.entity).is_err());
-
-            let mut doomed = repeated.clone();
-            if met < self.shadows.len() {
-                doomed.extend(
-                    self.shadows.iter().filter(|&(slot, ..)| !self.seen.contains(slot)).map(|(_, entity, _)| entity),
-                );
-            }
-            self.destroy(world, doomed);
-            let mut errors = self.apply(world, &changed);
-            let twice = |entity| EntityError { entity, problem: FieldError::invalid("id", "is given more than once") };
-            errors.extend(repeated.into_iter().map(twice));
-            sort::stable(&mut errors, |a, b| a.entity.cmp(&b.entity));
-            errors
+            self.take_up(world, changed, repeated, met)
         })
+    }
+
+    /// Brings the world in line with a survey of the entities, which has `met` so many of the known ones.
+    fn take_up(
+        &mut self,
+        world: &mut World,
+        mut changed: Vec<Components>,
+        mut repeated: Vec<Entity>,
+        met: usize,
+    ) -> Vec<EntityError> {
+        sort::stable(&mut changed, |a, b| a.entity.cmp(&b.entity));
+        repeated.extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));
+        repeated.sort_unstable();
+        repeated.dedup();
+        changed.retain(|now| repeated.binary_search(&now.entity).is_err());
+
+        let mut doomed = repeated.clone();
+        if met < self.shadows.len() {
+            doomed.extend(
+                self.shadows.iter().filter(|&(slot, ..)| !self.seen.contains(slot)).map(|(_, entity, _)| entity),
+            );
+        }
+        self.destroy(world, doomed);
+        let mut errors = self.apply(world, &changed);
+        let twice = |entity| EntityError { entity, problem: FieldError::invalid("id", "is given more than once") };
+        errors.extend(repeated.into_iter().map(twice));
+        sort::stable(&mut errors, |a, b| a.entity.cmp(&b.entity));
+        errors
     }
 
     fn destroy(&mut self, world: &mut World, mut entities: Vec<Entity>) {
@@ -248,6 +258,12 @@ impl Reconciler {
         self.reset(world);
         (self.contacts, self.is_reset) = (Contacts::from_baseline(baseline), false);
         let errors = self.reconcile(world, entities);
+        self.wake_pressed(world);
+        errors
+    }
+
+    #[track_caller]
+    fn wake_pressed(&self, world: &mut World) {
         let pressed = self.active_contacts().pairs.into_iter().filter(|pair| !pair.is_sensor);
         for body in pressed.flat_map(|pair| [pair.entity_a, pair.entity_b]).filter_map(|entity| self.body(entity)) {
             if let Ok(mut body) = world.body_mut(body)
@@ -256,7 +272,6 @@ impl Reconciler {
                 _ = body.set_awake(true);
             }
         }
-        errors
     }
 
     /// Destroys every entity's body, so that the queries find nothing. The next [tick](Self::tick)

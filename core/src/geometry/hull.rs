@@ -24,9 +24,13 @@ impl Polygon {
     #[doc(alias = "m2ComputeHull")]
     pub fn hull(points: &[impl Into<Vec2> + Copy], radius: f32) -> Result<Self, Error> {
         require_at_most(points.len(), "points.len()", MAX_HULL_POINTS)?;
+        Self::hull_of(points.iter().map(|&point| point.into()).collect(), radius)
+    }
+
+    fn hull_of(mut sorted: Vec<Vec2>, radius: f32) -> Result<Self, Error> {
         with_default_float_mode(|| {
             // Adding zero makes the two zeros sort as one.
-            let mut sorted: Vec<Vec2> = points.iter().map(|&point| point.into() + 0.0).collect();
+            sorted.iter_mut().for_each(|point| *point += 0.0);
             sorted.iter().try_for_each(|&point| LOCAL.check_axes("points", point))?;
             sort::in_place(&mut sorted, |a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
             let mut welded: Vec<Vec2> = Vec::new();

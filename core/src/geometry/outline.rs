@@ -25,8 +25,11 @@ impl Polygon {
     #[doc(alias = "m2DecomposeOutline")]
     pub fn decompose(outline: &[impl Into<Vec2> + Copy]) -> Result<Vec<Self>, Error> {
         require_at_most(outline.len(), "outline.len()", MAX_OUTLINE_POINTS)?;
+        Self::pieces_of(outline.iter().map(|&point| point.into()).collect())
+    }
+
+    fn pieces_of(points: Vec<Vec2>) -> Result<Vec<Self>, Error> {
         with_default_float_mode(|| {
-            let points: Vec<Vec2> = outline.iter().map(|&point| point.into()).collect();
             check_simple(&points)?;
             let mut pieces = triangulate(&points);
             // Slivers first, while they still have neighbours small enough to take them in.

@@ -9,17 +9,46 @@ use crate::math::domain::FINITE;
 use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Position, Transform, with_default_float_mode};
 use crate::query::{Probe, casts, overlaps};
+use crate::state::State;
 use crate::types::{Argument, CastHit, MoverPlane, QueryFilter, ShapeId, ShapeSlot};
 
-fn ray(origin: Position, translation: Vec2) -> Result<Probe, Error> {
-    origin.check("origin", FINITE)?;
-    translation.check("translation", FINITE).map(|()| Probe::point(origin))
+/// A probe and its move, as the caller gave them.
+struct Cast {
+    /// A ray has none.
+    geometry: Option<Geometry>,
+    origin: Transform,
+    translation: Vec2,
 }
 
-fn probe(geometry: &Geometry, transform: Transform, translation: Vec2) -> Result<Probe, Error> {
-    ray(transform.position, translation)?;
-    require(transform.rotation.is_normalized(), "rotation", "must be of unit length")?;
-    geometry.check_standalone().map(|()| Probe { convex: Convex::new(geometry), transform })
+impl Cast {
+    fn ray(origin: Position, translation: Vec2) -> Self {
+        Self { geometry: None, origin: Transform::at(origin), translation }
+    }
+
+    fn shape(geometry: Geometry, origin: Transform, translation: Vec2) -> Self {
+        Self { geometry: Some(geometry), origin, translation }
+    }
+
+    fn probe(&self) -> Result<Probe, Error> {
+        self.origin.position.check("origin", FINITE)?;
+        self.translation.check("translation", FINITE)?;
+        let Some(geometry) = &self.geometry else { return Ok(Probe::point(self.origin.position)) };
+        require(self.origin.rotation.is_normalized(), "rotation", "must be of unit length")?;
+        geometry.check_standalone()?;
+        Ok(Probe { convex: Convex::new(geometry), transform: self.origin })
+    }
+
+    fn closest(&self, state: &State, filter: QueryFilter) -> Result<Option<CastHit>, Error> {
+        with_default_float_mode(|| Ok(casts::closest(state, &self.probe()?, self.translation, filter)))
+    }
+
+    fn all(&self, state: &State, filter: QueryFilter) -> Result<Vec<CastHit>, Error> {
+        with_default_float_mode(|| Ok(casts::all(state, &self.probe()?, self.translation, filter)))
+    }
+
+    fn against(&self, shape: &Shape) -> Result<Option<CastHit>, Error> {
+        with_default_float_mode(|| Ok(casts::against(shape.state, shape.slot, &self.probe()?, self.translation)))
+    }
 }
 
 /// Queries are right at any time, with no step needed after a create, a teleport or a restore. They
@@ -34,8 +63,7 @@ impl World {
         translation: impl Into<Vec2>,
         filter: QueryFilter,
     ) -> Result<Option<CastHit>, Error> {
-        let (origin, translation) = (origin.into(), translation.into());
-        with_default_float_mode(|| Ok(casts::closest(self.state(), &ray(origin, translation)?, translation, filter)))
+        Cast::ray(origin.into(), translation.into()).closest(self.state(), filter)
     }
 
     /// Every shape on that line, nearest first.
@@ -46,8 +74,7 @@ impl World {
         translation: impl Into<Vec2>,
         filter: QueryFilter,
     ) -> Result<Vec<CastHit>, Error> {
-        let (origin, translation) = (origin.into(), translation.into());
-        with_default_float_mode(|| Ok(casts::all(self.state(), &ray(origin, translation)?, translation, filter)))
+        Cast::ray(origin.into(), translation.into()).all(self.state(), filter)
     }
 
     /// The first shape that `geometry` meets as it moves from `origin` by `translation` (m). Ties go
@@ -60,10 +87,7 @@ impl World {
         translation: impl Into<Vec2>,
         filter: QueryFilter,
     ) -> Result<Option<CastHit>, Error> {
-        let (geometry, translation) = (geometry.into(), translation.into());
-        with_default_float_mode(|| {
-            Ok(casts::closest(self.state(), &probe(&geometry, origin, translation)?, translation, filter))
-        })
+        Cast::shape(geometry.into(), origin, translation.into()).closest(self.state(), filter)
     }
 
     /// Every shape that it meets, nearest first.
@@ -75,10 +99,7 @@ impl World {
         translation: impl Into<Vec2>,
         filter: QueryFilter,
     ) -> Result<Vec<CastHit>, Error> {
-        let (geometry, translation) = (geometry.into(), translation.into());
-        with_default_float_mode(|| {
-            Ok(casts::all(self.state(), &probe(&geometry, origin, translation)?, translation, filter))
-        })
+        Cast::shape(geometry.into(), origin, translation.into()).all(self.state(), filter)
     }
 
     /// The shapes within 0.005 m of `geometry` at `origin`, in ascending order of index.
@@ -89,8 +110,12 @@ impl World {
         origin: Transform,
         filter: QueryFilter,
     ) -> Result<Vec<ShapeId>, Error> {
+        self.touching(geometry.into(), origin, filter)
+    }
+
+    fn touching(&self, geometry: Geometry, origin: Transform, filter: QueryFilter) -> Result<Vec<ShapeId>, Error> {
         with_default_float_mode(|| {
-            let probe = probe(&geometry.into(), origin, Vec2::ZERO)?;
+            let probe = Cast::shape(geometry, origin, Vec2::ZERO).probe()?;
             Ok(self.ids_of(overlaps::touching(self.state(), &probe, filter, self.simulation.kernels)))
         })
     }
@@ -115,7 +140,7 @@ impl World {
         filter: QueryFilter,
     ) -> Result<Vec<MoverPlane>, Error> {
         with_default_float_mode(|| {
-            let probe = probe(&mover.into(), origin, Vec2::ZERO)?;
+            let probe = Cast::shape(mover.into(), origin, Vec2::ZERO).probe()?;
             Ok(overlaps::mover_planes(self.state(), &probe, filter, self.simulation.kernels))
         })
     }
@@ -134,8 +159,7 @@ impl Shape<'_> {
         origin: impl Into<Position>,
         translation: impl Into<Vec2>,
     ) -> Result<Option<CastHit>, Error> {
-        let (origin, translation) = (origin.into(), translation.into());
-        with_default_float_mode(|| Ok(casts::against(self.state, self.slot, &ray(origin, translation)?, translation)))
+        Cast::ray(origin.into(), translation.into()).against(self)
     }
 
     /// Whether `point` is inside it, or within 0.005 m.

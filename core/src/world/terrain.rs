@@ -69,7 +69,11 @@ impl<'world> Terrain<'world> {
     /// The first solid pixel on the line between two pixels, both included. The line takes one pixel
     /// for each step along its longer axis, as Bresenham's does.
     pub fn cast_ray(&self, from: impl Into<IVec2>, to: impl Into<IVec2>) -> Option<IVec2> {
-        let [from, to] = [from.into(), to.into()].map(|pixel| pixel.to_array().map(i128::from));
+        self.first_solid([from.into(), to.into()])
+    }
+
+    fn first_solid(&self, line: [IVec2; 2]) -> Option<IVec2> {
+        let [from, to] = line.map(|pixel| pixel.to_array().map(i128::from));
         let span = [0, 1].map(|axis| to[axis] - from[axis]);
         let long = usize::from(span[1].abs() > span[0].abs());
         let (steps, last) = (span[long].abs(), i128::from(self.layout().size()[long]) - 1);
