@@ -6,7 +6,7 @@ use super::senses::{SKIN, Senses, surface_velocity};
 use super::walker::{Gait, UPRIGHT, Walker};
 use super::{Character, Footing, Surface};
 use crate::collision::crush::{
-    Jaw, {self},
+    PressingContact, {self},
 };
 use crate::error::require;
 use crate::math::domain::STEP;
@@ -141,17 +141,17 @@ impl<'a> Planner<'a> {
     /// Loose things give way, unless they are being crushed themselves.
     fn crush(&self) -> Option<Crush> {
         let senses = &self.walker.senses;
-        let jaws = self.walker.planes.iter().map(|&MoverPlane { shape, normal, separation, .. }| {
+        let contacts = self.walker.planes.iter().map(|&MoverPlane { shape, normal, separation, .. }| {
             let is_forced = senses.world.shape(shape).is_ok_and(|shape| shape.body().crush().is_some());
             let is_moved = senses.world.shape(shape).is_ok_and(|shape| shape.body().kind() == BodyKind::Kinematic);
-            Jaw { shape, normal, separation, is_driven: is_moved || is_forced }
+            PressingContact { shape, normal, separation, is_driven: is_moved || is_forced }
         });
-        let mut jaws = Vec::from_iter(jaws);
+        let mut contacts = Vec::from_iter(contacts);
         // Between walls alone, as when terrain is put down around it, there is no way out either.
-        let driven = crush::deepest(&jaws).or_else(|| {
-            jaws.retain(|jaw| !senses.is_loose(jaw.shape));
-            jaws.iter_mut().for_each(|jaw| jaw.is_driven = true);
-            crush::deepest(&jaws)
+        let driven = crush::deepest(&contacts).or_else(|| {
+            contacts.retain(|contact| !senses.is_loose(contact.shape));
+            contacts.iter_mut().for_each(|contact| contact.is_driven = true);
+            crush::deepest(&contacts)
         });
         driven.map(|([by, against], depth)| Crush { body: senses.body, by, against, depth })
     }

@@ -9,7 +9,7 @@ use crate::geometry::manifold::{
     Proximity, SharpCorners, Touch, {self},
 };
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Kernels, Pose, each_side, max, min};
+use crate::math::{Kernels, RelativePose, each_side, max, min};
 use crate::state::{Contact, ContactImpulse, ContactLink, Passage, State};
 use crate::types::ContactSlot;
 
@@ -23,7 +23,7 @@ const SAME_NORMAL_COS: f32 = 0.9;
 
 /// Collides a contact's shapes with the follower at `pose`. Returns whether they touch.
 #[inline(always)]
-pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) -> bool {
+pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot, pose: RelativePose, dt: f32) -> bool {
     let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
     let follower = usize::from(link.follower_is_b.get());
     let (first, second) =
@@ -81,7 +81,13 @@ pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot,
 
 /// What to use in place of a touch with a seam of the ground, if it is one.
 #[inline(always)]
-fn without_ghosts(state: &State, link: &ContactLink, row: &Contact, touch: Touch, pose: Pose) -> Option<Proximity> {
+fn without_ghosts(
+    state: &State,
+    link: &ContactLink,
+    row: &Contact,
+    touch: Touch,
+    pose: RelativePose,
+) -> Option<Proximity> {
     let ground = link.dynamic.iter().position(|flag| !flag.get())?;
     let (piece, visitor) = (row.shapes[ground], row.shapes[1 - ground]);
     if ground != usize::from(link.follower_is_b.get()) {
@@ -110,7 +116,13 @@ fn through_one_way(state: &mut State, contact: ContactSlot, proximity: Proximity
 
 /// Hands the old points' impulses to the new points that stand in their places.
 #[inline(always)]
-fn carry_impulses(state: &State, contact: ContactSlot, link: &ContactLink, new: &Touch, pose: Pose) -> ContactImpulse {
+fn carry_impulses(
+    state: &State,
+    contact: ContactSlot,
+    link: &ContactLink,
+    new: &Touch,
+    pose: RelativePose,
+) -> ContactImpulse {
     let (row, old, mut impulse) =
         (&state.contacts.rows[contact], &state.contacts.manifolds[contact], state.contacts.impulses[contact]);
     let was_flipped = row.plane_on_b == link.follower_is_b;

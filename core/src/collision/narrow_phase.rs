@@ -7,7 +7,7 @@
 use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
-use crate::math::{Kernels, Pose, each_side};
+use crate::math::{Kernels, RelativePose, each_side};
 use crate::state::{Capacities, Colour, ContactLink, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::Workers;
@@ -27,7 +27,7 @@ scratch! {
         pub joints: ScratchList<JointSlot>,
         work: ScratchList<ContactSlot>,
         /// The follower's pose for each of those.
-        poses: ScratchList<Pose>,
+        poses: ScratchList<RelativePose>,
         begun: ScratchList<ContactSlot>,
         flood: Flood,
     }
@@ -115,7 +115,7 @@ impl NarrowPhase {
     }
 
     #[inline(always)]
-    fn visit(&mut self, kernels: Kernels, state: &mut State, contact: ContactSlot, pose: Pose, dt: f32) {
+    fn visit(&mut self, kernels: Kernels, state: &mut State, contact: ContactSlot, pose: RelativePose, dt: f32) {
         let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
         let awake = [state.bodies.awake.contains(link.bodies[0]), state.bodies.awake.contains(link.bodies[1])];
         if !(awake[0] | awake[1] | before.outdated.get()) {
@@ -162,14 +162,14 @@ impl NarrowPhase {
 }
 
 #[inline(always)]
-fn follower_pose(state: &State, link: &ContactLink) -> Pose {
+fn follower_pose(state: &State, link: &ContactLink) -> RelativePose {
     let follower = usize::from(link.follower_is_b.get());
     state.bodies.transform(link.bodies[1 - follower]).pose_of(state.bodies.transform(link.bodies[follower]))
 }
 
 /// An upper bound on how far any point within `reach` of the origin moves between two poses (m).
 #[inline(always)]
-fn drift(from: Pose, to: Pose, reach: f32) -> f32 {
+fn drift(from: RelativePose, to: RelativePose, reach: f32) -> f32 {
     let shift = (to.translation - from.translation).abs();
     let turn = (to.rotation.direction() - from.rotation.direction()).abs();
     (shift.x + shift.y) + (turn.x + turn.y) * reach

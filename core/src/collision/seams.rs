@@ -11,7 +11,7 @@ use super::one_way;
 use crate::geometry::manifold::{Manifold, Proximity, Touch};
 use crate::geometry::{Convex, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Aabb, Pose, Position, Rot, Transform, clamp, max, min};
+use crate::math::{Aabb, Position, RelativePose, Rot, Transform, clamp, max, min};
 use crate::state::State;
 use crate::store::Bounds;
 use crate::types::ShapeSlot;
@@ -139,7 +139,7 @@ pub(super) fn smooth(
     piece: ShapeSlot,
     visitor: ShapeSlot,
     touch: &Touch,
-    pose: Pose,
+    pose: RelativePose,
 ) -> Option<Proximity> {
     let (ground, guest) = (&state.shapes.convex[piece], &state.shapes.convex[visitor]);
     if ground.is_one_sided() {
@@ -160,7 +160,13 @@ pub(super) fn smooth(
 }
 
 #[inline(never)]
-fn examine(state: &State, piece: ShapeSlot, visitor: ShapeSlot, touch: &Touch, pose: Pose) -> Option<Proximity> {
+fn examine(
+    state: &State,
+    piece: ShapeSlot,
+    visitor: ShapeSlot,
+    touch: &Touch,
+    pose: RelativePose,
+) -> Option<Proximity> {
     let (ground, guest) = (&state.shapes.convex[piece], &state.shapes.convex[visitor]);
     let turn: Rot = state.bodies.motion[state.shapes.rows[piece].body].rotation;
     let around = Surroundings {
@@ -202,7 +208,7 @@ fn examine(state: &State, piece: ShapeSlot, visitor: ShapeSlot, touch: &Touch, p
 
 /// The contact of a face with the visitor's corners that are over it. Where a surface goes on, flat or
 /// hollow, only a visitor's corners can meet it.
-fn corners_on_face(ground: &Convex, face: usize, guest: &Convex, pose: Pose) -> Proximity {
+fn corners_on_face(ground: &Convex, face: usize, guest: &Convex, pose: RelativePose) -> Proximity {
     let (start, normal, (along, width)) = (ground.vertex(face), ground.normal(face), span(ground, face));
     let downward = -pose.rotation.unapply(normal);
     let opposition = |edge: usize| guest.normal(edge).dot(downward);

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
-use super::neighbours::{Drop, Grid};
+use super::neighbours::{Droplet, Grid};
 use super::pressure;
 use crate::collision::one_way;
 use crate::error::Error;
@@ -46,7 +46,7 @@ scratch! {
 }
 
 /// A shape about its body's origin, and a particle's place in those coordinates.
-fn beside(state: &State, shape: ShapeSlot, drop: &Drop) -> (Placed, DVec2) {
+fn beside(state: &State, shape: ShapeSlot, drop: &Droplet) -> (Placed, DVec2) {
     let Transform { position, rotation } = state.bodies.transform(state.shapes.rows[shape].body);
     (
         Placed::new(&state.shapes.convex[shape], DVec2::ZERO, rotation),
@@ -68,7 +68,7 @@ impl Coupling {
         self.touches.clear();
         // A particle moves up to a diameter, and a shape may come as far to meet it.
         let (reach, mut index, mut dropped) = (4.0 * radius + LINEAR_SLOP, 0, 0u32);
-        let around = |drop: &Drop| Aabb::new(drop.position, drop.position).grown(reach);
+        let around = |drop: &Droplet| Aabb::new(drop.position, drop.position).grown(reach);
         for run in grid.drops.chunk_by_mut(|a, b| a.cell / CELLS_PER_QUERY == b.cell / CELLS_PER_QUERY) {
             state.shapes.near(
                 &run.iter().map(around).fold(around(&run[0]), Aabb::union),
@@ -155,19 +155,19 @@ impl Coupling {
     }
 }
 
-fn relative_velocity(state: &State, touch: &Touch, drop: &Drop) -> Vec2 {
+fn relative_velocity(state: &State, touch: &Touch, drop: &Droplet) -> Vec2 {
     drop.velocity - state.bodies.felt_velocity_at(touch.body, drop.position)
 }
 
 /// The share of `travel` after which the particle is within `skin` of the shape. The plane at the
 /// nearest point is not enough, since it would trip a particle that only passes a corner.
-fn meets(state: &State, touch: &Touch, drop: &Drop, travel: Vec2, skin: f32) -> Option<f32> {
+fn meets(state: &State, touch: &Touch, drop: &Droplet, travel: Vec2, skin: f32) -> Option<f32> {
     let (outline, point) = beside(state, touch.shape, drop);
     outline.first_impact(&Placed::disc(point, skin.into()), travel.as_dvec2()).map(|impact| impact.fraction as f32)
 }
 
 /// Raises the speed at which the particle and the body part by `speed`.
-fn part(state: &mut State, touch: &Touch, drop: &mut Drop, speed: f32) {
+fn part(state: &mut State, touch: &Touch, drop: &mut Droplet, speed: f32) {
     let (body, mass, normal) = (state.bodies.rows[touch.body], state.particles.model[()].mass(), touch.normal);
     if !body.is_dynamic() || state.bodies.is_frozen(touch.body) || speed == 0.0 {
         drop.velocity += speed * normal;

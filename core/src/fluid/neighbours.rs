@@ -19,7 +19,7 @@ const NEXT_ROW: u64 = 1 << 32;
 /// A particle during a step.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Drop {
+pub(super) struct Droplet {
     pub position: Position,
     /// The cell's row and then its column, each wrapped to 32 bits.
     pub cell: u64,
@@ -31,7 +31,7 @@ pub(super) struct Drop {
     pub near_density: f32,
 }
 
-impl Drop {
+impl Droplet {
     #[inline(always)]
     pub(super) fn flags(&self) -> ParticleFlags {
         ParticleFlags(self.flags as u8)
@@ -59,7 +59,7 @@ struct SortKey {
 scratch! {
     struct Grid {
         /// By cell and then by slot: an order in which no distant particle has a say.
-        pub(super) drops: ScratchList<Drop>,
+        pub(super) drops: ScratchList<Droplet>,
         pub(super) pairs: ScratchList<Pair>,
         /// By slot, the index of each live particle.
         pub(super) indices: ScratchList<u32>,
@@ -91,13 +91,13 @@ impl Grid {
         for (index, &SortKey { cell, slot }) in (0..).zip(self.keys.iter()) {
             let motion = &particles.motion[slot];
             self.indices[slot.index()] = index;
-            self.drops.push(Drop {
+            self.drops.push(Droplet {
                 position: motion.position,
                 cell,
                 velocity: motion.velocity,
                 slot,
                 flags: motion.flags,
-                ..Drop::zeroed()
+                ..Droplet::zeroed()
             });
         }
     }

@@ -5,7 +5,7 @@
 
 use glam::Vec2;
 
-use super::neighbours::{Drop, Grid, Pair};
+use super::neighbours::{Droplet, Grid, Pair};
 use crate::math::{max, min};
 use crate::state::ParticleModel;
 use crate::types::ParticleFlags;
@@ -18,13 +18,13 @@ const REST_DENSITY: f32 = 4.0 * REST_WEIGHT * REST_WEIGHT;
 const MAX_PRESSURE: f32 = 0.25;
 
 #[inline(always)]
-fn ends<'a>(drops: &'a [Drop], pair: &Pair) -> [&'a Drop; 2] {
+fn ends<'a>(drops: &'a [Droplet], pair: &Pair) -> [&'a Droplet; 2] {
     [&drops[pair.ends[0] as usize], &drops[pair.ends[1] as usize]]
 }
 
 /// Gives the second particle `change` and the first its opposite.
 #[inline(always)]
-fn exchange(drops: &mut [Drop], pair: &Pair, change: Vec2) {
+fn exchange(drops: &mut [Droplet], pair: &Pair, change: Vec2) {
     drops[pair.ends[0] as usize].velocity -= change;
     drops[pair.ends[1] as usize].velocity += change;
 }
@@ -54,7 +54,7 @@ pub(super) fn find_pressures(grid: &mut Grid, model: &ParticleModel, cap: f32) {
 
 /// The speed with which each of two neighbours of this weight is pushed away from the other.
 #[inline(always)]
-pub(super) fn repulsion([a, b]: [&Drop; 2], weight: f32, model: &ParticleModel, cap: f32) -> f32 {
+pub(super) fn repulsion([a, b]: [&Droplet; 2], weight: f32, model: &ParticleModel, cap: f32) -> f32 {
     let mut parting = (a.density + b.density + (a.near_density + b.near_density) * weight) * weight;
     if (a.flags() | b.flags()).contains(ParticleFlags::POWDER) {
         parting += model.powder * max(weight - REST_WEIGHT, 0.0) * cap;

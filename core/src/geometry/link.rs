@@ -7,7 +7,7 @@ use super::Convex;
 use super::manifold::{
     Proximity, SharpCorners, {self},
 };
-use crate::math::{Kernels, Pose};
+use crate::math::{Kernels, RelativePose};
 
 /// The sine of the least angle that counts as a lean or a turn.
 const STRAIGHT: f32 = 0.01;
@@ -49,7 +49,7 @@ pub(crate) fn collide(
     link: &Convex,
     points: &[Vec2],
     other: &Convex,
-    pose: Pose,
+    pose: RelativePose,
     corners: SharpCorners,
 ) -> Proximity {
     // No distance can be promised, since the verdict may change with any move.

@@ -12,7 +12,7 @@ use crate::math::lanes::{
     LANES, Select, Simd, SimdBase, SimdFrom, Wide, Wide2, each_lane, {self},
 };
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Kernels, Pose, each_side, max, min, with_lanes};
+use crate::math::{Kernels, RelativePose, each_side, max, min, with_lanes};
 
 /// Differences in distance below this do not justify a change of feature (m).
 const TIE: f32 = 0.1 * LINEAR_SLOP;
@@ -69,14 +69,20 @@ pub(crate) fn collide(
     kernels: Kernels,
     first: &Convex,
     second: &Convex,
-    pose: Pose,
+    pose: RelativePose,
     corners: SharpCorners,
 ) -> Proximity {
     with_lanes!(kernels, simd => collide_wide(simd, first, second, pose, corners))
 }
 
 #[inline(always)]
-fn collide_wide<S: Simd>(simd: S, first: &Convex, second: &Convex, pose: Pose, corners: SharpCorners) -> Proximity {
+fn collide_wide<S: Simd>(
+    simd: S,
+    first: &Convex,
+    second: &Convex,
+    pose: RelativePose,
+    corners: SharpCorners,
+) -> Proximity {
     if second.count() == 1 {
         return collide_circle(simd, first, second, pose);
     }
@@ -140,7 +146,7 @@ fn greatest<S: Simd>(values: Wide<S>, count: usize) -> (usize, f32) {
 
 /// The face of `shape` that the core of `other` is furthest outside, and how far.
 #[inline(always)]
-fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: Pose) -> (usize, f32) {
+fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: RelativePose) -> (usize, f32) {
     let (starts, normals) = (shape.wide_vertices(simd), shape.wide_normals(simd));
     let rotation = Wide2::splat(simd, pose.rotation.direction());
     let posed = rotation.rotate(other.wide_vertices(simd)) + Wide2::splat(simd, pose.translation);
@@ -153,7 +159,7 @@ fn best_face<S: Simd>(simd: S, shape: &Convex, other: &Convex, pose: Pose) -> (u
 }
 
 #[inline(always)]
-fn collide_circle<S: Simd>(simd: S, shape: &Convex, circle: &Convex, pose: Pose) -> Proximity {
+fn collide_circle<S: Simd>(simd: S, shape: &Convex, circle: &Convex, pose: RelativePose) -> Proximity {
     let center = pose.apply(circle.vertex(0));
     if shape.count() == 1 {
         return corner_to_corner(shape, shape.vertex(0), circle, circle.vertex(0), pose);
@@ -181,7 +187,7 @@ fn plane_against(reference: &Convex, through: Vec2, normal: Vec2, incident: &Con
 
 /// The contact along the line between two core points, each in its own shape's frame.
 #[inline(always)]
-fn corner_to_corner(first: &Convex, on_first: Vec2, second: &Convex, on_second: Vec2, pose: Pose) -> Proximity {
+fn corner_to_corner(first: &Convex, on_first: Vec2, second: &Convex, on_second: Vec2, pose: RelativePose) -> Proximity {
     let between = pose.apply(on_second) - on_first;
     let distance = between.length();
     let separation = distance - first.radius - second.radius;
@@ -197,7 +203,13 @@ fn corner_to_corner(first: &Convex, on_first: Vec2, second: &Convex, on_second: 
 /// Clips the face of `incident` that most opposes `face` to that face's width, and keeps the ends
 /// that lie within the speculative distance.
 #[inline(always)]
-pub(crate) fn clip<S: Simd>(simd: S, reference: &Convex, face: usize, incident: &Convex, pose: Pose) -> Option<Touch> {
+pub(crate) fn clip<S: Simd>(
+    simd: S,
+    reference: &Convex,
+    face: usize,
+    incident: &Convex,
+    pose: RelativePose,
+) -> Option<Touch> {
     let (start, normal) = (reference.vertex(face), reference.normal(face));
     let tangent = normal.perp();
     let width = tangent.dot(reference.vertex(face + 1) - start);
@@ -235,7 +247,13 @@ pub(crate) fn clip<S: Simd>(simd: S, reference: &Convex, face: usize, incident: 
 /// The nearest points of two cores that do not overlap, each in its own frame. One of the two is
 /// always a vertex.
 #[inline(always)]
-fn nearest_core_points<S: Simd>(simd: S, first: &Convex, second: &Convex, pose: Pose, inverse: Pose) -> (Vec2, Vec2) {
+fn nearest_core_points<S: Simd>(
+    simd: S,
+    first: &Convex,
+    second: &Convex,
+    pose: RelativePose,
+    inverse: RelativePose,
+) -> (Vec2, Vec2) {
     let (forward, backward) =
         (nearest_to_vertices(simd, first, second, pose), nearest_to_vertices(simd, second, first, inverse));
     std::hint::select_unpredictable(forward.0 <= backward.0, (forward.1, forward.2), (backward.2, backward.1))
@@ -243,7 +261,7 @@ fn nearest_core_points<S: Simd>(simd: S, first: &Convex, second: &Convex, pose: 
 
 /// The nearest pair of a point of `outline` and a vertex of `other`, after its squared length. Each lane is a face.
 #[inline(always)]
-fn nearest_to_vertices<S: Simd>(simd: S, outline: &Convex, other: &Convex, pose: Pose) -> (f32, Vec2, Vec2) {
+fn nearest_to_vertices<S: Simd>(simd: S, outline: &Convex, other: &Convex, pose: RelativePose) -> (f32, Vec2, Vec2) {
     let (starts, along) = (outline.wide_vertices(simd), outline.wide_normals(simd).perp());
     let ends = each_lane!(face => outline.vertex(face + 1));
     let [x, y] = each_side!(axis => Wide::simd_from(simd, each_lane!(face => ends[face][axis])));
@@ -272,7 +290,7 @@ mod tests {
     use crate::math::{Random, Rot};
 
     fn between(first: impl Into<Geometry>, second: impl Into<Geometry>, at: Vec2, angle: f32) -> Proximity {
-        let pose = Pose { translation: at, rotation: Rot::from_angle(angle) };
+        let pose = RelativePose { translation: at, rotation: Rot::from_angle(angle) };
         let (first, second) = (Convex::new(&first.into()), Convex::new(&second.into()));
         collide(Kernels::best(), &first, &second, pose, SharpCorners::Measure)
     }
@@ -299,7 +317,7 @@ mod tests {
     }
 
     /// The separation of convex sets is the greatest gap between their supports over all directions.
-    fn separation_by_search(first: &Convex, second: &Convex, pose: Pose) -> f32 {
+    fn separation_by_search(first: &Convex, second: &Convex, pose: RelativePose) -> f32 {
         let gap = |direction: Vec2| {
             let front = first.vertices().map(|v| direction.dot(v)).fold(f32::MIN, max);
             second.vertices().map(|v| direction.dot(pose.apply(v))).fold(f32::MAX, min) - front
@@ -324,7 +342,7 @@ mod tests {
             let (i, j) = (random.below(5) as usize, random.below(5) as usize);
             let (first, second) = (Convex::new(&shapes[i.min(j)]), Convex::new(&shapes[i.max(j)]));
             let translation = Vec2::new(random.between(-1.2, 1.2), random.between(-1.0, 1.0));
-            let pose = Pose { translation, rotation: Rot::from_angle(random.between(0.0, 6.3)) };
+            let pose = RelativePose { translation, rotation: Rot::from_angle(random.between(0.0, 6.3)) };
             let expected = separation_by_search(&first, &second, pose);
             match collide(Kernels::best(), &first, &second, pose, SharpCorners::Measure) {
                 Proximity::Apart(gap) => assert!(expected > 0.015 && gap <= expected + 2e-3, "{gap} vs {expected}"),

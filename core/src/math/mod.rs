@@ -25,5 +25,5 @@ pub use random::Random;
 pub use rotation::{Rot, atan2};
 pub(crate) use scalar::{GOLDEN_GAMMA, clamp, each_side, inverse_or_zero, max, min, mix64, saturate, saturate_axes};
 pub(crate) use softness::Softness;
-pub(crate) use transform::{Pose, offset_between};
 pub use transform::{Position, Transform};
+pub(crate) use transform::{RelativePose, offset_between};

@@ -41,8 +41,8 @@ impl Transform {
 
     /// `other` as seen from this frame, for frames that are known to be near each other.
     #[inline(always)]
-    pub(crate) fn pose_of(self, other: Self) -> Pose {
-        Pose {
+    pub(crate) fn pose_of(self, other: Self) -> RelativePose {
+        RelativePose {
             translation: self.rotation.unapply((other.position - self.position).as_vec2()),
             rotation: self.rotation.to(other.rotation),
         }
@@ -58,12 +58,12 @@ pub(crate) fn offset_between(from: Position, to: Position) -> Vec2 {
 /// One frame as seen from another.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Pose {
+pub(crate) struct RelativePose {
     pub translation: Vec2,
     pub rotation: Rot,
 }
 
-impl Pose {
+impl RelativePose {
     #[inline(always)]
     pub(crate) fn apply(self, point: Vec2) -> Vec2 {
         self.rotation.apply(point) + self.translation

@@ -37,12 +37,12 @@ impl BodyIndex {
 
 /// Where a constraint finds one of its bodies, and where it puts the new velocity.
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(super) struct BodyAccess {
     pub read: BodyIndex,
     pub write: BodyIndex,
 }
 
-impl Seat {
+impl BodyAccess {
     pub(super) const FIXED: Self = Self { read: BodyIndex::FIXED, write: BodyIndex::NOWHERE };
 
     #[inline(always)]
@@ -131,7 +131,7 @@ impl SolverBodies {
     /// The same for any body.
     #[inline(always)]
     pub(crate) fn travel_of_body(&self, bodies: &Bodies, body: BodySlot) -> (Vec2, f32) {
-        self.travel_of(self.seat(bodies, body, false).read.get())
+        self.travel_of(self.access(bodies, body, false).read.get())
     }
 
     #[inline]
@@ -141,7 +141,7 @@ impl SolverBodies {
 
     /// The velocity of any body after the substeps so far (m/s).
     pub(crate) fn velocity_of(&self, bodies: &Bodies, body: BodySlot) -> Vec2 {
-        Vec2::from_slice(&self.velocities[self.seat(bodies, body, false).read.get()])
+        Vec2::from_slice(&self.velocities[self.access(bodies, body, false).read.get()])
     }
 
     /// What a row's motion locks leave of `vector`.
@@ -165,12 +165,12 @@ impl SolverBodies {
     }
 
     #[inline(always)]
-    pub(super) fn seat(&self, bodies: &Bodies, body: BodySlot, dynamic: bool) -> Seat {
+    pub(super) fn access(&self, bodies: &Bodies, body: BodySlot, dynamic: bool) -> BodyAccess {
         if bodies.awake.contains(body) {
             let read = self.indices[body.index()];
-            Seat { read, write: if dynamic & (read != BodyIndex::FIXED) { read } else { BodyIndex::NOWHERE } }
+            BodyAccess { read, write: if dynamic & (read != BodyIndex::FIXED) { read } else { BodyIndex::NOWHERE } }
         } else {
-            Seat::FIXED
+            BodyAccess::FIXED
         }
     }
 

@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::schedule::Seats;
+use super::schedule::BatchIndices;
 use super::spatial::{InverseMass, Spatial};
 use crate::math::Softness;
 use crate::math::lanes::{
@@ -22,7 +22,7 @@ const BOUNCE_ITERATIONS: usize = 8;
 
 /// What a batch is prepared from, a row for each lane.
 #[derive(Zeroable)]
-pub(super) struct ContactRows {
+pub(super) struct GatheredContacts {
     /// For each side: the body's cos and sin, and the offset from its origin to its centre of mass.
     pub frames: [[Quad; LANES]; 2],
     pub inverse_masses: [[Quad; LANES]; 2],
@@ -35,7 +35,7 @@ pub(super) struct ContactRows {
     pub impulses: [Quad; LANES],
 }
 
-impl ContactRows {
+impl GatheredContacts {
     /// Leaves a lane with no mass and no impulse.
     #[inline(always)]
     pub(super) fn clear(&mut self, lane: usize) {
@@ -46,7 +46,7 @@ impl ContactRows {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Row {
+struct ContactRow {
     lever_a: Lanes,
     lever_b: Lanes,
     /// The effective mass. Zero for a point that is absent, which switches its row off.
@@ -59,8 +59,8 @@ struct Row {
 pub(super) struct ContactBatch {
     inverse_masses: [InverseMass; 2],
     normal: Lanes2,
-    normal_rows: [Row; 2],
-    friction_row: Row,
+    normal_rows: [ContactRow; 2],
+    friction_row: ContactRow,
     /// The speed that a unit impulse at the first point gives the second, and that one at either
     /// gives the friction row. With these, the rows are solved in turn without touching the bodies.
     point_coupling: Lanes,
@@ -98,8 +98,8 @@ impl<S: Simd> Jacobian<S> {
     }
 
     #[inline(always)]
-    fn row(self, inverse_masses: [Spatial<S>; 2], present: Wide<S>, impulse: Wide<S>) -> Row {
-        Row {
+    fn row(self, inverse_masses: [Spatial<S>; 2], present: Wide<S>, impulse: Wide<S>) -> ContactRow {
+        ContactRow {
             lever_a: self.levers[0].into(),
             lever_b: self.levers[1].into(),
             mass: (present * lanes::inverse_or_zero(self.response(self, inverse_masses))).into(),
@@ -108,7 +108,7 @@ impl<S: Simd> Jacobian<S> {
     }
 }
 
-impl Row {
+impl ContactRow {
     /// The row's rate, given the part of it that is due to the centres of mass.
     #[inline(always)]
     fn rate<S: Simd>(&self, linear: Wide<S>, a: Spatial<S>, b: Spatial<S>) -> Wide<S> {
@@ -128,8 +128,8 @@ impl ContactBatch {
     pub(super) fn prepare<S: Simd>(
         &mut self,
         simd: S,
-        rows: &ContactRows,
-        seats: &Seats,
+        rows: &GatheredContacts,
+        indices: &BatchIndices,
         velocities: &[Quad],
         timing: Timing,
     ) {
@@ -156,7 +156,7 @@ impl ContactBatch {
         let normal = Wide2::new(cos_a, sin_a).rotate(Wide2::new(normal_x, normal_y));
         let has_second = point_count.simd_gt(1.5);
 
-        let [a, b] = seats.gather(simd, velocities);
+        let [a, b] = indices.gather(simd, velocities);
         let closing = normal.dot(b.linear - a.linear);
         let local_points = [Wide2::new(x0, y0), Wide2::new(x1, y1)];
         let (present, impulses) = ([one, has_second.select(one, zero)], [impulse0, impulse1]);
@@ -201,7 +201,7 @@ impl ContactBatch {
     #[inline(always)]
     fn apply<S: Simd>(
         &self,
-        seats: &Seats,
+        indices: &BatchIndices,
         velocities: &[Cell<Quad>],
         [a, b]: [Spatial<S>; 2],
         impulses: [Wide<S>; 3],
@@ -216,21 +216,21 @@ impl ContactBatch {
         let on_b = impulses[0] * first.lever_b.load(simd)
             + impulses[1] * second.lever_b.load(simd)
             + impulses[2] * friction.lever_b.load(simd);
-        a.minus(&self.inverse_masses[0], linear, on_a).scatter(velocities, &seats.write[0]);
-        b.plus(&self.inverse_masses[1], linear, on_b).scatter(velocities, &seats.write[1]);
+        a.minus(&self.inverse_masses[0], linear, on_a).scatter(velocities, &indices.write[0]);
+        b.plus(&self.inverse_masses[1], linear, on_b).scatter(velocities, &indices.write[1]);
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, indices: &BatchIndices, velocities: &[Cell<Quad>]) {
         let [first, second] = &self.normal_rows;
         let impulses = [first.impulse.load(simd), second.impulse.load(simd), self.friction_row.impulse.load(simd)];
-        self.apply(seats, velocities, seats.gather(simd, velocities), impulses);
+        self.apply(indices, velocities, indices.gather(simd, velocities), impulses);
     }
 
     /// Brings the separations up to date, to first order in the bodies' travel.
     #[inline(always)]
-    pub(super) fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) {
-        let [a, b] = seats.gather(simd, travel);
+    pub(super) fn measure<S: Simd>(&mut self, simd: S, indices: &BatchIndices, travel: &[Quad]) {
+        let [a, b] = indices.gather(simd, travel);
         let linear = self.normal.load(simd).dot(b.linear - a.linear);
         for point in 0..2 {
             self.separations[point] =
@@ -244,13 +244,13 @@ impl ContactBatch {
     pub(super) fn solve<S: Simd, const PUSH: bool>(
         &mut self,
         simd: S,
-        seats: &Seats,
+        indices: &BatchIndices,
         velocities: &[Cell<Quad>],
         softness: ContactSoftness,
         inverse_h: f32,
     ) {
         let zero = splat(simd, 0.0);
-        let [a, b] = seats.gather(simd, velocities);
+        let [a, b] = indices.gather(simd, velocities);
         let (normal, relative) = (self.normal.load(simd), b.linear - a.linear);
         let closing = normal.dot(relative);
         let stiff = self.stiff.load(simd).simd_gt(0.5);
@@ -292,7 +292,7 @@ impl ContactBatch {
         let total = lanes::clamp(impulse - row.mass.load(simd) * slip, -limit, limit);
         changes[2] = total - impulse;
         row.impulse = total.into();
-        self.apply(seats, velocities, [a, b], changes);
+        self.apply(indices, velocities, [a, b], changes);
     }
 
     /// Gives each point that was stopped in this step its share of the approach speed back.
@@ -300,7 +300,7 @@ impl ContactBatch {
     /// In a lane with nothing to bounce this adds zeros. That can only change the sign of a zero,
     /// which is dropped when results are stored, so skipping a whole batch changes no bit.
     #[inline(always)]
-    pub(super) fn bounce<S: Simd>(&mut self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
+    pub(super) fn bounce<S: Simd>(&mut self, simd: S, indices: &BatchIndices, velocities: &[Cell<Quad>]) {
         let zero = splat(simd, 0.0);
         let targets = [self.bounce_speeds[0].load(simd), self.bounce_speeds[1].load(simd)];
         let stopped = [self.total_impulses[0].load(simd), self.total_impulses[1].load(simd)];
@@ -309,7 +309,7 @@ impl ContactBatch {
         if !(bounces[0] | bounces[1]).any_true() {
             return;
         }
-        let [a, b] = seats.gather(simd, velocities);
+        let [a, b] = indices.gather(simd, velocities);
         let closing = self.normal.load(simd).dot(b.linear - a.linear);
         let mut extra = [zero; 2];
         for _ in 0..BOUNCE_ITERATIONS {
@@ -321,7 +321,7 @@ impl ContactBatch {
             }
         }
         self.total_impulses = [(stopped[0] + extra[0]).into(), (stopped[1] + extra[1]).into()];
-        self.apply(seats, velocities, [a, b], [extra[0], extra[1], zero]);
+        self.apply(indices, velocities, [a, b], [extra[0], extra[1], zero]);
     }
 
     /// Each lane's [`ContactImpulse`](crate::state::ContactImpulse).

@@ -3,11 +3,11 @@
 use bytemuck::{Zeroable, cast, cast_slice};
 
 use super::SolverBodies;
-use super::bodies::{BodyIndex, Seat};
+use super::bodies::{BodyAccess, BodyIndex};
 use super::colours::sort_by_colour;
-use super::contact_kernel::{ContactBatch, ContactRows, ContactSoftness};
+use super::contact_kernel::{ContactBatch, ContactSoftness, GatheredContacts};
 use super::phases::{Pass, Phase, assert_disjoint, solve_in_order};
-use super::schedule::{Packer, SPARE_BATCHES, Schedule, Seats};
+use super::schedule::{BatchIndices, Packer, SPARE_BATCHES, Schedule};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Quad};
 use crate::math::tuning::{CONTACT_DAMPING_RATIO, CONTACT_HERTZ};
@@ -84,61 +84,62 @@ impl ContactSolver {
         kernels: Kernels,
         workers: Workers,
     ) {
-        let all_seats = &mut self.schedule.batches[..];
-        let batches = self.batches.reach(all_seats.len());
+        let all_indices = &mut self.schedule.batches[..];
+        let batches = self.batches.reach(all_indices.len());
         for phase in self.phases.iter().filter(|phase| !phase.range().is_empty()) {
             let part_len = phase.part_len(workers);
-            let parts = batches[phase.range()].chunks_mut(part_len).zip(all_seats[phase.range()].chunks_mut(part_len));
-            workers.each(parts.enumerate(), |(part, (batches, all_seats))| {
-                let mut rows = ContactRows::zeroed();
-                for (batch, seats) in batches.iter_mut().zip(all_seats) {
+            let parts =
+                batches[phase.range()].chunks_mut(part_len).zip(all_indices[phase.range()].chunks_mut(part_len));
+            workers.each(parts.enumerate(), |(part, (batches, all_indices))| {
+                let mut rows = GatheredContacts::zeroed();
+                for (batch, indices) in batches.iter_mut().zip(all_indices) {
                     if phase.is_one_colour.get() {
-                        take_seats(state, bodies, seats, bodies.spare_row(part), &mut rows);
+                        fill_reserved(state, bodies, indices, bodies.spare_row(part), &mut rows);
                     } else {
-                        gather_seated(state, bodies, seats, &mut rows);
+                        gather_placed(state, bodies, indices, &mut rows);
                     }
-                    (seats.filled()..LANES).for_each(|lane| rows.clear(lane));
-                    with_lanes!(kernels, simd => batch.prepare(simd, &rows, seats, &bodies.velocities, timing));
+                    (indices.filled()..LANES).for_each(|lane| rows.clear(lane));
+                    with_lanes!(kernels, simd => batch.prepare(simd, &rows, indices, &bodies.velocities, timing));
                 }
             });
         }
         if cfg!(debug_assertions) {
-            assert_disjoint(&self.phases, all_seats, bodies.velocities.len(), workers, &mut self.writers);
+            assert_disjoint(&self.phases, all_indices, bodies.velocities.len(), workers, &mut self.writers);
         }
     }
 
     /// `workers` must be those that the batches were prepared for.
     #[allow(unsafe_code, reason = "the colouring is what lets threads share the velocities")]
     fn run(&mut self, velocities: &mut [Quad], workers: Workers, pass: Pass) {
-        // SAFETY: the three passes below reach the velocities only through their seats. Only a phase of one colour
+        // SAFETY: the three passes below reach the velocities only through their indices. Only a phase of one colour
         // is split, and no two contacts of a colour share a dynamic body: `colours::assign` keeps that so, and
         // loading a snapshot checks it. What would go to any other body goes to a spare row of the part's own.
         unsafe { solve_in_order(&self.phases, &mut self.batches, &self.schedule.batches, velocities, workers, pass) }
     }
 
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels, workers: Workers) {
-        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
-            with_lanes!(kernels, simd => for (batch, seats) in batches.iter().zip(all_seats) {
-                batch.warm_start(simd, seats, velocities);
+        self.run(&mut bodies.velocities, workers, &|batches, all_indices, velocities| {
+            with_lanes!(kernels, simd => for (batch, indices) in batches.iter().zip(all_indices) {
+                batch.warm_start(simd, indices, velocities);
             })
         });
     }
 
     pub(super) fn push(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
         let softness = softness(timing);
-        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
-            with_lanes!(kernels, simd => for (batch, seats) in batches.iter_mut().zip(all_seats) {
-                batch.solve::<_, true>(simd, seats, velocities, softness, timing.inverse_h);
+        self.run(&mut bodies.velocities, workers, &|batches, all_indices, velocities| {
+            with_lanes!(kernels, simd => for (batch, indices) in batches.iter_mut().zip(all_indices) {
+                batch.solve::<_, true>(simd, indices, velocities, softness, timing.inverse_h);
             })
         });
     }
 
     pub(super) fn relax(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
         let (travel, rigid) = (&bodies.travel[..], ContactSoftness { normal: Softness::RIGID, stiff: Softness::RIGID });
-        self.run(&mut bodies.velocities, workers, &|batches, all_seats, velocities| {
-            with_lanes!(kernels, simd => for (batch, seats) in batches.iter_mut().zip(all_seats) {
-                batch.measure(simd, seats, travel);
-                batch.solve::<_, false>(simd, seats, velocities, rigid, timing.inverse_h);
+        self.run(&mut bodies.velocities, workers, &|batches, all_indices, velocities| {
+            with_lanes!(kernels, simd => for (batch, indices) in batches.iter_mut().zip(all_indices) {
+                batch.measure(simd, indices, travel);
+                batch.solve::<_, false>(simd, indices, velocities, rigid, timing.inverse_h);
             })
         });
     }
@@ -147,9 +148,9 @@ impl ContactSolver {
     pub(super) fn finish(&mut self, state: &mut State, bodies: &mut SolverBodies, kernels: Kernels) {
         let velocities = bodies.velocity_cells();
         with_lanes!(kernels, simd => {
-            for (batch, seats) in self.batches.iter_mut().zip(self.schedule.batches.iter()) {
-                batch.bounce(simd, seats, velocities);
-                for (&contact, impulse) in seats.owners[..seats.filled()].iter().zip(batch.impulses(simd)) {
+            for (batch, indices) in self.batches.iter_mut().zip(self.schedule.batches.iter()) {
+                batch.bounce(simd, indices, velocities);
+                for (&contact, impulse) in indices.owners[..indices.filled()].iter().zip(batch.impulses(simd)) {
                     state.contacts.impulses[ContactSlot(contact)] = cast(impulse);
                 }
             }
@@ -168,50 +169,57 @@ fn softness(Timing { h, .. }: Timing) -> ContactSoftness {
 
 /// The side that carries the manifold's plane comes first.
 #[inline(always)]
-fn seats_of(state: &State, bodies: &SolverBodies, contact: ContactSlot) -> [Seat; 2] {
+fn sides_of(state: &State, bodies: &SolverBodies, contact: ContactSlot) -> [BodyAccess; 2] {
     let (link, plane) = (&state.contacts.links[contact], usize::from(state.contacts.rows[contact].plane_on_b.get()));
-    each_side!(side => bodies.seat(&state.bodies, link.bodies[side ^ plane], link.dynamic[side ^ plane].get()))
+    each_side!(side => bodies.access(&state.bodies, link.bodies[side ^ plane], link.dynamic[side ^ plane].get()))
 }
 
-/// Seats contacts of any colours, each in the earliest batch that it may join.
+/// Places contacts of any colours, each in the earliest batch that it may join.
 fn pack_mixed(state: &State, bodies: &SolverBodies, packer: &mut Packer, contacts: &[ContactSlot]) -> Phase {
     let start = packer.len();
     for &contact in contacts {
-        let seats = seats_of(state, bodies, contact);
-        if seats[0].is_movable() || seats[1].is_movable() {
-            packer.place(0, contact.0, seats);
+        let sides = sides_of(state, bodies, contact);
+        if sides[0].is_movable() || sides[1].is_movable() {
+            packer.place(0, contact.0, sides);
         }
     }
     Phase::new(start..packer.len(), false)
 }
 
-/// Gathers the contacts that [`pack_mixed`] has seated in a batch.
+/// Gathers the contacts that [`pack_mixed`] has placed in a batch.
 #[inline(always)]
-fn gather_seated(state: &State, bodies: &SolverBodies, seats: &Seats, rows: &mut ContactRows) {
-    for lane in 0..seats.filled() {
-        let reads = [seats.read[0][lane], seats.read[1][lane]];
-        gather_row(state, bodies, ContactSlot(seats.owners[lane]), reads, rows, lane);
+fn gather_placed(state: &State, bodies: &SolverBodies, indices: &BatchIndices, rows: &mut GatheredContacts) {
+    for lane in 0..indices.filled() {
+        let reads = [indices.read[0][lane], indices.read[1][lane]];
+        gather_row(state, bodies, ContactSlot(indices.owners[lane]), reads, rows, lane);
     }
 }
 
-/// Seats and gathers the contacts that have reserved a batch. Writes that would go nowhere go to `spare`.
+/// Places and gathers the contacts that have reserved a batch. Writes that would go nowhere go to `spare`.
 #[inline(always)]
-fn take_seats(state: &State, bodies: &SolverBodies, batch: &mut Seats, spare: BodyIndex, rows: &mut ContactRows) {
+fn fill_reserved(
+    state: &State,
+    bodies: &SolverBodies,
+    batch: &mut BatchIndices,
+    spare: BodyIndex,
+    rows: &mut GatheredContacts,
+) {
     let contacts = std::mem::take(&mut batch.owners);
     batch.write = [[spare; LANES]; 2];
     for contact in contacts {
-        let seats = seats_of(state, bodies, ContactSlot(contact));
-        if seats[0].is_movable() || seats[1].is_movable() {
-            let or_spare = |seat: Seat| Seat { write: if seat.is_movable() { seat.write } else { spare }, ..seat };
+        let sides = sides_of(state, bodies, ContactSlot(contact));
+        if sides[0].is_movable() || sides[1].is_movable() {
+            let or_spare =
+                |side: BodyAccess| BodyAccess { write: if side.is_movable() { side.write } else { spare }, ..side };
             gather_row(
                 state,
                 bodies,
                 ContactSlot(contact),
-                [seats[0].read, seats[1].read],
+                [sides[0].read, sides[1].read],
                 rows,
                 batch.filled() % LANES,
             );
-            batch.add(contact, [or_spare(seats[0]), or_spare(seats[1])]);
+            batch.add(contact, [or_spare(sides[0]), or_spare(sides[1])]);
         }
     }
 }
@@ -222,7 +230,7 @@ fn gather_row(
     bodies: &SolverBodies,
     contact: ContactSlot,
     reads: [BodyIndex; 2],
-    rows: &mut ContactRows,
+    rows: &mut GatheredContacts,
     lane: usize,
 ) {
     let (row, link) = (&state.contacts.rows[contact], &state.contacts.links[contact]);

@@ -5,7 +5,7 @@
 
 use super::SolverBodies;
 use super::bodies::BodyIndex;
-use super::schedule::Seats;
+use super::schedule::BatchIndices;
 use crate::error::Error;
 use crate::math::lanes::LANES;
 use crate::math::tuning::SLEEP_DELAY;
@@ -30,7 +30,7 @@ impl IslandFinder {
         &mut self,
         state: &mut State,
         bodies: &SolverBodies,
-        contacts: &[Seats],
+        contacts: &[BatchIndices],
         joints: &[[BodyIndex; 2]],
     ) {
         // Every restless body starts in set 0, and the lower root wins each union. So an island may
@@ -41,10 +41,10 @@ impl IslandFinder {
                 self.parents[row] = row as u32;
             }
         }
-        for seats in contacts {
+        for indices in contacts {
             for lane in 0..LANES {
-                let link = [seats.read[0][lane], seats.read[1][lane]];
-                if self.is_news(link) && link == [seats.write[0][lane], seats.write[1][lane]] {
+                let link = [indices.read[0][lane], indices.read[1][lane]];
+                if self.is_news(link) && link == [indices.write[0][lane], indices.write[1][lane]] {
                     self.join(link);
                 }
             }

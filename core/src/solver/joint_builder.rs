@@ -1,8 +1,8 @@
-//! Seats the joints' points and rows in batches.
+//! Places the joints' points and rows in batches.
 
 use bytemuck::Zeroable;
 
-use super::bodies::Seat;
+use super::bodies::BodyAccess;
 use super::joint_kernels::{AnchorLanes, Kernel, PointBatch, RowBatch, TwistLanes};
 use super::schedule::{Packer, Schedule};
 use crate::error::Error;
@@ -43,10 +43,10 @@ impl Batches {
     }
 }
 
-/// Seats the constraints of one joint.
+/// Places the constraints of one joint.
 pub(super) struct Builder<'a, 'schedule> {
     pub joint: JointRef<'a>,
-    pub seats: [Seat; 2],
+    pub sides: [BodyAccess; 2],
     pub timing: Timing,
     pub rigid: Softness,
     pub packer: &'a mut Packer<'schedule>,
@@ -65,16 +65,16 @@ impl Constraints for Builder<'_, '_> {
     }
 
     fn is_b_movable(&self) -> bool {
-        self.seats[1].is_movable()
+        self.sides[1].is_movable()
     }
 
     fn leave_a_out(&mut self) {
-        self.seats[0] = Seat::FIXED;
+        self.sides[0] = BodyAccess::FIXED;
     }
 
     #[inline(always)]
     fn point(&mut self, PointConstraint { anchors, goal, twist, compliance }: PointConstraint) {
-        let (position, lane) = self.packer.place(Kernel::Point as u16, self.joint.slot.0, self.seats);
+        let (position, lane) = self.packer.place(Kernel::Point as u16, self.joint.slot.0, self.sides);
         if lane == 0 {
             self.batches.places.push(self.batches.points.len() as u32);
             self.batches.points.push(PointBatch::zeroed());
@@ -91,7 +91,7 @@ impl Constraints for Builder<'_, '_> {
 
     fn row(&mut self, channel: Channel, coordinate: Coordinate, goal: Goal<f32>) {
         let kernel = Kernel::for_measure(&coordinate.measure);
-        let (position, lane) = self.packer.place(kernel as u16, self.joint.slot.0, self.seats);
+        let (position, lane) = self.packer.place(kernel as u16, self.joint.slot.0, self.sides);
         if lane == 0 {
             self.batches.places.push(self.batches.rows.len() as u32);
             self.batches.rows.push(RowBatch::zeroed());

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::schedule::Seats;
+use super::schedule::BatchIndices;
 use super::spatial::{InverseMass, Spatial};
 use crate::joint_kinds::{Measure, Response};
 use crate::math::lanes::{
@@ -126,16 +126,22 @@ pub(super) struct PointBatch {
 
 impl PointBatch {
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(&mut self, simd: S, seats: &Seats, inverse_masses: &[Quad], travel: &[Quad]) {
-        let [a, b] = seats.gather(simd, inverse_masses);
+    pub(super) fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        indices: &BatchIndices,
+        inverse_masses: &[Quad],
+        travel: &[Quad],
+    ) {
+        let [a, b] = indices.gather(simd, inverse_masses);
         self.inverse_masses = [a.into(), b.into()];
-        self.gap = self.measure(simd, seats, travel).into();
+        self.gap = self.measure(simd, indices, travel).into();
     }
 
     /// Brings the arms and the mass up to date, and returns the gap.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide2<S> {
-        let travel = seats.gather(simd, travel);
+    fn measure<S: Simd>(&mut self, simd: S, indices: &BatchIndices, travel: &[Quad]) -> Wide2<S> {
+        let travel = indices.gather(simd, travel);
         let (([ra, rb], gap), (shares, twist)) =
             (self.anchors.after(travel), self.twist.after(&self.inverse_masses, travel));
         let shift = ra * shares[0] + rb * shares[1];
@@ -168,33 +174,39 @@ impl PointBatch {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, seats: &Seats, velocities: &[Cell<Quad>], [a, b]: [Spatial<S>; 2], impulse: Wide2<S>) {
+    fn apply<S: Simd>(
+        &self,
+        indices: &BatchIndices,
+        velocities: &[Cell<Quad>],
+        [a, b]: [Spatial<S>; 2],
+        impulse: Wide2<S>,
+    ) {
         let simd = a.angular.simd;
         a.minus(&self.inverse_masses[0], impulse, self.arms[0].load(simd).cross(impulse))
-            .scatter(velocities, &seats.write[0]);
+            .scatter(velocities, &indices.write[0]);
         b.plus(&self.inverse_masses[1], impulse, self.arms[1].load(simd).cross(impulse))
-            .scatter(velocities, &seats.write[1]);
+            .scatter(velocities, &indices.write[1]);
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
-        self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, indices: &BatchIndices, velocities: &[Cell<Quad>]) {
+        self.apply(indices, velocities, indices.gather(simd, velocities), self.impulse.load(simd));
     }
 
     #[inline(always)]
     pub(super) fn solve<S: Simd, const PUSH: bool>(
         &mut self,
         simd: S,
-        seats: &Seats,
+        indices: &BatchIndices,
         velocities: &[Cell<Quad>],
         travel: &[Quad],
     ) {
         // A spring answers to the gap from before the move in both passes: that is implicit Euler.
         let gap = self.gap.load(simd);
         if !PUSH {
-            self.gap = self.measure(simd, seats, travel).into();
+            self.gap = self.measure(simd, indices, travel).into();
         }
-        let [a, b] = seats.gather(simd, velocities);
+        let [a, b] = indices.gather(simd, velocities);
         let soft = self.response.load::<S, PUSH>(simd);
         let rate = (b.linear + self.arms[1].load(simd).perp() * b.angular)
             - (a.linear + self.arms[0].load(simd).perp() * a.angular);
@@ -214,7 +226,7 @@ impl PointBatch {
             total = total * binds.select(most / length, one);
         }
         self.impulse = total.into();
-        self.apply(seats, velocities, [a, b], total - impulse);
+        self.apply(indices, velocities, [a, b], total - impulse);
     }
 }
 
@@ -239,8 +251,8 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub(super) fn of(seats: &Seats) -> Self {
-        [Self::Point, Self::Turns, Self::Distance, Self::Slide, Self::Ropes][usize::from(seats.kernel)]
+    pub(super) fn of(indices: &BatchIndices) -> Self {
+        [Self::Point, Self::Turns, Self::Distance, Self::Slide, Self::Ropes][usize::from(indices.kernel)]
     }
 }
 
@@ -282,17 +294,23 @@ pub(super) struct RowBatch {
 
 impl RowBatch {
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(&mut self, simd: S, seats: &Seats, inverse_masses: &[Quad], travel: &[Quad]) {
-        let [a, b] = seats.gather(simd, inverse_masses);
+    pub(super) fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        indices: &BatchIndices,
+        inverse_masses: &[Quad],
+        travel: &[Quad],
+    ) {
+        let [a, b] = indices.gather(simd, inverse_masses);
         self.inverse_masses = [a.into(), b.into()];
-        self.coordinate = self.measure(simd, seats, travel).into();
+        self.coordinate = self.measure(simd, indices, travel).into();
     }
 
     /// Brings the Jacobian and the mass up to date, and returns C.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, seats: &Seats, travel: &[Quad]) -> Wide<S> {
-        let travel = seats.gather(simd, travel);
-        let coordinate = self.offset.load(simd) + self.follow(Kernel::of(seats), travel);
+    fn measure<S: Simd>(&mut self, simd: S, indices: &BatchIndices, travel: &[Quad]) -> Wide<S> {
+        let travel = indices.gather(simd, travel);
+        let coordinate = self.offset.load(simd) + self.follow(Kernel::of(indices), travel);
 
         let mut response = splat(simd, 0.0);
         for side in 0..2 {
@@ -343,24 +361,30 @@ impl RowBatch {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, seats: &Seats, velocities: &[Cell<Quad>], sides: [Spatial<S>; 2], impulse: Wide<S>) {
+    fn apply<S: Simd>(
+        &self,
+        indices: &BatchIndices,
+        velocities: &[Cell<Quad>],
+        sides: [Spatial<S>; 2],
+        impulse: Wide<S>,
+    ) {
         for side in 0..2 {
             let (linear, angular) =
                 (self.directions[side].load(impulse.simd) * impulse, self.levers[side].load(impulse.simd) * impulse);
-            sides[side].plus(&self.inverse_masses[side], linear, angular).scatter(velocities, &seats.write[side]);
+            sides[side].plus(&self.inverse_masses[side], linear, angular).scatter(velocities, &indices.write[side]);
         }
     }
 
     #[inline(always)]
-    pub(super) fn warm_start<S: Simd>(&self, simd: S, seats: &Seats, velocities: &[Cell<Quad>]) {
-        self.apply(seats, velocities, seats.gather(simd, velocities), self.impulse.load(simd));
+    pub(super) fn warm_start<S: Simd>(&self, simd: S, indices: &BatchIndices, velocities: &[Cell<Quad>]) {
+        self.apply(indices, velocities, indices.gather(simd, velocities), self.impulse.load(simd));
     }
 
     #[inline(always)]
     pub(super) fn solve<S: Simd, const PUSH: bool>(
         &mut self,
         simd: S,
-        seats: &Seats,
+        indices: &BatchIndices,
         velocities: &[Cell<Quad>],
         travel: &[Quad],
         inverse_h: f32,
@@ -368,9 +392,9 @@ impl RowBatch {
         let zero = splat(simd, 0.0);
         let before_move = self.coordinate.load(simd);
         if !PUSH {
-            self.coordinate = self.measure(simd, seats, travel).into();
+            self.coordinate = self.measure(simd, indices, travel).into();
         }
-        let (sides, coordinate) = (seats.gather(simd, velocities), self.coordinate.load(simd));
+        let (sides, coordinate) = (indices.gather(simd, velocities), self.coordinate.load(simd));
         let mut rate = -self.target_rate.load(simd);
         for side in 0..2 {
             rate += self.directions[side].load(simd).dot(sides[side].linear)
@@ -386,6 +410,6 @@ impl RowBatch {
         let most = self.max_impulse.load(simd);
         let total = lanes::clamp(wanted, one_sided.select(zero, -most), most);
         self.impulse = total.into();
-        self.apply(seats, velocities, sides, total - impulse);
+        self.apply(indices, velocities, sides, total - impulse);
     }
 }

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::SolverBodies;
-use super::bodies::{BodyIndex, Seat};
+use super::bodies::{BodyAccess, BodyIndex};
 use super::colours::sort_by_colour;
 use super::joint_builder::{Batches, Builder};
 use super::joint_kernels::Kernel;
@@ -36,11 +36,11 @@ scratch! {
 
 /// Runs `$point` or `$row` on each batch, in the order of the schedule.
 macro_rules! each_batch {
-    ($solver:ident, $kernels:ident, $simd:ident, $seats:ident, $batch:ident => $point:expr, $row:expr) => {
+    ($solver:ident, $kernels:ident, $simd:ident, $indices:ident, $batch:ident => $point:expr, $row:expr) => {
         if !$solver.schedule.batches.is_empty() {
             with_lanes!($kernels, $simd => {
-                for ($seats, &place) in $solver.schedule.batches.iter().zip($solver.batches.places.iter()) {
-                    if Kernel::of($seats) == Kernel::Point {
+                for ($indices, &place) in $solver.schedule.batches.iter().zip($solver.batches.places.iter()) {
+                    if Kernel::of($indices) == Kernel::Point {
                         let $batch = &mut $solver.batches.points[place as usize];
                         $point;
                     } else {
@@ -86,9 +86,9 @@ impl JointSolver {
         self.taken.reset(bodies.row_count(), 0b11);
         self.colours.clear();
         for &joint in joints {
-            let seats = seats_of(state, bodies, joint);
-            self.links.push([seats[0].write, seats[1].write]);
-            let [a, b] = each_side!(side => seats[side].write.get());
+            let sides = sides_of(state, bodies, joint);
+            self.links.push([sides[0].write, sides[1].write]);
+            let [a, b] = each_side!(side => sides[side].write.get());
             let free = (self.taken[a] | self.taken[b]).trailing_ones();
             let colour = if free < u32::BITS { Colour(free as u8) } else { Colour::OVERFLOW };
             self.taken[a] |= colour.bit();
@@ -102,22 +102,22 @@ impl JointSolver {
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
         let mut packer = self.schedule.packer(bodies.row_count());
         for &joint in self.by_colour.iter() {
-            let (joint, seats) = (JointRef { state, slot: joint }, seats_of(state, bodies, joint));
+            let (joint, sides) = (JointRef { state, slot: joint }, sides_of(state, bodies, joint));
             joint_kinds::constrain(
                 joint,
-                &mut Builder { joint, seats, timing, rigid, packer: &mut packer, batches: &mut self.batches },
+                &mut Builder { joint, sides, timing, rigid, packer: &mut packer, batches: &mut self.batches },
             );
         }
-        each_batch!(self, kernels, simd, seats, batch =>
-            batch.prepare(simd, seats, &bodies.inverse_masses, &bodies.travel),
-            batch.prepare(simd, seats, &bodies.inverse_masses, &bodies.travel));
+        each_batch!(self, kernels, simd, indices, batch =>
+            batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel),
+            batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel));
     }
 
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels) {
         let velocities = bodies.velocity_cells();
-        each_batch!(self, kernels, simd, seats, batch =>
-            batch.warm_start(simd, seats, velocities),
-            batch.warm_start(simd, seats, velocities));
+        each_batch!(self, kernels, simd, indices, batch =>
+            batch.warm_start(simd, indices, velocities),
+            batch.warm_start(simd, indices, velocities));
     }
 
     pub(super) fn push(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels) {
@@ -131,9 +131,9 @@ impl JointSolver {
     fn solve<const PUSH: bool>(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels) {
         let (velocities, travel) =
             (Cell::from_mut(&mut bodies.velocities[..]).as_slice_of_cells(), bodies.travel.as_slice());
-        each_batch!(self, kernels, simd, seats, batch =>
-            batch.solve::<_, PUSH>(simd, seats, velocities, travel),
-            batch.solve::<_, PUSH>(simd, seats, velocities, travel, timing.inverse_h));
+        each_batch!(self, kernels, simd, indices, batch =>
+            batch.solve::<_, PUSH>(simd, indices, velocities, travel),
+            batch.solve::<_, PUSH>(simd, indices, velocities, travel, timing.inverse_h));
     }
 
     /// Stores the impulses, and counts the turns.
@@ -146,10 +146,10 @@ impl JointSolver {
             [stored.angle, stored.second_angle] = angles;
             (stored.point, stored.channels, stored.twist_offset) = (Vec2::ZERO, Zeroable::zeroed(), 0.0);
         }
-        for (seats, &place) in self.schedule.batches.iter().zip(self.batches.places.iter()) {
-            for lane in 0..seats.filled() {
-                let (stored, place) = (&mut state.joints.impulses[JointSlot(seats.owners[lane])], place as usize);
-                let offset = if Kernel::of(seats) == Kernel::Point {
+        for (indices, &place) in self.schedule.batches.iter().zip(self.batches.places.iter()) {
+            for lane in 0..indices.filled() {
+                let (stored, place) = (&mut state.joints.impulses[JointSlot(indices.owners[lane])], place as usize);
+                let offset = if Kernel::of(indices) == Kernel::Point {
                     let batch = &self.batches.points[place];
                     stored.point = saturate_axes(batch.impulse.get(lane), MAX_STORED_IMPULSE);
                     batch.arm_shift.get(lane).perp_dot(stored.point)
@@ -165,7 +165,7 @@ impl JointSolver {
 }
 
 #[inline(always)]
-fn seats_of(state: &State, bodies: &SolverBodies, joint: JointSlot) -> [Seat; 2] {
+fn sides_of(state: &State, bodies: &SolverBodies, joint: JointSlot) -> [BodyAccess; 2] {
     let ends = state.joints.rows[joint].bodies;
-    each_side!(side => bodies.seat(&state.bodies, ends[side], state.bodies.rows[ends[side]].is_dynamic()))
+    each_side!(side => bodies.access(&state.bodies, ends[side], state.bodies.rows[ends[side]].is_dynamic()))
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::contact_kernel::ContactBatch;
-use super::schedule::Seats;
+use super::schedule::BatchIndices;
 use crate::math::lanes::Quad;
 use crate::store::{Flag, Padding, ScratchList};
 use crate::threads::Workers;
@@ -45,8 +45,8 @@ impl Phase {
     }
 }
 
-/// One pass of the solver over a run of batches, with their seats and the velocities of all bodies.
-pub(super) type Pass<'a> = &'a (dyn Fn(&mut [ContactBatch], &[Seats], &[Cell<Quad>]) + Sync);
+/// One pass of the solver over a run of batches, with their indices and the velocities of all bodies.
+pub(super) type Pass<'a> = &'a (dyn Fn(&mut [ContactBatch], &[BatchIndices], &[Cell<Quad>]) + Sync);
 
 #[derive(Clone, Copy)]
 struct SharedRows<'a>(&'a [Cell<Quad>]);
@@ -63,12 +63,12 @@ impl<'a> SharedRows<'a> {
 /// Gives `pass` each run of batches in turn. The parts of a phase that is split run at the same time.
 ///
 /// # Safety
-/// `pass` must read only the velocities that its seats read, and write only those that they write. Within a phase
-/// that `workers` split, no part's seats may write a row that another's read or write: see [`assert_disjoint`].
+/// `pass` must read only the velocities that its indices read, and write only those that they write. Within a phase
+/// that `workers` split, no part's indices may write a row that another's read or write: see [`assert_disjoint`].
 pub(super) unsafe fn solve_in_order(
     phases: &[Phase],
     batches: &mut [ContactBatch],
-    seats: &[Seats],
+    indices: &[BatchIndices],
     velocities: &mut [Quad],
     workers: Workers,
     pass: Pass,
@@ -78,18 +78,18 @@ pub(super) unsafe fn solve_in_order(
     let mut done = 0;
     for phase in phases.iter().filter(|phase| phase.is_split(workers)) {
         let (Range { start, end }, part_len) = (phase.range(), phase.part_len(workers));
-        pass(&mut batches[done..start], &seats[done..start], rows.get());
-        let parts = batches[start..end].chunks_mut(part_len).zip(seats[start..end].chunks(part_len));
-        workers.each(parts, |(batches, seats)| pass(batches, seats, rows.get()));
+        pass(&mut batches[done..start], &indices[done..start], rows.get());
+        let parts = batches[start..end].chunks_mut(part_len).zip(indices[start..end].chunks(part_len));
+        workers.each(parts, |(batches, indices)| pass(batches, indices, rows.get()));
         done = end;
     }
-    pass(&mut batches[done..seats.len()], &seats[done..], rows.get());
+    pass(&mut batches[done..indices.len()], &indices[done..], rows.get());
 }
 
-/// Panics unless the seats keep what [`solve_in_order`] asks of them. `writers` is working memory.
+/// Panics unless the indices keep what [`solve_in_order`] asks of them. `writers` is working memory.
 pub(super) fn assert_disjoint(
     phases: &[Phase],
-    seats: &[Seats],
+    indices: &[BatchIndices],
     row_count: usize,
     workers: Workers,
     writers: &mut ScratchList<u8>,
@@ -97,15 +97,15 @@ pub(super) fn assert_disjoint(
     const NOBODY: u8 = u8::MAX;
     for phase in phases.iter().filter(|phase| phase.is_split(workers)) {
         writers.reset(row_count, NOBODY);
-        let parts = seats[phase.range()].chunks(phase.part_len(workers));
+        let parts = indices[phase.range()].chunks(phase.part_len(workers));
         for (part, batches) in (0..).zip(parts.clone()) {
-            for seats in batches {
-                seats.write.as_flattened().iter().for_each(|row| writers[row.get()] = part);
+            for indices in batches {
+                indices.write.as_flattened().iter().for_each(|row| writers[row.get()] = part);
             }
         }
         for (part, batches) in (0..).zip(parts) {
-            for seats in batches {
-                for row in seats.write.as_flattened().iter().chain(seats.read.as_flattened()) {
+            for indices in batches {
+                for row in indices.write.as_flattened().iter().chain(indices.read.as_flattened()) {
                     assert!([NOBODY, part].contains(&writers[row.get()]), "two threads would race on {row:?}");
                 }
             }

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{BodyIndex, Seat};
-use super::spatial::{Row, Spatial};
+use super::bodies::{BodyAccess, BodyIndex};
+use super::spatial::{BodyRow, Spatial};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Simd, each_lane};
 use crate::store::{ScratchList, scratch};
@@ -19,10 +19,10 @@ const SEARCH_WINDOW: usize = 16;
 /// The most room that is reserved for batches with gaps. A body with more constraints needs more, once.
 pub(super) const SPARE_BATCHES: u32 = 256;
 
-/// Who sits in each lane of a batch. An empty lane reads the fixed body and writes to nowhere.
+/// Whose rows each lane of a batch works on. An empty lane reads the fixed body and writes to nowhere.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Seats {
+pub(super) struct BatchIndices {
     /// The rows to gather from, for sides A and B.
     pub read: [[BodyIndex; LANES]; 2],
     /// The rows to scatter to.
@@ -34,7 +34,7 @@ pub(super) struct Seats {
     filled: u16,
 }
 
-impl Seats {
+impl BatchIndices {
     #[inline(always)]
     pub(super) fn filled(&self) -> usize {
         usize::from(self.filled).min(LANES)
@@ -42,7 +42,7 @@ impl Seats {
 
     /// Gives a constraint the next lane, and returns that.
     #[inline(always)]
-    pub(super) fn add(&mut self, owner: u32, [a, b]: [Seat; 2]) -> usize {
+    pub(super) fn add(&mut self, owner: u32, [a, b]: [BodyAccess; 2]) -> usize {
         let lane = usize::from(self.filled) % LANES;
         self.filled += 1;
         self.owners[lane] = owner;
@@ -53,14 +53,14 @@ impl Seats {
 
     /// The rows of both sides.
     #[inline(always)]
-    pub(super) fn gather<S: Simd>(&self, simd: S, rows: &[impl Row]) -> [Spatial<S>; 2] {
+    pub(super) fn gather<S: Simd>(&self, simd: S, rows: &[impl BodyRow]) -> [Spatial<S>; 2] {
         [Spatial::gather(simd, rows, &self.read[0]), Spatial::gather(simd, rows, &self.read[1])]
     }
 }
 
 scratch! {
     struct Schedule {
-        pub(super) batches: ScratchList<Seats>,
+        pub(super) batches: ScratchList<BatchIndices>,
         /// For each body, the first batch that it may join.
         ready: ScratchList<u32>,
     }
@@ -85,23 +85,27 @@ impl Schedule {
 }
 
 pub(super) struct Packer<'a> {
-    batches: &'a mut Vec<Seats>,
+    batches: &'a mut Vec<BatchIndices>,
     ready: &'a mut [u32],
     /// Earlier batches are full, or out of the window.
     first_open: usize,
 }
 
 impl Packer<'_> {
-    /// Seats a constraint, and returns its batch and lane. Lane 0 means that the batch is new.
+    /// Places a constraint, and returns its batch and lane. Lane 0 means that the batch is new.
     #[inline(always)]
-    pub(super) fn place(&mut self, kernel: u16, owner: u32, [a, b]: [Seat; 2]) -> (usize, usize) {
+    pub(super) fn place(&mut self, kernel: u16, owner: u32, [a, b]: [BodyAccess; 2]) -> (usize, usize) {
         let after_bodies = self.ready[a.write.get()].max(self.ready[b.write.get()]);
         let mut batch = self.first_open.max(after_bodies as usize);
-        while self.batches.get(batch).is_some_and(|seats| seats.filled() == LANES || seats.kernel != kernel) {
+        while self.batches.get(batch).is_some_and(|indices| indices.filled() == LANES || indices.kernel != kernel) {
             batch += 1;
         }
         if batch == self.batches.len() {
-            self.batches.push(Seats { write: [[BodyIndex::NOWHERE; LANES]; 2], kernel, ..Seats::zeroed() });
+            self.batches.push(BatchIndices {
+                write: [[BodyIndex::NOWHERE; LANES]; 2],
+                kernel,
+                ..BatchIndices::zeroed()
+            });
             self.first_open = self.first_open.max(batch.saturating_sub(SEARCH_WINDOW));
             self.skip_full();
         }
@@ -118,13 +122,13 @@ impl Packer<'_> {
         self.batches.len()
     }
 
-    /// Adds a batch for every `batch_len` of `owners`, which share no dynamic body and are to be seated later.
+    /// Adds a batch for every `batch_len` of `owners`, which share no dynamic body and are to be placed later.
     /// Whatever is placed after them follows them.
     pub(super) fn reserve(&mut self, owners: &[u32], batch_len: usize) -> Range<usize> {
         let start = self.batches.len();
         for owners in owners.chunks_exact(batch_len) {
             let owners = each_lane!(lane => owners.get(lane).copied().unwrap_or(0));
-            self.batches.push(Seats { owners, ..Seats::zeroed() });
+            self.batches.push(BatchIndices { owners, ..BatchIndices::zeroed() });
         }
         self.first_open = self.batches.len();
         start..self.first_open
@@ -132,7 +136,7 @@ impl Packer<'_> {
 
     #[inline(always)]
     fn skip_full(&mut self) {
-        while self.batches.get(self.first_open).is_some_and(|seats| seats.filled() == LANES) {
+        while self.batches.get(self.first_open).is_some_and(|indices| indices.filled() == LANES) {
             self.first_open += 1;
         }
     }

@@ -10,18 +10,18 @@ use crate::math::lanes::{
 };
 
 /// A row that is only read, or one that a pass also writes.
-pub(super) trait Row {
+pub(super) trait BodyRow {
     fn read(&self) -> Quad;
 }
 
-impl Row for Quad {
+impl BodyRow for Quad {
     #[inline(always)]
     fn read(&self) -> Quad {
         *self
     }
 }
 
-impl Row for Cell<Quad> {
+impl BodyRow for Cell<Quad> {
     #[inline(always)]
     fn read(&self) -> Quad {
         self.get()
@@ -37,7 +37,7 @@ pub(super) struct Spatial<S: Simd> {
 
 impl<S: Simd> Spatial<S> {
     #[inline(always)]
-    pub(super) fn gather(simd: S, rows: &[impl Row], indices: &[BodyIndex; LANES]) -> Self {
+    pub(super) fn gather(simd: S, rows: &[impl BodyRow], indices: &[BodyIndex; LANES]) -> Self {
         let [x, y, angular, _] = lanes::columns(simd, each_lane!(lane => rows[indices[lane].get()].read()));
         Self { linear: Wide2::new(x, y), angular }
     }

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Capacities;
 use crate::error::Error;
 use crate::geometry::manifold::Manifold;
-use crate::math::Pose;
+use crate::math::RelativePose;
 use crate::math::domain::{Domain, NON_NEGATIVE};
 use crate::math::lanes::Quad;
 use crate::store::schema::Layout;
@@ -65,7 +65,7 @@ row! {
         /// How far the shapes may move from `pose` before they are collided again (m).
         slack: f32 [NON_NEGATIVE],
         /// The follower's body in the other's frame, when the shapes were last collided.
-        pose: Pose,
+        pose: RelativePose,
     }
 
     /// The impulses of the last substep, which start the next (N·s).

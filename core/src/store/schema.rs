@@ -6,7 +6,7 @@ use glam::{DVec2, Vec2};
 use crate::error::{Error, require};
 use crate::geometry::manifold::Manifold;
 use crate::math::domain::{Domain, FINITE, RADIUS, REACH};
-use crate::math::{Aabb, Pose, Rot};
+use crate::math::{Aabb, RelativePose, Rot};
 
 /// The type of a single value. Snapshots store these numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -182,7 +182,7 @@ describe!(Vec2 { x: f32, y: f32 });
 describe!(DVec2 { x: f64, y: f64 });
 describe!(Rot { cos: f32, sin: f32 });
 describe!(Aabb { min: DVec2, max: DVec2 });
-describe!(Pose { translation: Vec2, rotation: Rot });
+describe!(RelativePose { translation: Vec2, rotation: Rot });
 describe!(Manifold { normal: Vec2[REACH], offset: f32[REACH], radius: f32[RADIUS], points: [Vec2; 2][REACH] });
 
 /// Declares a row of primary state, with each field's domain in brackets after its type.
