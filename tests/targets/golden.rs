@@ -1,8 +1,10 @@
 //! `golden LABEL` checks every backend against the golden hashes. `golden --renew` rewrites them.
+//! `golden --freeze FILE [WILDNESS]` writes a new log of random ops for a golden scene to replay.
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use maul_tests::golden::{GOLDEN, check_all, report};
+use maul_tests::golden::{GOLDEN, check_all, freeze, report};
 
 /// The first scene whose hash has changed although the simulation revision has not risen.
 fn unannounced_change<'a>(old: &str, new: &'a str) -> Option<&'a str> {
@@ -27,12 +29,25 @@ fn renew() -> Result<(), Box<dyn std::error::Error>> {
     }
 }
 
+fn freeze_into(file: &str, wildness: &str) -> Result<(), Box<dyn std::error::Error>> {
+    let log = freeze(wildness.parse()?)?;
+    Ok(std::fs::File::create_new(file)?.write_all(&log)?)
+}
+
 fn main() -> ExitCode {
-    let argument = std::env::args().nth(1).unwrap_or_else(|| "this machine".to_owned());
-    if argument == "--renew" {
-        return ExitCode::from(u8::from(renew().inspect_err(|error| eprintln!("{error}")).is_err()));
-    }
-    let (text, all_same) = check_all(&argument);
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let outcome = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["--renew"] => renew(),
+        ["--freeze", file] => freeze_into(file, "0.01"),
+        ["--freeze", file, wildness] => freeze_into(file, wildness),
+        [label, ..] => return check(label),
+        [] => return check("this machine"),
+    };
+    ExitCode::from(u8::from(outcome.inspect_err(|error| eprintln!("{error}")).is_err()))
+}
+
+fn check(label: &str) -> ExitCode {
+    let (text, all_same) = check_all(label);
     print!("{text}");
     ExitCode::from(u8::from(!all_same))
 }

@@ -70,6 +70,11 @@ impl OpGenerator {
     }
 }
 
+/// An op as a log would hold it, whether or not a world would accept it.
+pub fn encode(op: &Op) -> Vec<u8> {
+    op.0.encoded().concat()
+}
+
 /// The hash parts, computed from every row with no cache.
 pub fn hash_from_scratch(world: &World) -> HashParts {
     crate::store::hash_parts_from_scratch(world.state().tables())

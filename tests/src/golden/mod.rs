@@ -2,12 +2,14 @@
 //! same on every target and backend. That shows sameness; the physics tests show correctness.
 
 mod dojo;
+mod frozen_ops;
 mod machines;
 mod quarry;
 mod scenes;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
+pub use frozen_ops::freeze;
 use maul_core::{Backend, Hash, SIMULATION_REVISION};
 
 /// What [`report`] must return.

@@ -1,11 +1,10 @@
 //! What the golden scenes do.
 
-use maul_core::testing::OpGenerator;
 use maul_core::{
-    Backend, BodyDef, Error, History, Part, Random, Replayer, RevoluteJointDef, Rot, ShapeDef, Vec2, World, WorldDef,
-    atan2,
+    Backend, BodyDef, Error, History, Part, Random, RevoluteJointDef, Rot, ShapeDef, Vec2, World, WorldDef, atan2,
 };
 
+use super::frozen_ops;
 use crate::{DT, SUBSTEPS, Scene, Stage};
 
 type Run = fn(Backend) -> Result<u64, Error>;
@@ -20,8 +19,8 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("quarry", super::quarry::quarry),
     ("dojo", super::dojo::dojo),
     ("tiny_values", tiny_values),
-    ("everyday_ops", |backend| random_ops(0.0, backend)),
-    ("extreme_ops", |backend| random_ops(0.03, backend)),
+    ("everyday_ops", |backend| frozen_ops::replay(frozen_ops::EVERYDAY, backend)),
+    ("extreme_ops", |backend| frozen_ops::replay(frozen_ops::EXTREME, backend)),
     ("maths", |_| Ok(maths())),
 ];
 
@@ -29,11 +28,11 @@ pub(crate) const ALL: &[(&str, Run)] = &[
 pub(crate) struct Digest(pub u64);
 
 impl Digest {
-    fn add(&mut self, bits: u64) {
+    pub(crate) fn add(&mut self, bits: u64) {
         self.0 = Random::new(self.0 ^ bits).bits();
     }
 
-    fn add_floats(&mut self, values: &[f32]) {
+    pub(crate) fn add_floats(&mut self, values: &[f32]) {
         values.iter().for_each(|value| self.add(value.to_bits().into()));
     }
 
@@ -94,29 +93,6 @@ pub(crate) fn tiny_values(backend: Backend) -> Result<u64, Error> {
             world.step(DT, SUBSTEPS)?;
             digest.add_world(&world);
         }
-    }
-    Ok(digest.0)
-}
-
-/// Every op of the op table, with made-up arguments. Refusals must agree too.
-fn random_ops(wildness: f32, backend: Backend) -> Result<u64, Error> {
-    let mut digest = Digest::default();
-    for seed in 0..8 {
-        let mut world = World::new(OpGenerator::world_def())?;
-        world.set_backend(backend)?;
-        let (mut generator, mut replayer) = (OpGenerator::new(seed, wildness), Replayer::default());
-        for round in 0..1500 {
-            if round % 100 == 0 {
-                generator.remember(&world);
-            }
-            let op = generator.any(&world);
-            digest.add(replayer.apply(&mut world, &op).is_ok().into());
-            digest.add_world(&world);
-        }
-        let ray = world.cast_ray_all([-4.0, -3.0], [8.0, 5.0], Default::default())?;
-        ray.iter().for_each(|hit| digest.add_floats(&[hit.fraction, hit.normal.x, hit.normal.y]));
-        digest.add(world.kinetic_energy().to_bits());
-        digest.add_world(&World::from_snapshot(&world.snapshot())?);
     }
     Ok(digest.0)
 }
