@@ -2,6 +2,8 @@
 
 #[path = "../fixtures/game.rs"]
 mod game;
+#[path = "../fixtures/values.rs"]
+mod values;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -10,6 +12,8 @@ use game::Yard;
 use maul_core::{Backend, Fields, FrameNumber, Op, SIMULATION_REVISION, World};
 use maul_journal::{Cause, Error, Playback, Tape, diff, load_scene, parse_scene};
 use maul_rollback::{Event, Session};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::support::*;
@@ -127,6 +131,35 @@ fn the_scene_loads_whole_and_runs() -> Outcome {
     assert_near(places[2].x, -3.5, 1e-4);
     let kinds = Vec::from_iter(run.world.shapes().map(|shape| format!("{:?}", shape.kind())));
     assert_eq!(kinds.join(" "), format!("Polygon Segment{} Circle Capsule Polygon", " ChainSegment".repeat(5)));
+    Ok(())
+}
+
+/// Reads each line of `values.tsv` as the type of the value that has its name.
+struct StoredValues(Vec<String>);
+
+impl values::Visitor for StoredValues {
+    fn visit<T: Serialize + DeserializeOwned>(&mut self, name: &str, _: &T) -> Outcome {
+        let Some(place) = self.0.iter().position(|line| line.split('\t').next() == Some(name)) else { return Ok(()) };
+        let line = self.0.remove(place);
+        let [_, hex, json] = Vec::from_iter(line.split('\t'))[..] else { panic!("{name} lacks a column") };
+        let bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16));
+        let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
+        let (from_bincode, used): (T, _) = bincode::serde::decode_from_slice(&bytes, bincode::config::standard())
+            .map_err(|error| format!("{name}: {error}"))?;
+        assert_eq!(used, bytes.len(), "{name}");
+        for loaded in [from_bincode, serde_json::from_str(json)?] {
+            let now = serde_json::to_string(&loaded)?;
+            assert!(holds(&serde_json::from_str(&now)?, &serde_json::from_str(json)?), "{name} now reads as {now}");
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn every_value_that_a_game_may_have_stored_loads_whole() -> Outcome {
+    let mut stored = StoredValues(String::from_utf8(fixture("values.tsv"))?.lines().map(str::to_owned).collect());
+    values::visit_all(&mut stored)?;
+    assert!(stored.0.is_empty(), "never read: {:?}", stored.0);
     Ok(())
 }
 
