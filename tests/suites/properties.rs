@@ -3,9 +3,10 @@
 //! `MAUL_SEEDS=N` runs seeds 0 to N - 1. A failure names its seed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use maul_core::testing::{self, OpGenerator};
-use maul_core::{Backend, History, Op, Part, Random, Replayer, ShapeId, World};
+use maul_core::{Backend, History, Op, Part, Random, Replayer, ShapeId, ThreadPool, World};
 use maul_journal::{Playback, Recorder, Tape};
 
 use crate::support::*;
@@ -18,13 +19,13 @@ pub(crate) fn seeds() -> std::ops::Range<u64> {
 }
 
 /// Pools small enough to fill up. Odd seeds also use extreme and illegal arguments.
-fn setting(seed: u64) -> (World, OpGenerator) {
+pub(crate) fn setting(seed: u64) -> (World, OpGenerator) {
     let def = OpGenerator::world_def().contact_capacity(if seed % 4 == 3 { 24 } else { 0 });
     (World::new(def).unwrap(), OpGenerator::new(seed, if seed % 2 == 1 { 0.04 } else { 0.0 }))
 }
 
 /// Applies a few random ops and a step, and returns the ops. A refusal must change nothing.
-fn random_frame(world: &mut World, generator: &mut OpGenerator, count: u32) -> Vec<Op> {
+pub(crate) fn random_frame(world: &mut World, generator: &mut OpGenerator, count: u32) -> Vec<Op> {
     let mut accepted = Vec::new();
     for _ in 0..count {
         let (op, before) = (generator.any(world), world.hash_parts());
@@ -37,7 +38,7 @@ fn random_frame(world: &mut World, generator: &mut OpGenerator, count: u32) -> V
     accepted
 }
 
-fn replay_frame(world: &mut World, ops: &[Op]) {
+pub(crate) fn replay_frame(world: &mut World, ops: &[Op]) {
     ops.iter().for_each(|op| Replayer::default().apply(world, op).unwrap_or_else(|error| panic!("{op}: {error}")));
     world.step(DT, SUBSTEPS).unwrap();
 }
@@ -72,10 +73,16 @@ impl Twin {
 #[test]
 fn rolled_back_loaded_and_replayed_worlds_match_one_that_never_rolled_back() -> Outcome {
     let (backends, mut used): (Vec<_>, _) = (Backend::available().collect(), BTreeSet::new());
+    let pool = Arc::new(ThreadPool::new(2)?);
     for seed in seeds() {
         let (twin, mut random) = (Twin::play(seed), Random::new(seed));
         used.extend(twin.frames.iter().flatten().map(Op::name));
         let (mut world, mut mispredictor) = (setting(seed).0, setting(seed + 1000).1);
+        // Half of the seeds, wild ones among them, roll back on threads.
+        if seed % 4 >= 2 {
+            world.set_executor(Some(pool.clone()));
+            testing::lower_thread_thresholds(&mut world);
+        }
         let mut recorder = Recorder::start(&mut world, Vec::new())?;
         let (mut history, mut taped_frames) = (History::new(WINDOW as u32 + 1)?, Vec::new());
         history.save(&mut world, 0)?;

@@ -4,11 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use maul_core::testing::{poison_scratch, with_hostile_float_mode};
+use maul_core::testing::{lower_thread_thresholds, poison_scratch, with_hostile_float_mode};
 use maul_core::{BodyDef, Executor, HashParts, History, RevoluteJointDef, ShapeDef, ThreadPool, World, WorldDef};
 use maul_tests::{Scene, Stage};
 
 use crate::allocation::allocations_in;
+use crate::properties::{random_frame, replay_frame, seeds, setting};
 use crate::support::*;
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
@@ -95,6 +96,33 @@ fn no_executor_can_change_a_result() -> Outcome {
     }
     assert_eq!(hashes(&world, Some(Custom::new(0, |_, _| unreachable!("it has no workers")))), expected);
     Ok(())
+}
+
+/// Every job gets a thread of its own, so that a race detector sees them all side by side.
+#[test]
+fn random_ops_give_the_same_bits_with_all_their_work_divided() {
+    let executor = Custom::new(3, |count, job| {
+        std::thread::scope(|scope| (0..count).for_each(|number| _ = scope.spawn(move || job(number))));
+    });
+    let mut steps = 0;
+    for seed in seeds().take(8) {
+        let (mut plain, mut generator) = setting(seed);
+        // A heap on the ground, since random shapes alone seldom have two contacts of one colour.
+        plain.spawn(BodyDef::fixed().position([0.0, -4.0]), ShapeDef::rectangle(9.0, 1.0));
+        (0..4).for_each(|column| _ = plain.stack([f64::from(column) - 1.5, -3.0], 0.5, 3));
+        let mut divided = plain.clone();
+        divided.set_executor(Some(executor.clone()));
+        lower_thread_thresholds(&mut divided);
+        for frame in 0..30 {
+            let ops = random_frame(&mut plain, &mut generator, 6);
+            replay_frame(&mut divided, &ops);
+            assert_eq!(divided.hash_parts(), plain.hash_parts(), "seed {seed}, frame {frame}");
+        }
+        steps += plain.step_count() as usize;
+    }
+    // The survey of the narrow phase makes one call a step, and the rest are the solver's.
+    let calls = executor.calls.load(Relaxed);
+    assert!(calls > 5 * steps, "{calls} calls in {steps} steps");
 }
 
 #[test]
