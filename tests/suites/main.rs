@@ -8,6 +8,7 @@ mod fighting;
 mod fluids;
 mod formats;
 mod history;
+mod imports;
 mod joints;
 mod locality;
 mod manual;
