@@ -17,6 +17,9 @@ use crate::store::{ScratchList, scratch};
 use crate::threads::{Thresholds, Workers};
 use crate::types::{ContactSlot, StepReport, Timing};
 
+/// Whether each step asserts that its threads share no row that one of them writes.
+const CHECKS_RACES: bool = cfg!(any(debug_assertions, feature = "testing"));
+
 scratch! {
     struct ContactSolver {
         by_colour: ScratchList<ContactSlot>,
@@ -24,7 +27,7 @@ scratch! {
         phases: ScratchList<Phase>,
         /// One for each batch of the schedule, and perhaps more from earlier steps.
         batches: ScratchList<ContactBatch>,
-        /// For the check of debug builds.
+        /// Only for [`CHECKS_RACES`].
         writers: ScratchList<u8>,
     }
 }
@@ -39,7 +42,7 @@ impl ContactSolver {
             schedule: Schedule::new(batches, SolverBodies::row_capacity(sizes))?,
             phases: ScratchList::new(2 * Colour::COUNT as u32 + 1)?,
             batches: ScratchList::new(batches)?,
-            writers: ScratchList::new(if cfg!(debug_assertions) { SolverBodies::velocity_capacity(sizes) } else { 0 })?,
+            writers: ScratchList::new(if CHECKS_RACES { SolverBodies::velocity_capacity(sizes) } else { 0 })?,
         })
     }
 
@@ -103,7 +106,7 @@ impl ContactSolver {
                 }
             });
         }
-        if cfg!(debug_assertions) {
+        if CHECKS_RACES {
             assert_disjoint(&self.phases, all_indices, bodies.velocities.len(), workers, &mut self.writers);
         }
     }
