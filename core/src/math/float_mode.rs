@@ -11,6 +11,9 @@ use std::hint::black_box;
 ///
 /// Every Maul call that computes does this itself, and so does a session around the game's step.
 /// It is needed only for other game code that must give the same bits everywhere.
+///
+/// It acts on x86, x86-64 and aarch64. WebAssembly has no modes. On any other target, such as armv7, arm64ec
+/// or RISC-V, it only calls `work`, and the thread must already be in the default mode.
 #[inline]
 pub fn with_default_float_mode<T>(work: impl FnOnce() -> T) -> T {
     let mut work = Some(work);
