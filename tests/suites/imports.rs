@@ -128,7 +128,7 @@ impl Crate {
     /// The modules of this crate whose every name `module` imports, or re-exports.
     fn globs(&self, module: &[String], is_reexport: bool) -> Vec<ModulePath> {
         let is_ours = |name: &String| {
-            name == "crate" || name == "super" || self.0.contains_key(&[module, &[name.clone()]].concat())
+            name == "crate" || name == "super" || self.0.contains_key(&[module, std::slice::from_ref(name)].concat())
         };
         let imports = self.0[module].imports.iter().filter(|import| import.is_reexport == is_reexport);
         let stems = imports.filter_map(|import| import.path.strip_suffix(&["*".to_owned()]));

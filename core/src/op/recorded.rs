@@ -11,7 +11,7 @@ use crate::store::bytes::Reader;
 pub struct Op(pub(crate) AnyOp);
 
 impl Op {
-    /// Reads the ops in the bytes of an [`OpLog`]. It stops after the first [`Error::Damaged`].
+    /// Reads the ops in the bytes of an [`OpLog`](crate::OpLog). It stops after the first [`Error::Damaged`].
     pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Result<Self, Error>> {
         let mut reader = Reader::new(bytes);
         std::iter::from_fn(move || {

@@ -111,7 +111,7 @@ impl<'world> Body<'world> {
         self.row().bullet.get()
     }
 
-    /// For how many more steps it is [frozen](BodyMut::freeze).
+    /// For how many more steps it is [frozen](crate::BodyMut::freeze).
     pub fn frozen_steps(&self) -> u32 {
         self.state.bodies.overrides[self.slot].frozen_steps
     }
