@@ -81,9 +81,12 @@ impl<G: Game> Session<G> {
     /// Plays a recorded match again from its inputs, with its effects and poses. A game that no
     /// longer does what the tape says gets an [`Event::Desync`].
     ///
+    /// A tape of another simulation revision gets an [`Event::Approximate`], and no desyncs. It plays from each
+    /// keyframe to the next, and takes the world and the game's state from the tape there. If the game's step fails
+    /// on the way, or ends the match, it skips to the next keyframe, or after the last one finishes.
+    ///
     /// # Errors
-    /// [`Error::Setting`] or [`Error::Game`] for a tape of another game; [`Error::Tape`] for one of
-    /// another simulation revision, which only [`Playback`](maul_journal::Playback) can show.
+    /// [`Error::Setting`] or [`Error::Game`] for a tape of another game.
     pub fn replay(tape: Tape) -> Result<Self, Error> {
         let (replay, stage) = Replay::open(tape)?;
         Ok(Self::new(0..0, stage, Mode::Replay(Box::new(replay))))
@@ -237,6 +240,11 @@ impl<G: Game> Session<G> {
         (self.is_closed, self.is_moving, self.error) = (false, false, None);
         self.conclude(outcome);
         Ok(())
+    }
+
+    /// False in a [replay](Self::replay) of another simulation revision, between its keyframes.
+    pub fn is_exact(&self) -> bool {
+        !matches!(&self.mode, Mode::Replay(replay) if !replay.is_exact_at(self.frame()))
     }
 
     /// The game's state as it is predicted to be now.

@@ -16,6 +16,8 @@ const READ_AHEAD: usize = 60;
 pub(super) struct Replay {
     tape: Tape,
     upcoming: VecDeque<FrameRecord>,
+    /// Whether the tape is of another simulation revision, and so exact only at its keyframes.
+    is_foreign: bool,
 }
 
 impl Replay {
@@ -23,7 +25,6 @@ impl Replay {
         let refuse = |setting, value: &dyn ToString, allowed: &str| {
             Err(Error::Setting { setting, value: value.to_string(), allowed: allowed.to_owned() })
         };
-        tape.require_this_revision()?;
         let Some(info) = tape.header().match_info.clone() else {
             return refuse("tape", &"the journal of a single world", "of a match, with its inputs");
         };
@@ -37,7 +38,16 @@ impl Replay {
         let mut stage = Stage::new(Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?, info, None)?;
         stage.load(&start)?;
         stage.start();
-        Ok((Self { tape, upcoming: VecDeque::new() }, stage))
+        let is_foreign = tape.require_this_revision().is_err();
+        if is_foreign {
+            stage.events.push(Event::Approximate { revision: tape.header().revision });
+        }
+        Ok((Self { tape, upcoming: VecDeque::new(), is_foreign }, stage))
+    }
+
+    /// Whether the state before `frame` is the one that was recorded.
+    pub(super) fn is_exact_at(&self, frame: FrameNumber) -> bool {
+        !self.is_foreign || self.tape.keyframes().any(|keyframe| keyframe == frame)
     }
 
     pub(super) fn tick<G: Game>(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
@@ -49,6 +59,9 @@ impl Replay {
             return Ok(Flow::Finish);
         };
         stage.play(Inputs { present: record.present, bytes: record.inputs.clone() })?;
+        if self.is_foreign {
+            return self.settle_approximately(stage);
+        }
         stage.settle()?;
         if stage.simulation.played(frame).is_some_and(|played| !played.record().ends_like(&record)) {
             let desync = Desync::new(frame, Sides::Replay, stage.evidence(frame)?, Some(self.tape.clone()), false);
@@ -56,6 +69,28 @@ impl Replay {
             return Ok(Flow::Stop);
         }
         stage.agree();
+        Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
+    }
+
+    /// Ends a frame that cannot be checked. The next keyframe takes over once it is reached, or at once if the
+    /// game's step has failed or has ended the match too soon.
+    fn settle_approximately<G: Game>(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+        match stage.settle() {
+            Ok(_) | Err(Error::Step { .. }) => stage.agree(),
+            Err(other) => return Err(other),
+        }
+        let (frame, is_stuck) = (stage.simulation.frame, stage.is_played_out());
+        let next = self.tape.keyframes().find(|&keyframe| keyframe >= frame);
+        match next {
+            Some(keyframe) if keyframe == frame || is_stuck => {
+                let is_shown = stage.is_announcing();
+                self.wind_back(stage, keyframe)?;
+                if is_stuck && is_shown {
+                    stage.unmute();
+                }
+            }
+            _ => {}
+        }
         Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
     }
 
