@@ -69,12 +69,12 @@ pub use threads::Executor;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadPool;
 pub use types::{
-    BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, CharacterDef, ChunkId, ContactBegin, ContactData,
-    ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter, FilterJointDef,
-    FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, MotionLocks, MotorJointDef,
-    MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags, ParticleId, ParticleSettings, PrismaticJointDef,
-    Profile, PulleyJointDef, QueryFilter, RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef, ShapeId,
-    StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef,
+    BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, CharacterDef, CharacterShape, ChunkId, ContactBegin,
+    ContactData, ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter,
+    FilterJointDef, FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, MotionLocks,
+    MotorJointDef, MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags, ParticleId, ParticleSettings,
+    PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef,
+    ShapeId, StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef,
     WheelJointDef, WorldDef,
 };
 #[cfg(feature = "testing")]
@@ -88,7 +88,7 @@ pub use world::{
 
 /// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape
 /// can be verified only by a release of its own revision.
-pub const SIMULATION_REVISION: u32 = 1;
+pub const SIMULATION_REVISION: u32 = 2;
 
 /// The version of this crate, as `major.minor.patch`.
 #[doc(alias = "m2GetVersion")]

@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::touches;
+use crate::math::min;
 use crate::math::tuning::CRUSH_DEPTH;
-use crate::math::{min, sort};
 use crate::state::State;
 use crate::types::{BodyKind, BodySlot, Crush, ShapeId};
 
@@ -22,15 +22,19 @@ pub(crate) struct PressingContact {
     pub is_driven: bool,
 }
 
-/// The deepest squeeze by a driven contact and an opposed one. On a tie, the first.
-pub(crate) fn deepest(contacts: &[PressingContact]) -> Option<([ShapeId; 2], f32)> {
-    let pairs = contacts
-        .iter()
-        .filter(|contact| contact.is_driven)
-        .flat_map(|driven| contacts.iter().map(move |other| (driven, other)));
-    let opposed = pairs.filter(|(driven, other)| driven.normal.dot(other.normal) < OPPOSED_COS);
-    let squeezes = opposed.map(|(driven, other)| ([driven.shape, other.shape], -driven.separation - other.separation));
-    squeezes.filter(|&(_, depth)| depth > CRUSH_DEPTH).min_by(|a, b| b.1.total_cmp(&a.1))
+/// The deepest squeeze by a driven contact and an opposed one. On a tie, that of the lowest shapes.
+pub(crate) fn deepest(contacts: impl Iterator<Item = PressingContact> + Clone) -> Option<([ShapeId; 2], f32)> {
+    let mut deepest: Option<([ShapeId; 2], f32)> = None;
+    for driven in contacts.clone().filter(|contact| contact.is_driven) {
+        for other in contacts.clone().filter(|other| driven.normal.dot(other.normal) < OPPOSED_COS) {
+            let (shapes, depth) = ([driven.shape, other.shape], -driven.separation - other.separation);
+            if depth > CRUSH_DEPTH && deepest.is_none_or(|best| depth > best.1 || (depth == best.1 && shapes < best.0))
+            {
+                deepest = Some((shapes, depth));
+            }
+        }
+    }
+    deepest
 }
 
 pub(crate) fn of_body(state: &State, body: BodySlot) -> Option<Crush> {
@@ -41,17 +45,14 @@ pub(crate) fn of_body(state: &State, body: BodySlot) -> Option<Crush> {
     {
         return None;
     }
-    let mut contacts = Vec::from_iter(pressing().map(|end| {
+    let ([by, against], depth) = deepest(pressing().map(|end| {
         let data = touches::describe(state, end.slot);
-        let contact = PressingContact {
+        PressingContact {
             shape: [data.shape_b, data.shape_a][end.side],
             normal: [-data.normal, data.normal][end.side],
             separation: data.points().iter().map(|point| point.separation).fold(f32::MAX, min),
             is_driven: is_driven(state.contacts.links[end.slot].bodies[1 - end.side]),
-        };
-        (state.contacts.rows[end.slot].shapes, contact)
-    }));
-    sort::in_place(&mut contacts, |a, b| a.0.cmp(&b.0));
-    let ([by, against], depth) = deepest(&Vec::from_iter(contacts.into_iter().map(|(_, contact)| contact)))?;
+        }
+    }))?;
     Some(Crush { body: state.bodies.pool.id(body), by, against, depth })
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use crate::geometry::{Convex, MassSum};
 use crate::math::tuning::SPECULATIVE_DISTANCE;
-use crate::math::{Aabb, Transform, clamp, max, min};
+use crate::math::{Aabb, Transform, clamp, max, min, offset_between, saturate_axes};
 use crate::state::{ShapeBounds, Shapes, State};
 use crate::store::{Bounds, Tree};
 use crate::types::{BodySlot, ShapeSlot};
@@ -72,6 +72,28 @@ pub(crate) fn follow(state: &mut State, body: BodySlot, displacement: Vec2) {
             let behind = Vec2::new(lead(-displacement.x), lead(-displacement.y));
             let ahead = Vec2::new(lead(displacement.x), lead(displacement.y));
             renew(&mut state.shapes, shape, Aabb::about(position, low - behind, high + ahead));
+        }
+    });
+}
+
+/// Has a body's fat boxes hold its shapes both where they are and where they were, at `from`.
+pub(crate) fn cover_move(state: &mut State, body: BodySlot, from: Transform) {
+    let to = state.bodies.transform(body);
+    let lead = LEAD_STEPS * offset_between(from.position, to.position);
+    state.for_each_shape(body, |state, shape| {
+        let ShapeBounds { local, margin, .. } = state.shapes.bounds[shape];
+        let [before, now] = [from, to].map(|Transform { position, rotation }| {
+            let (center, half) = local.rotated(rotation);
+            Aabb::about(position, center - half - SKIN, center + half + SKIN)
+        });
+        let needed = before.union(now);
+        if !state.shapes.fat_boxes[shape].contains(&needed) {
+            let lead = saturate_axes(lead, MAX_LEAD * margin).as_dvec2();
+            renew(
+                &mut state.shapes,
+                shape,
+                needed.union(Aabb { min: now.min + lead, max: now.max + lead }).grown(margin),
+            );
         }
     });
 }

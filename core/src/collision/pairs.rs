@@ -69,7 +69,7 @@ pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
             (a.friction * b.friction).sqrt(),
             max(a.restitution, b.restitution),
             a.tangent_speed + b.tangent_speed,
-            0.0,
+            (state.bodies.is_character(a.body) && state.bodies.is_character(b.body)).into(),
         ],
         bodies: [a.body, b.body],
         reach: if follower_is_b { convex_b.reach } else { convex_a.reach },

@@ -24,7 +24,8 @@ pub(crate) fn apply(state: &mut State, awake: &mut ScratchList<BodySlot>, dt: f3
         let (mut force, mut torque) = (Vec2::ZERO, 0.0);
         if settings.wind_drag > 0.0 {
             let area: f32 = solid_shapes(state, body).map(|shape| state.shapes.bounds[shape].area).sum();
-            force += stable(settings.wind_drag * area, row.mass, dt) * (settings.wind - motion.linear_velocity);
+            force += stable(settings.wind_drag * area, row.mass, dt)
+                * (settings.wind - motion.linear_velocity - state.bodies.characters[body].own_velocity);
         }
         for volume in state.volumes.pool.iter().map(|volume| &state.volumes.rows[volume]) {
             if motion.position.cmpge(volume.bounds.min).all() && motion.position.cmple(volume.bounds.max).all() {
@@ -67,7 +68,8 @@ fn immersion(state: &State, body: BodySlot, volume: &Volume, dt: f32) -> (Vec2, 
         return (Vec2::ZERO, 0.0);
     }
     let arm = moment / area - center;
-    let current = volume.flow - (motion.linear_velocity + motion.angular_velocity * arm.perp());
+    let velocity = motion.linear_velocity + state.bodies.characters[body].own_velocity;
+    let current = volume.flow - (velocity + motion.angular_velocity * arm.perp());
     // Pushed off its centre, a body also turns, and so yields as a lighter one would.
     let turning = if row.inertia > 0.0 { arm.length_squared() / row.inertia } else { 0.0 };
     let drag = stable(volume.linear_drag * area, 1.0 / (1.0 / row.mass + turning), dt) * current;

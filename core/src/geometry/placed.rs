@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::Convex;
 use crate::math::lanes::LANES;
-use crate::math::{Rot, clamp, max};
+use crate::math::{Aabb, Rot, clamp, max};
 
 /// Lengths below this are zero (m).
 const NOTHING: f64 = 1e-9;
@@ -67,6 +67,30 @@ impl Placed {
         let next = |face: usize| if face + 1 == self.count { 0 } else { face + 1 };
         (0..if self.count > 1 { self.count } else { 0 })
             .map(move |face| (self.points[face], self.points[next(face)], self.normals[face]))
+    }
+
+    pub(crate) fn moved(mut self, by: DVec2) -> Self {
+        self.points[..self.count].iter_mut().for_each(|point| *point += by);
+        self
+    }
+
+    /// Turned about the origin by the unit vector `turn`.
+    pub(crate) fn turned(mut self, turn: DVec2) -> Self {
+        for index in 0..self.count {
+            (self.points[index], self.normals[index]) =
+                (turn.rotate(self.points[index]), turn.rotate(self.normals[index]));
+        }
+        self
+    }
+
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        Self { radius: self.radius + margin, ..self }
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        let first = Aabb { min: self.points[0], max: self.points[0] };
+        let core = self.points().iter().fold(first, |bounds, &point| bounds.union(Aabb { min: point, max: point }));
+        Aabb { min: core.min - self.radius, max: core.max + self.radius }
     }
 
     /// A point well inside.

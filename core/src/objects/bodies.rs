@@ -56,6 +56,7 @@ pub(crate) fn destroy(state: &mut State, body: BodySlot) {
     bodies.loads.clear(body);
     bodies.awake.remove(body);
     bodies.set_override(body, Override::zeroed());
+    bodies.characters.clear(body);
     bodies.user_data.clear(body);
     bodies.pool.release(body);
 }
@@ -116,6 +117,10 @@ pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
     waking::wake_with_neighbours(state, body);
     let motion = &mut state.bodies.motion[body];
     (motion.position, motion.rotation) = (to.position, to.rotation);
+    if state.bodies.is_character(body) {
+        let row = &mut state.bodies.characters[body];
+        (row.position_before, row.rotation_before, row.was_teleported) = (to.position, to.rotation, true.into());
+    }
     state.for_each_shape(body, |state, shape| {
         fat_boxes::place(state, shape);
         pairs::outdate(state, shape);

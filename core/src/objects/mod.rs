@@ -2,6 +2,7 @@
 
 pub(crate) mod bodies;
 pub(crate) mod chains;
+pub(crate) mod characters;
 pub(crate) mod joints;
 pub(crate) mod mass;
 pub(crate) mod shapes;

@@ -9,7 +9,7 @@ use crate::error::{Error, require, require_at_most};
 use crate::math::domain::VELOCITY;
 use crate::math::limits::MAX_SHATTER_PIECES;
 use crate::math::{Position, Transform, offset_between};
-use crate::objects::{bodies, mass};
+use crate::objects::{bodies, characters, mass};
 use crate::state::State;
 use crate::types::{BodyId, BodyKind, BodySlot};
 use crate::waking;
@@ -193,6 +193,25 @@ impl Edit for DropThrough {
     }
     fn apply(&self, state: &mut State, body: BodySlot) {
         bodies::drop_through(state, body);
+    }
+}
+
+impl Edit for MoveCharacter {
+    fn check(&self, state: &State, body: BodySlot) -> Result<(), Error> {
+        require_dynamic(state, body)?;
+        require(self.rotation.is_normalized(), "rotation", "must be of unit length")
+    }
+    fn apply(&self, state: &mut State, body: BodySlot) {
+        let to = Transform::new(self.position, self.rotation);
+        characters::enrol(state, body, self.pushbox, self.own_velocity);
+        if self.ends_frame {
+            characters::end_frame(state, body, to);
+        }
+        characters::walk_to(state, body, to);
+        let motion = state.bodies.motion[body];
+        if motion.linear_velocity != self.velocity {
+            bodies::set_velocity(state, body, self.velocity, motion.angular_velocity);
+        }
     }
 }
 

@@ -155,6 +155,10 @@ ops! {
     42 shatter Shatter(BodyId) * 1 { pieces: Vec<Polygon> }
     43 freeze Freeze(BodyId) * 3 { steps: u32 [FROZEN_STEPS] }
     44 drop_through DropThrough(BodyId) * 2 {}
+    45 move_character MoveCharacter(BodyId) * 3 {
+        position: Position, rotation: Rot, velocity: Vec2 [VELOCITY], own_velocity: Vec2 [VELOCITY], pushbox: bool,
+        ends_frame: bool
+    }
 
     48 create_shape CreateShape(BodyId) * 32 { def: ShapeDef }
     49 destroy_shape DestroyShape(ShapeId) * 4 {}

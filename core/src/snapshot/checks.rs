@@ -43,6 +43,7 @@ fn check_pools(state: &State) -> Result<(), Error> {
         bodies.loads.keys(),
         bodies.user_data.keys(),
         bodies.overrides.keys(),
+        bodies.characters.keys(),
         bodies.awake.raised(),
     ];
     check_pool("body", &bodies.pool, sizes.bodies, &mut tables)?;
@@ -119,6 +120,11 @@ fn check_body(state: &State, body: BodySlot) -> Result<(), Error> {
     let (ensure, row, motion) = (rules_for("body", body), &state.bodies.rows[body], &state.bodies.motion[body]);
     let awake = state.bodies.awake.contains(body);
     ensure(motion.rotation.is_normalized(), "its rotation is not of unit length")?;
+    let character = &state.bodies.characters[body];
+    ensure(
+        character.advanced == 0 || character.rotation_before.is_normalized(),
+        "its last rotation is not of unit length",
+    )?;
     ensure(row.is_dynamic() == (row.mass > 0.0), "only a dynamic body has mass, and it always has")?;
     ensure(!awake || (row.enabled.get() && !row.is_static()), "it is awake but static or disabled")?;
     ensure(

@@ -137,7 +137,9 @@ impl ContactBatch {
         let [ax, ay, a_angular, rank_a] = lanes::columns(simd, rows.inverse_masses[0]);
         let [bx, by, b_angular, rank_b] = lanes::columns(simd, rows.inverse_masses[1]);
         // The dominant side does not yield.
-        let (a_yields, b_yields) = (rank_a.simd_le(rank_b).select(one, zero), rank_b.simd_le(rank_a).select(one, zero));
+        let [friction, restitution, tangent_speed, inert] = lanes::columns(simd, rows.materials);
+        let (a_yields, b_yields) =
+            (rank_a.simd_le(rank_b).select(one - inert, zero), rank_b.simd_le(rank_a).select(one - inert, zero));
         let inverse_masses = [
             Spatial { linear: Wide2::new(ax, ay) * a_yields, angular: a_angular * a_yields },
             Spatial { linear: Wide2::new(bx, by) * b_yields, angular: b_angular * b_yields },
@@ -150,7 +152,6 @@ impl ContactBatch {
         let [offset_x, offset_y, point_count, _] = lanes::columns(simd, rows.offsets);
         let [normal_x, normal_y, plane, radius] = lanes::columns(simd, rows.planes);
         let [x0, y0, x1, y1] = lanes::columns(simd, rows.points);
-        let [friction, restitution, tangent_speed, _] = lanes::columns(simd, rows.materials);
         let [impulse0, impulse1, friction_impulse, _] = lanes::columns(simd, rows.impulses);
         let offset = Wide2::new(offset_x, offset_y);
         let normal = Wide2::new(cos_a, sin_a).rotate(Wide2::new(normal_x, normal_y));

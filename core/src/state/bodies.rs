@@ -58,6 +58,26 @@ row! {
         dropping: Flag,
         padding: Padding<3>,
     }
+
+    /// What the world knows of a body that a character moves. It is zero for any other.
+    struct CharacterRow {
+        /// One more than the world's step count when the character last advanced.
+        advanced: u64,
+        /// Its pose and velocity just before that, which is how other characters meet it until the next step.
+        position_before: Position,
+        rotation_before: Rot,
+        velocity_before: Vec2 [VELOCITY],
+        /// How far it moved then, and in the frame before (m).
+        stride: Vec2 [LOCAL],
+        earlier_stride: Vec2 [LOCAL],
+        /// What water and wind drag on besides the body's velocity (m/s).
+        own_velocity: Vec2 [VELOCITY],
+        is_character: Flag,
+        is_pushbox: Flag,
+        /// Since it last advanced.
+        was_teleported: Flag,
+        padding: Padding<5>,
+    }
 }
 
 impl Body {
@@ -113,6 +133,7 @@ tables! {
         /// step has seen them stand still.
         pub awake: FlagSet<BodySlot>,
         pub overrides: Table<BodySlot, Override>,
+        pub characters: Table<BodySlot, CharacterRow>,
         pub user_data: Table<BodySlot, u64>,
 
         /// The bodies whose override is not zero.
@@ -130,6 +151,7 @@ impl Bodies {
             loads: Table::new("body.load", Part::Bodies, len)?,
             awake: FlagSet::new("body.awake", Part::Bodies, len)?,
             overrides: Table::new("body.override", Part::Bodies, len)?,
+            characters: Table::new("body.character", Part::Bodies, len)?,
             user_data: Table::new("body.user_data", Part::UserData, len)?,
             overridden: BitSet::new(len)?,
         })
@@ -148,6 +170,15 @@ impl Bodies {
     #[inline(always)]
     pub(crate) fn is_frozen(&self, body: BodySlot) -> bool {
         self.overrides[body].frozen_steps > 0
+    }
+
+    #[inline]
+    pub(crate) fn is_character(&self, body: BodySlot) -> bool {
+        self.characters[body].is_character.get()
+    }
+
+    pub(crate) fn is_pushbox(&self, body: BodySlot) -> bool {
+        self.characters[body].is_pushbox.get() && self.rows[body].is_dynamic()
     }
 
     pub(crate) fn set_override(&mut self, body: BodySlot, row: Override) {

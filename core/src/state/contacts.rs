@@ -89,7 +89,8 @@ impl Contact {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct ContactLink {
-    /// The mixed friction, restitution and tangent speed, and a zero.
+    /// The mixed friction, restitution and tangent speed. Then one between two characters, which part themselves
+    /// and which the solver leaves alone; else zero.
     pub material: Quad,
     pub bodies: [BodySlot; 2],
     /// The follower's [`reach`](crate::geometry::Convex::reach).

@@ -10,7 +10,7 @@ mod joints;
 mod shapes;
 mod terrain;
 
-pub(crate) use bodies::{Bodies, Body, Motion, Override};
+pub(crate) use bodies::{Bodies, Body, CharacterRow, Motion, Override};
 use bytemuck::Zeroable;
 pub(crate) use capacities::Capacities;
 pub(crate) use chains::{Chain, Chains};
@@ -23,6 +23,7 @@ pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, ShapeTraits, Shapes};
 pub(crate) use terrain::{AnchorRow, MaterialRow, Strip, TILE, Terrain, TerrainLayout, Tile};
 
 use crate::error::Error;
+use crate::math::Transform;
 use crate::math::domain::*;
 use crate::math::limits::MAX_CONTACT_CAPACITY;
 use crate::store::{Flag, Padding, Part, Table, row, tables};
@@ -62,6 +63,15 @@ tables! {
     }
 }
 
+/// A character as the last step left it.
+pub(crate) struct CharacterBefore {
+    pub pose: Transform,
+    /// Of its body (m/s).
+    pub velocity: Vec2,
+    /// How far it moved itself in the frame before that step (m).
+    pub stride: Vec2,
+}
+
 impl State {
     pub(crate) fn new(def: &WorldDef) -> Result<Self, Error> {
         def.check("def", FINITE)?;
@@ -99,6 +109,25 @@ impl State {
         state.settings[()] =
             Settings { gravity: def.gravity, sleep_enabled: def.sleep_enabled.into(), ..Settings::zeroed() };
         Ok(state)
+    }
+
+    /// Whether a character has advanced since the last step.
+    pub(crate) fn has_advanced(&self, body: BodySlot) -> bool {
+        self.bodies.characters[body].advanced == self.clock[()].steps.wrapping_add(1)
+    }
+
+    /// The same whether or not it has advanced since. `None` if the body is no character's.
+    pub(crate) fn character_before(&self, body: BodySlot) -> Option<CharacterBefore> {
+        let (row, motion) = (&self.bodies.characters[body], &self.bodies.motion[body]);
+        if !row.is_character.get() || !self.bodies.rows[body].is_dynamic() {
+            None
+        } else if self.has_advanced(body) {
+            let pose = Transform { position: row.position_before, rotation: row.rotation_before };
+            Some(CharacterBefore { pose, velocity: row.velocity_before, stride: row.earlier_stride })
+        } else {
+            let stride = if row.advanced == self.clock[()].steps { row.stride } else { Vec2::ZERO };
+            Some(CharacterBefore { pose: motion.transform(), velocity: motion.linear_velocity, stride })
+        }
     }
 
     /// The contacts of a body's shapes, in no particular order.

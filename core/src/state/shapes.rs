@@ -136,11 +136,26 @@ impl Shapes {
 
     /// Replaces `found` by the shapes whose fat boxes may overlap `aabb`, in no particular order.
     pub(crate) fn near(&self, aabb: &Aabb, kernels: Kernels, found: &mut Vec<ShapeSlot>) {
+        self.search([Bounds::around(aabb); 2], kernels, found);
+    }
+
+    /// The same with one box for static shapes, and another for the rest.
+    #[inline]
+    pub(crate) fn near_by_kind(
+        &self,
+        for_static: &Aabb,
+        for_movable: &Aabb,
+        kernels: Kernels,
+        found: &mut Vec<ShapeSlot>,
+    ) {
+        self.search([Bounds::around(for_movable), Bounds::around(for_static)], kernels, found);
+    }
+
+    fn search(&self, [movable, fixed]: [Bounds; 2], kernels: Kernels, found: &mut Vec<ShapeSlot>) {
         found.clear();
         with_lanes!(kernels, simd => {
-            let bounds = Bounds::around(aabb);
-            self.movable_tree.overlaps(simd, bounds, found);
-            self.static_tree.overlaps(simd, bounds, found);
+            self.movable_tree.overlaps(simd, movable, found);
+            self.static_tree.overlaps(simd, fixed, found);
         });
     }
 

@@ -42,7 +42,7 @@ impl<Owner: Key, Item: Key> Adjacency<Owner, Item> {
     }
 
     #[inline(always)]
-    pub(crate) fn of(&self, owner: Owner) -> impl Iterator<Item = Item> {
+    pub(crate) fn of(&self, owner: Owner) -> impl Iterator<Item = Item> + Clone {
         std::iter::successors(self.first(owner), |&item| self.next(item))
     }
 

@@ -107,8 +107,12 @@ impl World {
     }
 
     #[inline]
-    fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &State {
         &self.simulation.state
+    }
+
+    pub(crate) fn kernels(&self) -> Kernels {
+        self.simulation.kernels
     }
 
     #[track_caller]

@@ -6,6 +6,18 @@ use crate::state::Resolve;
 use crate::types::*;
 
 impl World {
+    /// A call that would change nothing is left out, so that an idle character costs a tape nothing.
+    pub(crate) fn move_character(&mut self, body: BodyId, op: op::MoveCharacter) -> Result<(), Error> {
+        let (slot, bodies) = (body.resolve(self.state())?, &self.state().bodies);
+        let (row, motion) = (&bodies.characters[slot], &bodies.motion[slot]);
+        let is_in_place =
+            (motion.position, motion.rotation, motion.linear_velocity) == (op.position, op.rotation, op.velocity);
+        let is_known = row.is_character.get() && row.own_velocity == op.own_velocity;
+        // A pushbox must tell the others that it has advanced.
+        let has_news = op.ends_frame && (op.pushbox || row.was_teleported.get());
+        if is_in_place && is_known && !has_news { Ok(()) } else { self.submit(body, op) }
+    }
+
     /// Makes a body with no shapes. Until it has some, a dynamic one weighs 1 kg and cannot turn.
     ///
     /// # Errors

@@ -131,7 +131,7 @@ impl World {
 
     /// A plane for each shape within 0.02 m of a character's capsule, in ascending order of index.
     /// [`solve_mover`](crate::solve_mover) slides a move along them, and [`Self::cast_shape`] sweeps it.
-    /// Seams between flush shapes give none. [`Character`](crate::Character) is built on these.
+    /// Seams between flush shapes give none.
     #[doc(alias = "m2World_CollideMover")]
     pub fn collide_mover(
         &self,
@@ -139,8 +139,22 @@ impl World {
         origin: Transform,
         filter: QueryFilter,
     ) -> Result<Vec<MoverPlane>, Error> {
+        self.planes_around(mover.into(), origin, filter)
+    }
+
+    /// [`Self::collide_mover`] for a mover of any convex shape.
+    pub fn collide_mover_shape(
+        &self,
+        mover: impl Into<Geometry>,
+        origin: Transform,
+        filter: QueryFilter,
+    ) -> Result<Vec<MoverPlane>, Error> {
+        self.planes_around(mover.into(), origin, filter)
+    }
+
+    fn planes_around(&self, mover: Geometry, origin: Transform, filter: QueryFilter) -> Result<Vec<MoverPlane>, Error> {
         with_default_float_mode(|| {
-            let probe = Cast::shape(mover.into(), origin, Vec2::ZERO).probe()?;
+            let probe = Cast::shape(mover, origin, Vec2::ZERO).probe()?;
             Ok(overlaps::mover_planes(self.state(), &probe, filter, self.simulation.kernels))
         })
     }

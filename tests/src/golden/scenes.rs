@@ -21,6 +21,7 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("tiny_values", tiny_values),
     ("everyday_ops", |backend| frozen_ops::replay(frozen_ops::EVERYDAY, backend)),
     ("extreme_ops", |backend| frozen_ops::replay(frozen_ops::EXTREME, backend)),
+    ("character_ops", |backend| frozen_ops::replay(frozen_ops::CHARACTERS, backend)),
     ("maths", |_| Ok(maths())),
 ];
 

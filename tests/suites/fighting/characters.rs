@@ -164,7 +164,8 @@ fn it_falls_off_an_edge_and_can_stand_in_a_notch() -> Outcome {
     let mut hero = characters_at(&mut world, &[[-1.0, 0.0]]);
     steer(&mut world, &mut hero, 300, running(1.0), |world, hero, frame| {
         if frame < 100 {
-            assert_eq!(hero[0].ground().is_some(), feet(world, &hero[0]).x < 0.22, "{frame}");
+            // The edge holds it until it meets the round foot at the slope limit of 45°.
+            assert_eq!(hero[0].ground().is_some(), feet(world, &hero[0]).x < 0.305 * 0.5f64.sqrt(), "{frame}");
         }
         Ok(())
     })?;
@@ -294,7 +295,7 @@ fn bad_calls_are_refused_and_change_nothing() -> Outcome {
     let mut world = World::new(WorldDef::default().shape_capacity(1))?;
     let (before, def) = (world.hash(), CharacterDef::default);
     for (bad, field) in [
-        (def().height(0.5), "height"),
+        (def().height(0.0), "height"),
         (def().radius(0.0), "radius"),
         (def().mass(0.0), "mass"),
         (def().max_slope(45.0), "max_slope"),

@@ -1,10 +1,14 @@
 //! What fighting and platform games need. Every scene also runs with a rollback on every frame.
 
 mod characters;
+mod crowds;
+mod footing;
 mod hit_stop;
 mod hitboxes;
+mod momentum;
 mod one_way;
 mod platforms;
+mod posture;
 mod seams;
 
 use std::fmt::Debug;

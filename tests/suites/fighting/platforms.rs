@@ -136,12 +136,17 @@ fn a_piston_is_reported_in_time_to_stop_it() -> Outcome {
             }
             Ok(())
         };
-        let mut first = None;
+        let (mut first, mut crate_width) = (None, 0.0);
         steer(&mut world, &mut characters, 120, stop, |world, characters, _| {
+            if let (None, Some(prop)) = (first, prop) {
+                // It may have been tipped on its way.
+                let turn = world.body(prop)?.rotation();
+                crate_width = 0.5 * f64::from(turn.cos.abs() + turn.sin.abs());
+            }
             first = first.or(told(world, characters));
             Ok(())
         })?;
-        let (crush, needed) = (first.ok_or("no crush")?, 0.6 * f64::from(has_character) + 0.5 * f64::from(has_crate));
+        let (crush, needed) = (first.ok_or("no crush")?, 0.6 * f64::from(has_character) + crate_width);
         let against = world.shape_of(prop.filter(|_| has_character).unwrap_or(wall));
         assert_eq!((crush.by, crush.against), (world.shape_of(piston), against));
         // Not before the room is 5 cm short, and within two frames of that.
