@@ -5,7 +5,9 @@ mod game;
 
 use std::time::Duration;
 
-use maul_rollback::{PeerId, Session, UdpTransport};
+use maul_rollback::journal::Tape;
+use maul_rollback::physics::World;
+use maul_rollback::{Event, PeerId, Session, UdpTransport};
 
 #[test]
 fn the_page_holds_the_whole_program_in_under_a_hundred_lines() {
@@ -34,4 +36,24 @@ fn a_player_dribbles_the_ball_into_the_goal_over_udp() {
     }
     assert_eq!(sessions[0].world().hash(), sessions[1].world().hash());
     assert!(sessions.iter().all(|session| session.agreed_frames().0 == 900 && session.game().goals != [0, 0]));
+}
+
+#[test]
+fn a_match_recorded_by_the_first_release_replays_to_its_last_frame() -> Result<(), Box<dyn std::error::Error>> {
+    let tape = Tape::from_bytes(include_bytes!("../../tests/fixtures/format-1/tutorial.tape").to_vec())?;
+    let (mut session, mut events, mut exact) =
+        (Session::<game::Football>::replay(tape.clone())?, Vec::new(), Vec::new());
+    while !session.is_over() {
+        events.extend(session.update(Duration::from_secs(1) / 60, |_| [0, 0])?);
+        if session.is_exact() && session.frame().0 > 0 {
+            assert_eq!(session.world().hash(), World::from_snapshot(&tape.keyframe(session.frame())?.world)?.hash());
+            exact.push(session.frame().0);
+        }
+    }
+    assert!(
+        matches!(events[..], [Event::Started, Event::Approximate { revision: 1, .. }, Event::Finished]),
+        "{events:?}"
+    );
+    assert_eq!((session.frame().0, exact), (700, vec![240, 480]));
+    Ok(())
 }

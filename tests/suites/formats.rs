@@ -11,7 +11,7 @@ use std::time::Duration;
 use game::Yard;
 use maul_core::{Backend, Fields, FrameNumber, Op, SIMULATION_REVISION, World};
 use maul_journal::{Cause, Error, Playback, Tape, diff, load_scene, parse_scene};
-use maul_rollback::{Event, Session};
+use maul_rollback::{Event, Frame, Game, Session};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -91,13 +91,50 @@ fn a_game_reads_its_stored_state_and_plays_on() -> Outcome {
     let tick = yard.physics.tick(&mut world, entities)?;
     assert!(tick.errors.is_empty() && tick.events.is_empty());
 
-    if tape.header().revision == SIMULATION_REVISION {
-        let (mut session, mut last) = (Session::<Yard>::replay(tape)?, None);
-        while !session.is_over() {
-            last = session.update(Duration::from_millis(100), |_| 0)?.pop().or(last);
-        }
-        assert!(matches!(last, Some(Event::Finished)), "{last:?}");
+    let (mut session, mut last) = (Session::<Yard>::replay(tape)?, None);
+    while !session.is_over() {
+        last = session.update(Duration::from_millis(100), |_| 0)?.pop().or(last);
     }
+    assert!(matches!(last, Some(Event::Finished)) && session.frame().0 == 250, "{last:?}");
+    Ok(())
+}
+
+/// The game of the fixtures, but that it has an effect in each frame, and in frame 100 fails or ends the match.
+#[derive(Clone, Serialize, serde::Deserialize)]
+struct Stumbling<const FAILS: bool>(Yard);
+
+impl<const FAILS: bool> Game for Stumbling<FAILS> {
+    type Input = i8;
+    type Effect = u32;
+
+    fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), maul_rollback::Error> {
+        frame.emit(0, frame.number().0);
+        match frame.number().0 {
+            100 if FAILS => world.destroy_body(Default::default())?,
+            100 => frame.finish(),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn an_old_replay_skips_to_the_next_keyframe_when_its_step_cannot_go_on() -> Outcome {
+    fn shown<G: Game<Input = i8, Effect = u32>>() -> Outcome<Vec<u32>> {
+        let (mut session, mut shown) = (Session::<G>::replay(tape("match.tape"))?, Vec::new());
+        while !session.is_over() {
+            for event in session.update(Duration::from_millis(100), |_| 0)? {
+                if let Event::EffectConfirmed(_, frame) = event {
+                    shown.push(frame);
+                }
+            }
+        }
+        session.seek(200)?;
+        assert!(session.frame().0 == 240 && session.is_exact() && !session.is_over());
+        Ok(shown)
+    }
+    assert_eq!(shown::<Stumbling<true>>()?, Vec::from_iter((0..100).chain(240..250)));
+    assert_eq!(shown::<Stumbling<false>>()?, Vec::from_iter((0..=100).chain(240..250)));
     Ok(())
 }
 
