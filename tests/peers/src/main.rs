@@ -1,6 +1,7 @@
 //! Measures Maul beside Box2D and Rapier. Start it with `tests/peers/run`, which sets their flags.
 
 mod agreement;
+mod characters;
 mod chart;
 mod ecs;
 mod engines;
@@ -71,6 +72,9 @@ struct Instead {
     /// Time Maul's terrain
     #[arg(long)]
     terrain: bool,
+    /// Time Maul's characters
+    #[arg(long)]
+    characters: bool,
     /// What `--memory` runs in a process of its own
     #[arg(long, hide = true, num_args = 2, value_names = ["ENGINE", "SCENE"])]
     weigh: Vec<String>,
@@ -152,6 +156,7 @@ fn run(options: &Options) -> Outcome<bool> {
         Instead { particles: true, .. } => particles::run(repeats)?,
         Instead { ecs: true, .. } => ecs::run(repeats)?,
         Instead { terrain: true, .. } => terrain::run(repeats)?,
+        Instead { characters: true, .. } => characters::run(repeats)?,
         _ => return compare(options),
     }
     Ok(true)
