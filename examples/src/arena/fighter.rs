@@ -1,7 +1,7 @@
-//! A fighter: runs, jumps, swims, swings a sword, and flies further the more it has been hit.
+//! A fighter: runs, jumps, crouches, swims, swings a sword, and flies further the more it has been hit.
 
 use maul_rollback::physics::{
-    BodyDef, BodyId, Capsule, Character, CharacterDef, Error, Position, Rot, ShapeDef, Vec2, World,
+    BodyDef, BodyId, Capsule, Character, CharacterDef, Error, Position, Rot, ShapeDef, ShapeId, Vec2, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +12,17 @@ use crate::tags::{self, CueKind, Look};
 
 /// Speeds (m/s).
 const RUN: f32 = 7.0;
+const CRAWL: f32 = 2.0;
 const JUMP: f32 = 12.5;
 const THROW: Vec2 = Vec2::new(6.0, 7.0);
 /// The most that steering changes the speed in a frame, on the ground and off it (m/s).
 const GRIP: f32 = 1.2;
 const AIR_GRIP: f32 = 0.4;
-/// From the feet to where the sword turns, and from there to its tip (m).
+/// Its heights and its radius (m).
+const STANDING: f32 = 1.4;
+const CROUCHING: f32 = 0.85;
+const RADIUS: f32 = 0.35;
+/// From the feet to where the sword turns, when it stands, and from there to the sword's tip (m).
 const CHEST: Position = Position::new(0.0, 0.9);
 pub(crate) const REACH: f32 = 1.4;
 /// An attack lasts this many frames. In the first few the sword falls from upright, by this much in each (rad).
@@ -30,6 +35,7 @@ const STOCKS: u8 = 3;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Fighter {
     pub character: Character,
+    hurtbox: ShapeId,
     /// A body of its own, which is enabled only while it can hit.
     pub sword: BodyId,
     pub stocks: u8,
@@ -47,18 +53,23 @@ pub(crate) struct Fighter {
     stun: u8,
 }
 
+fn hurtbox(height: f32) -> Capsule {
+    Capsule::new([0.0, 0.4], [0.0, height - 0.4], 0.4)
+}
+
 impl Fighter {
     pub(crate) fn new(world: &mut World, home: Position) -> Result<Self, Error> {
-        let def = CharacterDef::default().position(home).height(1.4).radius(0.35).max_slope(0.9);
+        let def = CharacterDef::default().position(home).height(STANDING).radius(RADIUS).max_slope(0.9);
         let character = Character::new(world, def.filter(tags::FIGHTER).user_data(Look::Fighter as u64))?;
-        let hurtbox = ShapeDef::new(Capsule::new([0.0, 0.4], [0.0, 1.0], 0.4)).density(0.0);
-        world.create_shape(character.body(), hurtbox.sensor(true).filter(tags::HURTBOX))?;
+        let hurtbox = ShapeDef::new(hurtbox(STANDING)).density(0.0).sensor(true).filter(tags::HURTBOX);
+        let hurtbox = world.create_shape(character.body(), hurtbox)?;
         let sword = world.create_body(BodyDef::kinematic().enabled(false).user_data(Look::Sword as u64))?;
         world
             .create_shape(sword, ShapeDef::hitbox(Capsule::new([0.0, 0.3], [0.0, REACH], 0.06)).filter(tags::SWORD))?;
         let (facing, held) = (-home.x.signum() as f32, Pad::default());
         Ok(Self {
             character,
+            hurtbox,
             sword,
             stocks: 0,
             damage: 0,
@@ -74,7 +85,7 @@ impl Fighter {
     }
 
     pub(crate) fn chest(&self, world: &World) -> Result<Position, Error> {
-        Ok(world.body(self.character.body())?.position() + CHEST)
+        Ok(world.body(self.character.body())?.position() + CHEST * f64::from(self.character.height() / STANDING))
     }
 
     /// Whether it is in a hit-stop.
@@ -90,6 +101,7 @@ impl Fighter {
         [self.attack, self.reload, self.stun] =
             [self.attack, self.reload, self.stun].map(|left| left.saturating_sub(1));
         let pressed = pad.pressed_since(std::mem::replace(&mut self.held, pad));
+        self.crouch(world, self.stun == 0 && pad.holds(Button::Down) && self.character.ground().is_some())?;
         let cue = if self.stun == 0 { self.steer(world, pad, pressed)? } else { None };
         if self.stun == 0 && self.attack == 0 && pressed.holds(Button::Sword) {
             self.attack = ATTACK_FRAMES;
@@ -102,10 +114,20 @@ impl Fighter {
         self.swing(world).map(|()| cue)
     }
 
+    /// Under a low roof it stays down until there is room.
+    fn crouch(&mut self, world: &mut World, is_down: bool) -> Result<(), Error> {
+        let height = if is_down { CROUCHING } else { STANDING };
+        if height != self.character.height() && self.character.resize(world, height, RADIUS)? {
+            world.shape_mut(self.hurtbox)?.set_geometry(hurtbox(height))?;
+        }
+        Ok(())
+    }
+
     fn steer(&mut self, world: &World, pad: Pad, pressed: Pad) -> Result<Option<CueKind>, Error> {
         let (mut velocity, ground) = (self.character.velocity(), self.character.ground());
         let grip = if ground.is_some() { GRIP } else { AIR_GRIP };
-        velocity.x += (RUN * pad.run() - velocity.x).clamp(-grip, grip);
+        let speed = if self.character.height() < STANDING { CRAWL } else { RUN };
+        velocity.x += (speed * pad.run() - velocity.x).clamp(-grip, grip);
         if pad.run() != 0.0 && self.attack == 0 {
             self.facing = pad.run();
         }
