@@ -8,7 +8,7 @@ use glam::Vec2;
 use crate::error::Error;
 use crate::math::each_side;
 use crate::math::tuning::SLEEP_SPIN_PER_SPEED;
-use crate::state::{Bodies, Capacities, State};
+use crate::state::{Bodies, Body, Capacities, Shapes, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::{BodySlot, ContactSlot, JointSlot, ShapeSlot};
 
@@ -54,12 +54,27 @@ pub(crate) fn put_to_sleep(bodies: &mut Bodies, body: BodySlot) {
     bodies.awake.remove(body);
 }
 
+/// Whether no point of a body moves as fast as its sleep threshold, by the bound |v| + |ω| · r.
+#[inline]
+pub(crate) fn is_slow(shapes: &Shapes, body: BodySlot, row: &Body, velocity: Vec2, spin: f32) -> bool {
+    let slow = row.sleep_threshold;
+    if velocity.length_squared() >= slow * slow || spin.abs() >= slow * SLEEP_SPIN_PER_SPEED {
+        return false;
+    }
+    let left = slow - velocity.length();
+    spin == 0.0
+        || shapes
+            .of_body
+            .of(body)
+            .all(|shape| spin.abs() * shapes.bounds[shape].local.reach_from(row.local_center) < left)
+}
+
 /// Whether a kinematic body moves fast enough to keep what it touches awake.
 #[inline]
-fn is_stirring(bodies: &Bodies, body: BodySlot) -> bool {
-    let (motion, slow) = (&bodies.motion[body], bodies.rows[body].sleep_threshold);
-    motion.linear_velocity.length_squared() >= slow * slow && motion.linear_velocity != Vec2::ZERO
-        || motion.angular_velocity.abs() >= slow * SLEEP_SPIN_PER_SPEED
+fn is_stirring(state: &State, body: BodySlot) -> bool {
+    let motion = &state.bodies.motion[body];
+    !motion.is_still()
+        && !is_slow(&state.shapes, body, &state.bodies.rows[body], motion.linear_velocity, motion.angular_velocity)
 }
 
 /// Wakes the dynamic bodies that press on a shape, its own included.
@@ -127,7 +142,7 @@ impl Flood {
             if dynamic[to] && state.bodies.awake.contains(bodies[from]) {
                 if dynamic[from] {
                     self.reach(state, bodies[to]);
-                } else if is_stirring(&state.bodies, bodies[from]) {
+                } else if is_stirring(state, bodies[from]) {
                     restart_rest_time(&mut state.bodies, bodies[to]);
                     self.reach(state, bodies[to]);
                 }

@@ -93,3 +93,31 @@ fn new_ground_under_a_sleeper_does_not_wake_it() -> Outcome {
     assert_eq!((world.contact_events().begins().count(), awake(&world, &sleeper)), (1, vec![false]));
     Ok(())
 }
+
+#[test]
+fn a_slowly_turning_body_sleeps_only_if_its_furthest_point_is_slow() -> Outcome {
+    // At 0.1 rad/s, the tips move at 1 m/s and at 0.03 m/s.
+    for (half_length, stays_awake) in [(10.0, true), (0.3, false)] {
+        let mut world = empty_world();
+        let frame = world.create_body(BodyDef::fixed())?;
+        let beam = world.spawn(BodyDef::dynamic(), ShapeDef::rectangle(half_length, 0.1));
+        let motor = RevoluteJointDef::new(frame, beam).motor_enabled(true).motor_speed(0.1).max_motor_torque(1e6);
+        world.create_joint(motor)?;
+        world.run(300);
+        assert_eq!(awake(&world, &[beam]), [stays_awake]);
+        assert_near(world.body(beam)?.rotation().angle(), if stays_awake { 0.5 } else { 0.05 }, 0.005);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_slowly_turning_kinematic_beam_lifts_a_sleeper_at_its_tip() -> Outcome {
+    let mut world = empty_world();
+    let beam = world.spawn(BodyDef::kinematic().position([0.0, -0.1]), ShapeDef::rectangle(10.0, 0.1));
+    let rider = world.stack([9.0, 0.0], 0.5, 1)[0];
+    world.run(60);
+    world.body_mut(beam)?.set_angular_velocity(0.1)?;
+    world.run(60);
+    assert_near(world.body(rider)?.position().y, 0.5 + 9.0 * 0.1, 0.01);
+    Ok(())
+}

@@ -125,6 +125,12 @@ pub(crate) struct LocalBox {
 }
 
 impl LocalBox {
+    /// A bound on the distance from `point` to any part of it (m).
+    #[inline]
+    pub(crate) fn reach_from(&self, point: Vec2) -> f32 {
+        ((self.center - point).abs() + self.half).length() + self.radius
+    }
+
     /// The centre and half extents after a rotation about the body's origin.
     #[inline(always)]
     pub(crate) fn rotated(&self, rotation: Rot) -> (Vec2, Vec2) {

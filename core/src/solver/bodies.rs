@@ -10,12 +10,13 @@ use crate::math::lanes::{
     LANES, Quad, Simd, SimdBase, SimdFrom, SimdMask, Wide, {self},
 };
 use crate::math::limits::MAX_SPEED;
-use crate::math::tuning::{SLEEP_DELAY, SLEEP_SPIN_PER_SPEED, SPEED_CAP, TURN_CAP};
+use crate::math::tuning::{SLEEP_DELAY, SPEED_CAP, TURN_CAP};
 use crate::math::{Kernels, Rot, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Bodies, Capacities, Motion, State};
 use crate::store::{Key, ScratchList, scratch};
 use crate::threads::{MAX_WORKERS, Workers};
 use crate::types::{BodySlot, Timing};
+use crate::waking::is_slow;
 
 /// A row of [`SolverBodies`].
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -309,11 +310,10 @@ impl SolverBodies {
             let (velocity, travel) = (Vec2::new(vx, vy), Vec2::new(dx, dy));
 
             // Being pushed out of an overlap leaves no velocity, so the travel counts too.
-            let (slow, near) = (body.sleep_threshold, 2.0 * timing.dt * body.sleep_threshold);
+            let near = 2.0 * timing.dt * body.sleep_threshold;
             let resting = (world_may_sleep & body.sleep_enabled.get() & body.is_dynamic())
-                & (velocity.length_squared() < slow * slow)
-                & (spin.abs() < slow * SLEEP_SPIN_PER_SPEED)
-                & (travel.length_squared() < near * near);
+                & (travel.length_squared() < near * near)
+                && is_slow(&state.shapes, slot, &body, velocity, spin);
             let motion = Motion {
                 position: before.position + (travel.as_dvec2() + swing),
                 rotation,
