@@ -1,6 +1,6 @@
 //! Islands sleep and wake as one.
 
-use maul_core::{BodyDef, BodyId, RevoluteJointDef, ShapeDef, Vec2, World};
+use maul_core::{BodyDef, BodyId, BodyKind, Error, Filter, Polygon, RevoluteJointDef, Rot, ShapeDef, Vec2, World};
 
 use crate::support::*;
 
@@ -61,13 +61,13 @@ fn a_kinematic_body_wakes_its_rider_only_above_its_threshold() -> Outcome {
 
 #[test]
 fn a_sleeper_falls_however_its_support_goes() -> Outcome {
-    type Removal = fn(&mut World, BodyId) -> Result<(), maul_core::Error>;
+    type Removal = fn(&mut World, BodyId) -> Result<(), Error>;
     let removals: [Removal; 6] = [
         |world, support| world.destroy_body(support),
         |world, support| world.destroy_shape(world.shape_of(support)),
         |world, support| world.body_mut(support)?.set_enabled(false),
-        |world, support| world.body_mut(support)?.set_transform([9.0, 0.0], maul_core::Rot::IDENTITY),
-        |world, support| world.shape_mut(world.shape_of(support))?.set_filter(maul_core::Filter::new(1, 0)),
+        |world, support| world.body_mut(support)?.set_transform([9.0, 0.0], Rot::IDENTITY),
+        |world, support| world.shape_mut(world.shape_of(support))?.set_filter(Filter::new(1, 0)),
         |world, support| world.body_mut(support)?.set_linear_velocity([0.0, -0.045]),
     ];
     for (index, remove) in removals.into_iter().enumerate() {
@@ -119,5 +119,48 @@ fn a_slowly_turning_kinematic_beam_lifts_a_sleeper_at_its_tip() -> Outcome {
     world.body_mut(beam)?.set_angular_velocity(0.1)?;
     world.run(60);
     assert_near(world.body(rider)?.position().y, 0.5 + 9.0 * 0.1, 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_sleeper_is_pushed_out_of_whatever_appears_in_it() -> Outcome {
+    // Each puts the door's right side at x = -0.2, which is 0.3 m inside the crate.
+    type Arrival = fn(&mut World, BodyId) -> Result<(), Error>;
+    let (near, far, door) = (BodyDef::default().position([-0.7, 0.5]), [-5.0, 0.5], ShapeDef::rectangle(0.5, 0.5));
+    let arrivals: [(BodyDef, ShapeDef, Arrival); 5] = [
+        (near.clone().position(far), door.clone(), |world, door| {
+            world.body_mut(door)?.set_transform([-0.7, 0.5], Rot::IDENTITY)
+        }),
+        (near.clone(), ShapeDef::circle(0.1), |world, door| {
+            world.shape_mut(world.shape_of(door))?.set_geometry(Polygon::rectangle(0.5, 0.5))
+        }),
+        (near.clone().enabled(false), door.clone(), |world, door| world.body_mut(door)?.set_enabled(true)),
+        (near.clone(), door.clone().filter(Filter::new(1, 0)), |world, door| {
+            world.shape_mut(world.shape_of(door))?.set_filter(Filter::default())
+        }),
+        (near, door.one_way([0.0, 1.0]), |world, door| world.shape_mut(world.shape_of(door))?.set_one_way([0.0, 0.0])),
+    ];
+    for kind in [BodyKind::Static, BodyKind::Kinematic] {
+        for (index, (body, shape, arrive)) in arrivals.clone().into_iter().enumerate() {
+            let mut world = floored_world();
+            let (door, sleeper) = (world.spawn(body.kind(kind), shape), world.stack([0.0, 0.0], 0.5, 1));
+            world.run(60);
+            assert_eq!(awake(&world, &sleeper), [false]);
+            arrive(&mut world, door)?;
+            world.run(60);
+            assert!(world.body(sleeper[0])?.position().x > 0.29, "{kind:?}, arrival {index}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_creeping_wall_shoves_a_sleeper_along() -> Outcome {
+    let mut world = floored_world();
+    let sleeper = world.stack([0.0, 0.0], 0.5, 1)[0];
+    world.spawn(BodyDef::kinematic().position([-1.1, 0.5]).linear_velocity([0.04, 0.0]), ShapeDef::rectangle(0.5, 0.5));
+    world.run(900);
+    // The wall closes the gap of 0.1 m and goes on for 0.5 m. A sleeper lets it in by 0.02 m.
+    assert_near(world.body(sleeper)?.position().x, 0.5, 0.025);
     Ok(())
 }

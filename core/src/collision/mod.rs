@@ -3,6 +3,7 @@
 mod broad_phase;
 pub(crate) mod crush;
 pub(crate) mod fat_boxes;
+pub(crate) mod intrusion;
 mod manifolds;
 mod narrow_phase;
 pub(crate) mod one_way;

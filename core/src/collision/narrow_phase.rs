@@ -7,6 +7,7 @@
 use super::manifolds::refresh;
 use super::touches;
 use crate::error::Error;
+use crate::math::tuning::SPECULATIVE_DISTANCE;
 use crate::math::{Kernels, RelativePose, each_side};
 use crate::state::{Capacities, Colour, ContactLink, State};
 use crate::store::{ScratchList, scratch};
@@ -142,6 +143,24 @@ impl NarrowPhase {
             // The usual cases, two awake dynamic bodies or one on the ground, have nobody to wake.
             if (awake[0] != link.dynamic[0].get()) | (awake[1] != link.dynamic[1].get()) {
                 self.flood.cross(state, link.bodies, [link.dynamic[0].get(), link.dynamic[1].get()]);
+                self.wake_if_crept_into(state, contact);
+            }
+        }
+    }
+
+    /// A kinematic body that is too slow to stir a sleeper must still not pass through it.
+    fn wake_if_crept_into(&mut self, state: &mut State, contact: ContactSlot) {
+        let link = state.contacts.links[contact];
+        for (creeper, sleeper) in [(0, 1), (1, 0)] {
+            let is_creeping = !link.dynamic[creeper].get() && !state.bodies.motion[link.bodies[creeper]].is_still();
+            if is_creeping
+                && !state.bodies.awake.contains(link.bodies[sleeper])
+                && touches::describe(state, contact)
+                    .points()
+                    .iter()
+                    .any(|point| point.separation < -SPECULATIVE_DISTANCE)
+            {
+                self.flood.reach(state, link.bodies[sleeper]);
             }
         }
     }

@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::mass::update_mass;
 use super::{chains, joints, shapes};
-use crate::collision::{fat_boxes, one_way, pairs};
+use crate::collision::{fat_boxes, intrusion, one_way, pairs};
 use crate::geometry::Polygon;
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::SLEEP_SPEED;
@@ -124,6 +124,7 @@ pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
     state.for_each_shape(body, |state, shape| {
         fat_boxes::place(state, shape);
         pairs::outdate(state, shape);
+        intrusion::wake_embedded(state, shape);
     });
 }
 
@@ -155,6 +156,7 @@ pub(crate) fn set_enabled(state: &mut State, body: BodySlot, enabled: bool) {
     state.for_each_shape(body, |state, shape| {
         pairs::destroy_where(state, shape, |_, _| true);
         fat_boxes::place(state, shape);
+        intrusion::wake_embedded(state, shape);
     });
 }
 

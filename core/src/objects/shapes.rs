@@ -4,10 +4,10 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::mass::mass_changed;
-use crate::collision::{fat_boxes, pairs};
+use crate::collision::{fat_boxes, intrusion, pairs};
 use crate::geometry::{Convex, Geometry};
 use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
-use crate::types::{BodySlot, ChainSlot, ShapeDef, ShapeSlot};
+use crate::types::{BodyKind, BodySlot, ChainSlot, ShapeDef, ShapeSlot};
 use crate::waking;
 
 /// There must be room.
@@ -35,6 +35,10 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     shapes.of_body.insert_sorted(body, shape);
     derive_geometry(shapes, shape);
     fat_boxes::place(state, shape);
+    // New static ground wakes nothing, so that a level can be streamed in under its sleepers.
+    if state.bodies.rows[body].kind() == BodyKind::Kinematic {
+        intrusion::wake_embedded(state, shape);
+    }
     shape
 }
 
@@ -77,6 +81,7 @@ pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geome
     pairs::relink(state, shape);
     pairs::outdate(state, shape);
     mass_changed(state, state.shapes.rows[shape].body);
+    intrusion::wake_embedded(state, shape);
 }
 
 pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2) {
@@ -85,6 +90,7 @@ pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2)
     pairs::outdate(state, shape);
     if state.shapes.traits[shape].one_way == Vec2::ZERO {
         state.for_each_contact(shape, |state, end| state.contacts.passages.set(end.slot, Passage::SOLID));
+        intrusion::wake_embedded(state, shape);
     }
 }
 

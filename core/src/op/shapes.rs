@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::Simulation;
 use super::operation::{Edit, Operation};
 use super::table::*;
-use crate::collision::pairs;
+use crate::collision::{intrusion, pairs};
 use crate::error::{Error, require};
 use crate::objects::{mass, shapes};
 use crate::state::State;
@@ -82,6 +82,7 @@ impl Edit for SetFilter {
         waking::wake_pressing(state, shape);
         state.shapes.rows[shape].set_filter(self.filter);
         pairs::refilter(state, shape);
+        intrusion::wake_embedded(state, shape);
     }
 }
 
