@@ -312,3 +312,20 @@ fn a_heavy_weight_stretches_a_light_chain_as_documented() -> Outcome {
     assert!(chain_stretch(4, true)? < 0.001);
     Ok(())
 }
+
+#[test]
+fn a_sleeping_joint_keeps_its_load_and_an_idle_one_has_none() -> Outcome {
+    let mut world = empty_world();
+    let (frame, weight) = (world.create_body(BodyDef::fixed())?, block(&mut world, [0.0, -2.0], 1.0));
+    let rope = world.create_joint(DistanceJointDef::new(frame, weight))?;
+    world.run(60);
+    world.step(DT / 10.0, SUBSTEPS)?;
+    assert!(!world.body(weight)?.is_awake());
+    assert_near(world.joint(rope)?.reaction_force(), G, 0.01);
+
+    let mut pinned = world.clone();
+    pinned.body_mut(weight)?.set_kind(BodyKind::Static)?;
+    world.body_mut(weight)?.set_enabled(false)?;
+    assert_eq!([world.joint(rope)?.reaction_force(), pinned.joint(rope)?.reaction_force()], [0.0; 2]);
+    Ok(())
+}

@@ -41,6 +41,19 @@ impl<'a> JointRef<'a> {
         &self.state.joints.impulses[self.slot]
     }
 
+    /// The time over which the stored impulses acted (s). A sleeping joint keeps its own.
+    #[inline(always)]
+    pub(crate) fn substep(self) -> f32 {
+        let own = self.stored().substep;
+        if own > 0.0 { own } else { self.state.clock[()].substep }
+    }
+
+    /// Whether it can carry a load: both bodies are enabled, and one is dynamic.
+    pub(super) fn is_engaged(self) -> bool {
+        let [a, b] = each_side!(side => &self.state.bodies.rows[self.row().bodies[side]]);
+        a.enabled.get() && b.enabled.get() && (a.is_dynamic() || b.is_dynamic())
+    }
+
     /// Where the anchors are (m).
     #[inline(always)]
     pub(super) fn points(self) -> [Position; 2] {

@@ -84,7 +84,8 @@ pub(crate) struct Reaction {
 }
 
 pub(crate) fn reaction(joint: JointRef) -> Reaction {
-    let (Impulse { linear, angular }, rate) = (last_impulse(joint), inverse_or_zero(joint.state.clock[()].substep));
+    let Impulse { linear, angular } = last_impulse(joint);
+    let rate = if joint.is_engaged() { inverse_or_zero(joint.substep()) } else { 0.0 };
     let per_second = |impulse: f32| saturate(saturate(impulse, MAX_STORED_IMPULSE) * rate, f32::MAX);
     Reaction { force: per_second(linear.as_dvec2().length() as f32), torque: per_second(angular.abs()) }
 }

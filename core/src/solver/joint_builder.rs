@@ -49,6 +49,8 @@ pub(super) struct Builder<'a, 'schedule> {
     pub sides: [BodyAccess; 2],
     pub timing: Timing,
     pub rigid: Softness,
+    /// As [`Timing::warm_scale`], from the joint's own last substep.
+    pub warm_scale: f32,
     pub packer: &'a mut Packer<'schedule>,
     pub batches: &'a mut Batches,
 }
@@ -86,7 +88,7 @@ impl Constraints for Builder<'_, '_> {
         batch.target_rate.set(lane, goal.target_rate);
         batch.max_impulse.0[lane] = goal.max_impulse;
         batch.compliance.0[lane] = compliance;
-        batch.impulse.set(lane, self.joint.stored().point * self.timing.warm_scale);
+        batch.impulse.set(lane, self.joint.stored().point * self.warm_scale);
     }
 
     fn row(&mut self, channel: Channel, coordinate: Coordinate, goal: Goal<f32>) {
@@ -107,7 +109,7 @@ impl Constraints for Builder<'_, '_> {
         batch.target_rate.0[lane] = goal.target_rate;
         batch.max_impulse.0[lane] = goal.max_impulse;
         batch.one_sided.0[lane] = goal.one_sided.into();
-        batch.impulse.0[lane] = self.joint.stored().channels[channel as usize] * self.timing.warm_scale;
+        batch.impulse.0[lane] = self.joint.stored().channels[channel as usize] * self.warm_scale;
     }
 }
 

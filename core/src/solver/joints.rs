@@ -16,7 +16,7 @@ use crate::joint_kinds::{
     JointRef, {self},
 };
 use crate::math::tuning::{JOINT_DAMPING_RATIO, JOINT_HERTZ, MAX_STORED_IMPULSE};
-use crate::math::{Kernels, Softness, each_side, saturate, saturate_axes, with_lanes};
+use crate::math::{Kernels, Softness, each_side, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::{JointSlot, Timing};
@@ -103,9 +103,10 @@ impl JointSolver {
         let mut packer = self.schedule.packer(bodies.row_count());
         for &joint in self.by_colour.iter() {
             let (joint, sides) = (JointRef { state, slot: joint }, sides_of(state, bodies, joint));
+            let (warm_scale, batches) = (min(timing.h / joint.substep(), 1.0), &mut self.batches);
             joint_kinds::constrain(
                 joint,
-                &mut Builder { joint, sides, timing, rigid, packer: &mut packer, batches: &mut self.batches },
+                &mut Builder { joint, sides, timing, rigid, warm_scale, packer: &mut packer, batches },
             );
         }
         each_batch!(self, kernels, simd, indices, batch =>
@@ -137,13 +138,14 @@ impl JointSolver {
     }
 
     /// Stores the impulses, and counts the turns.
-    pub(super) fn finish(&mut self, state: &mut State, bodies: &SolverBodies) {
+    pub(super) fn finish(&mut self, state: &mut State, bodies: &SolverBodies, timing: Timing) {
         for &joint in self.by_colour.iter() {
             let ends = state.joints.rows[joint].bodies;
             let turned = each_side!(side => f64::from(bodies.travel_of_body(&state.bodies, ends[side]).1));
             let angles = joint_kinds::turns_after(JointRef { state, slot: joint }, turned);
             let stored = &mut state.joints.impulses[joint];
             [stored.angle, stored.second_angle] = angles;
+            stored.substep = timing.h;
             (stored.point, stored.channels, stored.twist_offset) = (Vec2::ZERO, Zeroable::zeroed(), 0.0);
         }
         for (indices, &place) in self.schedule.batches.iter().zip(self.batches.places.iter()) {

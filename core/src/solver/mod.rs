@@ -77,7 +77,7 @@ impl Solver {
     /// Bounces, and writes the results to the tables. Returns whether any body is ready to sleep.
     pub(crate) fn finish(&mut self, state: &mut State, timing: Timing, kernels: Kernels) -> bool {
         self.contacts.finish(state, &mut self.bodies, kernels);
-        self.joints.finish(state, &self.bodies);
+        self.joints.finish(state, &self.bodies, timing);
         self.bodies.store(state, timing, kernels)
     }
 

@@ -71,7 +71,8 @@ row! {
         channels: [f32; 6],
         /// The part of [`Channel::Twist`] that only cancels the turning effect of other rows.
         twist_offset: f32,
-        padding: Padding<4>,
+        /// The length of that substep (s). Zero stands for the world's last.
+        substep: f32 [NON_NEGATIVE],
     }
 
     struct BreakRow {
