@@ -329,3 +329,14 @@ fn a_sleeping_joint_keeps_its_load_and_an_idle_one_has_none() -> Outcome {
     assert_eq!([world.joint(rope)?.reaction_force(), pinned.joint(rope)?.reaction_force()], [0.0; 2]);
     Ok(())
 }
+
+#[test]
+fn an_infinite_break_limit_never_breaks() -> Outcome {
+    let (mut world, frame) = rig(10.0);
+    let weight = block(&mut world, [0.0, -2.0], 1e5);
+    let rope = world.create_joint(DistanceJointDef::new(frame, weight))?;
+    world.joint_mut(rope)?.set_break_limits(f32::INFINITY, 5.0)?;
+    world.run(10);
+    assert_eq!(World::from_snapshot(&world.snapshot())?.joint(rope)?.break_limits(), (f32::INFINITY, 5.0));
+    Ok(())
+}

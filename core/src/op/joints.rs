@@ -86,7 +86,9 @@ impl Edit for SetBreakLimits {
     fn apply(&self, state: &mut State, joint: JointSlot) {
         // A sleeping joint may already carry more than the new limits.
         let row = &mut woken(state, joint).rows[joint];
-        (row.break_force, row.break_torque) = (self.force, self.torque);
+        let limits = [self.force, self.torque];
+        row.unbreakable = limits.map(|limit| limit.is_infinite().into());
+        [row.break_force, row.break_torque] = limits.map(|limit| if limit.is_finite() { limit } else { 0.0 });
     }
 }
 

@@ -18,7 +18,9 @@ row! {
         spring_enabled: Flag,
         motor_enabled: Flag,
         limit_enabled: Flag,
-        padding: Padding<3>,
+        /// Whether the force and the torque that break it were given as infinite. They are then stored as zero.
+        unbreakable: [Flag; 2],
+        padding: Padding<1>,
         local_anchors: [Vec2; 2] [LOCAL],
         /// B's rotation relative to A's at which the joint's angle is zero.
         reference: Rot,

@@ -50,6 +50,7 @@ impl Sampler {
         let unspoilt = self.unspoilt_number(domain);
         self.spoil_now().map_or(unspoilt, |spoil| match spoil {
             Spoil::NotANumber => f32::NAN,
+            _ if domain.max.is_infinite() => f32::NEG_INFINITY,
             Spoil::Infinite => f32::INFINITY,
             Spoil::PastLimit => 16.0 * domain.max,
         })

@@ -95,10 +95,12 @@ impl<'world> Joint<'world> {
         with_default_float_mode(|| joint_kinds::reaction(self.rows()).torque)
     }
 
-    /// The force (N) and the torque (N·m) above which it breaks. Zero means never.
+    /// The force (N) and the torque (N·m) above which it breaks. Zero or infinity means never.
     #[doc(alias = "m2Joint_GetBreakLimits")]
     pub fn break_limits(&self) -> (f32, f32) {
-        (self.row().break_force, self.row().break_torque)
+        let row = self.row();
+        let given = |stored: f32, which: usize| if row.unbreakable[which].get() { f32::INFINITY } else { stored };
+        (given(row.break_force, 0), given(row.break_torque, 1))
     }
 }
 
@@ -121,7 +123,7 @@ impl JointMut<'_> {
     }
 
     /// Sets the force (N) and the torque (N·m) above which a step destroys the joint and reports
-    /// it, and wakes the bodies. Zero means never.
+    /// it, and wakes the bodies. Zero or infinity means never.
     #[doc(alias = "m2Joint_SetBreakLimits")]
     #[track_caller]
     pub fn set_break_limits(&mut self, force: f32, torque: f32) -> Result<(), Error> {
