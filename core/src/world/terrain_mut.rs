@@ -168,8 +168,8 @@ impl TerrainMut<'_> {
         Ok(captured)
     }
 
-    /// Puts captured bodies back in their poses. One that was asleep or slower than 0.1 m/s sleeps if a
-    /// solid static shape's box is within 0.02 m of its own. Every other gets its velocity back, and
+    /// Puts captured bodies back in their poses. One that was asleep or slower than 0.1 m/s sleeps if it
+    /// may, and a solid static shape's box is within 0.02 m of its own. Every other gets its velocity back, and
     /// wakes. Those that are gone, or no longer dynamic, are skipped.
     #[track_caller]
     pub fn restore_bodies(&mut self, captured: &[CapturedBody]) -> Result<(), Error> {
@@ -187,7 +187,8 @@ impl TerrainMut<'_> {
             }
             for &CapturedBody { body, velocity, spin, is_awake, .. } in live {
                 let is_at_rest = !is_awake || velocity.length_squared() + spin * spin < SETTLING_SPEED_SQUARED;
-                if is_at_rest && has_support(world, body)? {
+                let may_sleep = world.is_sleep_enabled() && world.body(body)?.is_sleep_enabled();
+                if may_sleep && is_at_rest && has_support(world, body)? {
                     world.body_mut(body)?.set_awake(false)?;
                 } else {
                     world.body_mut(body)?.set_linear_velocity(velocity)?;

@@ -108,3 +108,19 @@ fn restored_bodies_sleep_only_with_support() -> Outcome {
     assert!(world.body(undermined)?.linear_velocity().y < -0.5);
     Ok(())
 }
+
+#[test]
+fn a_restored_body_stays_awake_where_sleep_is_forbidden() -> Outcome {
+    for (in_world, in_body) in [(false, true), (true, false)] {
+        let mut world = terrain_world(sized(512, 512).chunk_size(512));
+        world.set_sleep_enabled(in_world)?;
+        world.terrain_mut()?.rebuild_chunk([0, 0], &[rectangle([0.0, 64.0, 512.0, 96.0])])?;
+        let def = BodyDef::dynamic().position([1.0, -1.5]).sleep_enabled(in_body);
+        let body = world.spawn(def, ShapeDef::rectangle(0.5, 0.5));
+        world.run(60);
+        let captured = world.terrain_mut()?.capture_bodies([430.0, 0.0], [0.0, 70.0])?;
+        world.terrain_mut()?.restore_bodies(&captured)?;
+        assert!(captured.len() == 1 && world.body(body)?.is_awake());
+    }
+    Ok(())
+}
