@@ -170,3 +170,17 @@ fn a_chain_is_made_whole_or_not_at_all_and_is_changed_as_one() -> Outcome {
     assert!(world.body(sleeper)?.is_awake() && world.shapes().count() == 1);
     Ok(())
 }
+
+#[test]
+fn making_or_destroying_a_chain_ends_a_mass_override() -> Outcome {
+    let mut world = empty_world();
+    let body = world.spawn(BodyDef::dynamic(), ShapeDef::rectangle(0.5, 0.5).density(2.0));
+    let heavy = MassData { mass: 50.0, center: Vec2::ZERO, inertia: 1.0 };
+    world.body_mut(body)?.set_mass_data(heavy)?;
+    let chain = world.create_chain(body, ChainDef::closed([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]))?;
+    assert_eq!(world.body(body)?.mass(), 2.0);
+    world.body_mut(body)?.set_mass_data(heavy)?;
+    world.destroy_chain(chain)?;
+    assert_eq!(world.body(body)?.mass(), 2.0);
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use super::mass::mass_changed;
 use super::shapes;
 use crate::error::{Error, require};
 use crate::geometry::{ChainSegment, Geometry};
@@ -37,6 +38,7 @@ pub(crate) fn create(state: &mut State, body: BodySlot, def: &ChainDef) -> Chain
         state.shapes.rows[link].chain = chain;
         state.chains.links.insert_sorted(chain, link);
     }
+    mass_changed(state, body);
     chain
 }
 
@@ -49,7 +51,7 @@ pub(crate) fn for_each_link(state: &mut State, chain: ChainSlot, mut visit: impl
     }
 }
 
-/// Links weigh nothing, so the body's mass stays.
+/// Leaves its body's mass as it is.
 pub(crate) fn destroy(state: &mut State, chain: ChainSlot) {
     for_each_link(state, chain, shapes::remove);
     let chains = &mut state.chains;

@@ -4,7 +4,7 @@ use super::Simulation;
 use super::operation::{Edit, Operation};
 use super::table::*;
 use crate::error::Error;
-use crate::objects::chains;
+use crate::objects::{chains, mass};
 use crate::state::State;
 use crate::types::{BodySlot, ChainId, ChainSlot};
 
@@ -22,7 +22,9 @@ impl Operation for CreateChain {
 
 impl Edit for DestroyChain {
     fn apply(&self, state: &mut State, chain: ChainSlot) {
+        let body = state.chains.rows[chain].body;
         chains::destroy(state, chain);
+        mass::mass_changed(state, body);
     }
 }
 

@@ -80,7 +80,8 @@ impl World {
         self.submit(body, op::Shatter { pieces: pieces.to_vec() })
     }
 
-    /// Attaches a chain to a body. Each link takes a shape slot, and weighs nothing.
+    /// Attaches a chain to a body. Each link takes a shape slot, and weighs nothing. Like any change of shapes, it
+    /// ends an override of the body's mass.
     ///
     /// # Errors
     /// [`Error::Stale`]; [`Error::Invalid`] or [`Error::Limit`] for a bad field;
