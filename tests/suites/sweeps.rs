@@ -184,3 +184,11 @@ fn making_or_destroying_a_chain_ends_a_mass_override() -> Outcome {
     assert_eq!(world.body(body)?.mass(), 2.0);
     Ok(())
 }
+
+#[test]
+fn a_chain_hands_its_user_data_to_its_links() -> Outcome {
+    let (mut world, chain) = chain_floor();
+    world.chain_mut(chain)?.set_user_data(7)?;
+    assert!(world.chain(chain)?.user_data() == 7 && world.chain(chain)?.links().all(|link| link.user_data() == 7));
+    Ok(())
+}

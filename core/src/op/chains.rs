@@ -44,3 +44,10 @@ impl Edit for SetChainRestitution {
         chains::for_each_link(state, chain, |state, link| Edit::apply(&for_link, state, link));
     }
 }
+
+impl Edit for SetChainUserData {
+    fn apply(&self, state: &mut State, chain: ChainSlot) {
+        state.chains.user_data.set(chain, self.user_data);
+        chains::for_each_link(state, chain, |state, link| state.shapes.user_data.set(link, self.user_data));
+    }
+}

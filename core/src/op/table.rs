@@ -174,6 +174,7 @@ ops! {
     59 set_chain_friction SetChainFriction(ChainId) * 1 { friction: f32 [COEFFICIENT] }
     60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [FRACTION] }
     61 set_one_way SetOneWay(ShapeId) * 2 { solid_side: Vec2 }
+    62 set_chain_user_data SetChainUserData(ChainId) * 1 { user_data: u64 }
 
     64 create_joint CreateJoint(()) * 14 { def: JointDef }
     65 destroy_joint DestroyJoint(JointId) * 2 {}

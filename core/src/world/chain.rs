@@ -55,4 +55,10 @@ impl ChainMut<'_> {
     pub fn set_restitution(&mut self, restitution: f32) -> Result<(), Error> {
         self.submit(op::SetChainRestitution { restitution })
     }
+
+    /// Sets the game's value, for the chain and for every link.
+    #[track_caller]
+    pub fn set_user_data(&mut self, user_data: u64) -> Result<(), Error> {
+        self.submit(op::SetChainUserData { user_data })
+    }
 }
