@@ -192,3 +192,27 @@ fn a_chain_hands_its_user_data_to_its_links() -> Outcome {
     assert!(world.chain(chain)?.user_data() == 7 && world.chain(chain)?.links().all(|link| link.user_data() == 7));
     Ok(())
 }
+
+#[test]
+fn a_polyline_keeps_its_end_links_and_a_ball_rolls_off_it_as_off_a_slab() -> Outcome {
+    let landing = |is_chain: bool, speed: f32| {
+        let mut world = empty_world();
+        let ground = world.create_body(BodyDef::fixed())?;
+        if is_chain {
+            let chain = world.create_chain(ground, ChainDef::polyline([[1.0, 0.0], [0.0, 0.0], [-1.0, 0.0]]))?;
+            assert_eq!(world.chain(chain)?.links().count(), 2);
+        } else {
+            let slab = Polygon::rectangle(1.0, 0.5).transformed([0.0, -0.5], Rot::IDENTITY);
+            world.create_shape(ground, ShapeDef::new(slab))?;
+        }
+        let ball =
+            world.spawn(BodyDef::dynamic().position([0.0, 0.5]).linear_velocity([speed, 0.0]), ShapeDef::circle(0.5));
+        world.run(150);
+        Outcome::Ok(world.body(ball)?.position())
+    };
+    for speed in [-1.0, 1.0] {
+        let (off_chain, off_slab) = (landing(true, speed)?, landing(false, speed)?);
+        assert!(off_slab.y < -0.5 && off_chain.distance(off_slab) < 0.01, "{off_chain} and {off_slab}");
+    }
+    Ok(())
+}

@@ -19,7 +19,11 @@ fn links_of(def: &ChainDef) -> impl ExactSizeIterator<Item = Geometry> {
 
 pub(crate) fn check(state: &State, def: &ChainDef) -> Result<(), Error> {
     let fewest = if def.is_loop { 3 } else { 4 };
-    require(def.points.len() >= fewest, "points", "must be at least four for an open chain, and three for a loop")?;
+    require(
+        def.points.len() >= fewest,
+        "points",
+        "must be at least four for an open chain, three for a loop, and two for a polyline",
+    )?;
     links_of(def).try_for_each(|link| link.check())?;
     state.chains.pool.require_room(1, "shape_capacity")?;
     state.shapes.pool.require_room(links_of(def).len(), "shape_capacity")

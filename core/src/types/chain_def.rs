@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::Filter;
 use super::def::def;
 use crate::math::domain::{COEFFICIENT, FRACTION, LOCAL};
+use crate::math::with_default_float_mode;
 
 type Points = Vec<Vec2>;
 
@@ -37,8 +38,28 @@ impl ChainDef {
         Self::default().points(points.into_iter().map(Into::into).collect())
     }
 
+    /// An open chain with a link from each of two or more points to the next. It adds the ghosts, which make
+    /// both ends square corners, as a slab has.
+    pub fn polyline(points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+        let mut def = Self::open(points);
+        add_ghosts(&mut def.points);
+        def
+    }
+
     /// A loop of three or more points.
     pub fn closed(points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
         Self::open(points).is_loop(true)
     }
+}
+
+/// Each ghost lies behind its end link, at a right angle to it.
+fn add_ghosts(points: &mut Points) {
+    let (Some(&[first, second]), Some(&[before_last, last])) = (points.first_chunk(), points.last_chunk()) else {
+        return;
+    };
+    with_default_float_mode(|| {
+        let behind = |from: Vec2, to: Vec2| (to - from).normalize_or_zero().perp();
+        points.insert(0, first + behind(first, second));
+        points.push(last + behind(before_last, last));
+    });
 }
