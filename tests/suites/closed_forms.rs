@@ -329,7 +329,8 @@ fn the_step_caps_speed_and_spin() -> Outcome {
     let mut world = weightless_world();
     let def = BodyDef::dynamic().linear_velocity([3e4, 4e4]).angular_velocity(1e5);
     let body = world.spawn(def, ShapeDef::circle(0.5));
-    world.run(1);
+    world.spawn(BodyDef::dynamic().position([0.0, -9.0]).linear_velocity([399.0, 0.0]), ShapeDef::circle(0.5));
+    assert_eq!(world.step(DT, SUBSTEPS)?.bodies_capped, 1);
     assert_near(world.body(body)?.linear_velocity().distance(Vec2::new(240.0, 320.0)), 0.0, 1e-3);
     assert_near(world.body(body)?.angular_velocity(), PI / 4.0 / H, 1e-3);
     Ok(())

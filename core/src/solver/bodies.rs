@@ -75,6 +75,8 @@ scratch! {
         /// A substep makes each velocity `v · retention + gain`.
         retention: ScratchList<Quad>,
         gain: ScratchList<Quad>,
+        /// One for each row that a cap has slowed in this step. It stays empty until one does.
+        capped: ScratchList<u8>,
     }
 }
 
@@ -99,6 +101,7 @@ impl SolverBodies {
             center_offsets: ScratchList::new(rows)?,
             retention: ScratchList::new(rows)?,
             gain: ScratchList::new(rows)?,
+            capped: ScratchList::new(rows)?,
         })
     }
 
@@ -188,6 +191,7 @@ impl SolverBodies {
         }
         self.inverse_masses.reset(rows, [0.0, 0.0, 0.0, IMMOVABLE]);
         self.center_offsets.reset(rows, Vec2::ZERO);
+        self.capped.clear();
 
         for (row, &slot) in (BodyIndex::FIRST_BODY..).zip(self.slots.iter()) {
             let (body, motion) = (&bodies.rows[slot], &bodies.motion[slot]);
@@ -271,20 +275,30 @@ impl SolverBodies {
     /// Leaves every bit of a body that is within the caps, so one fast body disturbs no other.
     #[cold]
     fn cap_speeds_one_by_one(&mut self, max_spin: f32) {
-        let dynamic =
-            self.velocities.iter_mut().zip(self.inverse_masses.iter()).filter(|(_, mass)| mass[3] != IMMOVABLE);
-        for (velocity, _) in dynamic {
+        let capped = self.capped.reach(self.inverse_masses.len());
+        for ((velocity, mass), capped) in self.velocities.iter_mut().zip(self.inverse_masses.iter()).zip(capped) {
+            if mass[3] == IMMOVABLE {
+                continue;
+            }
             let linear = Vec2::from_slice(velocity).as_dvec2();
             let speed = linear.length();
             if !speed.is_finite() {
                 velocity[..2].fill(0.0);
+                *capped = 1;
             } else if speed > SPEED_CAP.into() {
                 (linear * (f64::from(SPEED_CAP) / speed)).as_vec2().write_to_slice(velocity);
+                *capped = 1;
             }
             if velocity[2].is_nan() || velocity[2].abs() > max_spin {
                 velocity[2] = saturate(velocity[2], max_spin);
+                *capped = 1;
             }
         }
+    }
+
+    /// How many bodies the caps have slowed in this step.
+    pub(crate) fn capped_count(&self) -> u32 {
+        self.capped.iter().map(|&flag| u32::from(flag)).sum()
     }
 
     /// Writes poses, velocities and rest times. Returns whether any body is ready to sleep.

@@ -79,6 +79,7 @@ impl Stepper {
         report.contacts_dropped = report.contacts_dropped.saturating_add(unseen);
         profiler.charge(|profile| &mut profile.sweeps);
         let any_rested = self.solver.finish(state, timing, kernels);
+        report.bodies_capped = self.solver.bodies.capped_count();
         profiler.charge(|profile| &mut profile.solve);
         if any_rested {
             self.solver.sleep_rested(state);

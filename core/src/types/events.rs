@@ -25,6 +25,9 @@ pub struct StepReport {
     pub colours: u32,
     /// Contacts of bodies that had run out of colours. Each body's are solved one after another.
     pub overflow_constraints: u32,
+    /// Dynamic bodies that were slowed to 400 m/s, or to π/4 rad in a substep. If ordinary play counts any, the
+    /// game is probably measuring in pixels: scale it so that a character is one or two metres tall.
+    pub bodies_capped: u32,
 }
 
 /// Two solid shapes came within 0.02 m of each other.
