@@ -1,10 +1,11 @@
 //! Mass, centre of mass and rotational inertia.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
 use super::Convex;
 use crate::math::limits::{MAX_INERTIA, MAX_LOCAL, MAX_MASS, MIN_INERTIA, MIN_MASS};
-use crate::math::{clamp, saturate_axes, trig};
+use crate::math::{ExactSum, clamp, saturate_axes, trig};
 
 /// How a body resists being pushed and turned.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,6 +86,28 @@ impl MassSum {
             center: saturate_axes(center.as_vec2(), MAX_LOCAL),
             inertia: clamp(inertia as f32, MIN_INERTIA, MAX_INERTIA),
         }
+    }
+}
+
+/// The [`MassSum`] of a body's shapes, to which they can be added, and from which taken, in any order.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct MassTally([ExactSum; 4]);
+
+impl MassTally {
+    /// The opposite density takes the shape out again, exactly.
+    pub(crate) fn add(&mut self, shape: &Convex, density: f32) {
+        let mut sum = MassSum::default();
+        sum.add(shape, density);
+        let terms = [sum.mass, sum.first_moment.x, sum.first_moment.y, sum.second_moment];
+        for (total, term) in self.0.iter_mut().zip(terms) {
+            total.add(term);
+        }
+    }
+
+    pub(crate) fn finish(&self) -> MassData {
+        let [mass, x, y, second_moment] = self.0.map(ExactSum::total);
+        MassSum { mass, first_moment: DVec2::new(x, y), second_moment }.finish()
     }
 }
 

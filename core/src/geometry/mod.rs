@@ -12,7 +12,7 @@ mod region;
 
 pub(crate) use convex::{Convex, LocalBox};
 pub use mass::MassData;
-pub(crate) use mass::MassSum;
+pub(crate) use mass::{MassSum, MassTally};
 pub(crate) use placed::{Gap, Placed};
 pub use primitives::{Capsule, ChainSegment, Circle, Geometry, Polygon, Segment, ShapeKind};
 pub(crate) use region::convex_pieces;

@@ -3,6 +3,7 @@
 mod aabb;
 mod backend;
 pub(crate) mod domain;
+mod exact_sum;
 pub(crate) mod float_mode;
 mod hash64;
 pub(crate) mod lanes;
@@ -19,6 +20,7 @@ pub(crate) mod tuning;
 pub use aabb::Aabb;
 pub use backend::Backend;
 pub(crate) use backend::{Kernels, with_lanes};
+pub(crate) use exact_sum::ExactSum;
 pub use float_mode::with_default_float_mode;
 pub use hash64::hash64;
 pub use random::Random;

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
-use super::mass::update_mass;
+use super::mass::{count_in, count_out, update_mass};
 use super::{chains, joints, shapes};
 use crate::collision::{fat_boxes, intrusion, one_way, pairs};
 use crate::geometry::Polygon;
@@ -130,7 +130,9 @@ pub(crate) fn teleport(state: &mut State, body: BodySlot, to: Transform) {
 
 pub(crate) fn set_kind(state: &mut State, body: BodySlot, kind: BodyKind) {
     waking::wake_with_neighbours(state, body);
+    state.for_each_shape(body, count_out);
     state.bodies.rows[body].kind = kind as u8;
+    state.for_each_shape(body, count_in);
     if kind == BodyKind::Static {
         waking::put_to_sleep(&mut state.bodies, body);
     }

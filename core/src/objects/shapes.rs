@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
-use super::mass::mass_changed;
+use super::mass::{count_in, count_out, mass_changed};
 use crate::collision::{fat_boxes, intrusion, pairs};
 use crate::geometry::{Convex, Geometry};
 use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
@@ -34,6 +34,7 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     shapes.geometry[shape] = GeometryRow::new(&def.geometry);
     shapes.of_body.insert_sorted(body, shape);
     derive_geometry(shapes, shape);
+    count_in(state, shape);
     fat_boxes::place(state, shape);
     // New static ground wakes nothing, so that a level can be streamed in under its sleepers.
     if state.bodies.rows[body].kind() == BodyKind::Kinematic {
@@ -57,6 +58,7 @@ pub(crate) fn destroy(state: &mut State, shape: ShapeSlot) {
 pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
     waking::wake_pressing(state, shape);
     pairs::destroy_where(state, shape, |_, _| true);
+    count_out(state, shape);
     let chain = state.shapes.rows[shape].chain;
     if chain != ChainSlot::default() {
         state.chains.links.remove(chain, shape);
@@ -74,8 +76,10 @@ pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
 
 pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geometry) {
     waking::wake_pressing(state, shape);
+    count_out(state, shape);
     state.shapes.geometry[shape] = GeometryRow::new(geometry);
     derive_geometry(&mut state.shapes, shape);
+    count_in(state, shape);
     fat_boxes::place(state, shape);
     pairs::refilter(state, shape);
     pairs::relink(state, shape);

@@ -50,7 +50,9 @@ impl Edit for SetGeometry {
 
 impl Edit for SetDensity {
     fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        mass::count_out(state, shape);
         state.shapes.rows[shape].density = self.density;
+        mass::count_in(state, shape);
         mass::mass_changed(state, state.shapes.rows[shape].body);
     }
 }

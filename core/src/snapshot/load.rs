@@ -3,7 +3,7 @@
 use super::checks::{check_pairs, check_rows};
 use crate::collision::{fat_boxes, pairs};
 use crate::error::Error;
-use crate::objects::{joints, shapes};
+use crate::objects::{joints, mass, shapes};
 use crate::solver::colours;
 use crate::state::{Capacities, State, TerrainLayout};
 use crate::store::Tables;
@@ -49,6 +49,7 @@ fn derive(state: &mut State) {
             state.chains.links.insert_sorted(state.shapes.rows[shape].chain, shape);
         }
         shapes::derive_geometry(&mut state.shapes, shape);
+        mass::count_in(state, shape);
         if state.bodies.rows[body].enabled.get() {
             fat_boxes::enter_tree(state, shape);
         }

@@ -32,6 +32,8 @@ fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
         let joints = |state: &State| state.joints.of_body.of(body).map(Key::index).collect::<Vec<_>>();
         let contacts = |state: &State| in_order(&mut state.contacts_of(body));
         ensure(state.shapes.of_body.of(body).eq(fresh.shapes.of_body.of(body)), "its list of shapes is wrong")?;
+        let tally = |state: &State| bytemuck::bytes_of(&state.bodies.mass_tallies[body]).to_vec();
+        ensure(tally(state) == tally(fresh), "the tally of its mass is wrong")?;
         let pressing = |state: &State| in_order(&mut state.contacts.pressing_of_body.of(body));
         ensure(pressing(state) == pressing(fresh), "its list of touching contacts is wrong")?;
         ensure(joints(state) == joints(fresh), "its list of joints is wrong")?;

@@ -5,10 +5,11 @@ use glam::Vec2;
 
 use super::Capacities;
 use crate::error::Error;
+use crate::geometry::MassTally;
 use crate::math::domain::{Domain, FORCE, GRAVITY_SCALE, INERTIA, LOCAL, MASS, NON_NEGATIVE, RATE, SPEED, VELOCITY};
 use crate::math::limits::MAX_FORCE;
 use crate::math::{Position, Rot, Transform, offset_between, saturate, saturate_axes};
-use crate::store::{BitSet, Flag, FlagSet, Padding, Part, Pool, Table, row, tables};
+use crate::store::{BitSet, Derived, Flag, FlagSet, Padding, Part, Pool, Table, row, tables};
 use crate::types::{BodyKind, BodySlot, MotionLocks};
 
 row! {
@@ -138,6 +139,8 @@ tables! {
 
         /// The bodies whose override is not zero.
         pub overridden: BitSet<BodySlot>,
+        /// Of each dynamic body's shapes, so that changing one of them does not mean summing them all.
+        pub mass_tallies: Derived<BodySlot, MassTally>,
     }
 }
 
@@ -154,6 +157,7 @@ impl Bodies {
             characters: Table::new("body.character", Part::Bodies, len)?,
             user_data: Table::new("body.user_data", Part::UserData, len)?,
             overridden: BitSet::new(len)?,
+            mass_tallies: Derived::new(len)?,
         })
     }
 
