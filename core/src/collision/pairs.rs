@@ -7,7 +7,7 @@ use crate::geometry::Convex;
 use crate::math::{each_side, max};
 use crate::solver::colours;
 use crate::state::{Contact, ContactLink, PairRow, State};
-use crate::types::{BodySlot, ContactSlot, End, ShapeSlot};
+use crate::types::{BodySlot, ContactSlot, End, JointSlot, ShapeSlot};
 
 /// Whether two shapes of enabled bodies get a contact when their fat boxes overlap.
 #[inline]
@@ -27,15 +27,15 @@ pub(crate) fn may_pair(state: &State, a: ShapeSlot, b: ShapeSlot) -> bool {
         }
         _ => true,
     };
-    // The ground may have thousands of joints, so look from the dynamic side.
-    let (from, to) = if a_dynamic { (row_a.body, row_b.body) } else { (row_b.body, row_a.body) };
-    kinds_meet && !is_kept_apart(state, from, to)
+    kinds_meet && !is_kept_apart(state, row_a.body, row_b.body)
 }
 
 #[inline]
-fn is_kept_apart(state: &State, from: BodySlot, to: BodySlot) -> bool {
+fn is_kept_apart(state: &State, a: BodySlot, b: BodySlot) -> bool {
     let joints = &state.joints;
-    joints.of_body.of(from).any(|end| joints.other_body(end) == to && !joints.rows[end.slot].collide_connected.get())
+    let parts =
+        |end: End<JointSlot>, other| joints.other_body(end) == other && !joints.rows[end.slot].collide_connected.get();
+    joints.of_body.side_by_side([a, b]).any(|(of_a, of_b)| parts(of_a, b) || parts(of_b, a))
 }
 
 /// Makes a contact for two shapes, unless the pool is full.

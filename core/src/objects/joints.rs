@@ -75,8 +75,16 @@ pub(crate) fn destroy(state: &mut State, joint: JointSlot) {
     }
 }
 
-/// Takes up a change in whether two bodies may collide. Either one's shapes cover all their pairs,
-/// so the ground, which may have thousands, is spared.
+/// Takes up a change in whether two bodies may collide. Either one's shapes cover all their pairs, so the one with
+/// fewer shapes and contacts is taken: the ground or a hub may have thousands.
 pub(crate) fn refilter(state: &mut State, [a, b]: [BodySlot; 2]) {
-    state.for_each_shape(if state.bodies.rows[a].is_static() { b } else { a }, pairs::refilter);
+    let is_a_lighter = {
+        // An item for each shape, and one for each contact.
+        let work = |body| {
+            let shapes = state.shapes.of_body.of(body);
+            shapes.flat_map(|shape| std::iter::once(()).chain(state.contacts.of_shape.of(shape).map(drop)))
+        };
+        work(a).nth(work(a).zip(work(b)).count()).is_none()
+    };
+    state.for_each_shape(if is_a_lighter { a } else { b }, pairs::refilter);
 }

@@ -191,9 +191,16 @@ impl Contacts {
         self.rows[end.slot].shapes[1 - end.side]
     }
 
-    /// The contact of two shapes. It looks through those of the first.
-    pub(crate) fn between(&self, [shape, other]: [ShapeSlot; 2]) -> Option<ContactSlot> {
-        self.of_shape.of(shape).find(|&end| self.other_shape(end) == other).map(|end| end.slot)
+    /// The contact of two shapes.
+    pub(crate) fn between(&self, [a, b]: [ShapeSlot; 2]) -> Option<ContactSlot> {
+        for (of_a, of_b) in self.of_shape.side_by_side([a, b]) {
+            if self.other_shape(of_a) == b {
+                return Some(of_a.slot);
+            } else if self.other_shape(of_b) == a {
+                return Some(of_b.slot);
+            }
+        }
+        None
     }
 
     /// Whether the shapes touch and push each other.

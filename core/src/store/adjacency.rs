@@ -46,6 +46,13 @@ impl<Owner: Key, Item: Key> Adjacency<Owner, Item> {
         std::iter::successors(self.first(owner), |&item| self.next(item))
     }
 
+    /// The items of two owners side by side, for as long as both have some. Whatever is in both lists, such as the
+    /// joint between two bodies, turns up at the cost of the shorter.
+    #[inline(always)]
+    pub(crate) fn side_by_side(&self, [a, b]: [Owner; 2]) -> impl Iterator<Item = (Item, Item)> {
+        self.of(a).zip(self.of(b))
+    }
+
     /// Adds `item` at the end. The order then depends on history, so no result may depend on it.
     #[inline]
     pub(crate) fn push(&mut self, owner: Owner, item: Item) {
