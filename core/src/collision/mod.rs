@@ -8,6 +8,7 @@ mod manifolds;
 mod narrow_phase;
 pub(crate) mod one_way;
 pub(crate) mod pairs;
+mod paths;
 pub(crate) mod seams;
 mod sensor_sweeps;
 mod sweeps;

@@ -1,28 +1,19 @@
 //! Swept sensors: finds what they pass through during a step, and begins those overlaps in that step.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::paths::{Path, Paths};
 use super::sweeps::{is_fast, path_of, sweep_of};
 use super::{pairs, touches};
 use crate::error::Error;
-use crate::math::{Aabb, Kernels, max, sort};
+use crate::math::{Kernels, sort};
 use crate::solver::SolverBodies;
 use crate::state::{Capacities, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::ShapeSlot;
 
-/// A swept sensor that moves, or any shape that moves far enough to skip one.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Mover {
-    path: Aabb,
-    shape: ShapeSlot,
-    padding: u32,
-}
-
 scratch! {
     struct SensorSweeper {
-        movers: ScratchList<Mover>,
+        /// Of the swept sensors that move, and of any shape that moves far enough to skip one.
+        movers: Paths,
         candidates: ScratchList<ShapeSlot>,
         hits: ScratchList<[ShapeSlot; 2]>,
     }
@@ -31,7 +22,7 @@ scratch! {
 impl SensorSweeper {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         Ok(Self {
-            movers: ScratchList::new(sizes.shapes)?,
+            movers: Paths::new(sizes)?,
             candidates: ScratchList::new(2 * sizes.shapes)?,
             hits: ScratchList::new(sizes.contacts)?,
         })
@@ -65,33 +56,29 @@ impl SensorSweeper {
     }
 
     fn find_movers(&mut self, state: &State, bodies: &SolverBodies) {
-        self.movers.clear();
+        self.movers.list.clear();
         for (row, body) in bodies.iter().filter(|&(row, _)| bodies.travel_of(row) != Default::default()) {
             let shapes = state.shapes.of_body.of(body);
             let movers =
                 shapes.filter(|&shape| state.shapes.traits[shape].swept.get() || is_fast(state, bodies, row, shape));
-            self.movers.extend(movers.map(|shape| Mover {
-                path: path_of(state, bodies, row, shape),
+            self.movers.list.extend(movers.map(|shape| Path {
+                bounds: path_of(state, bodies, row, shape),
                 shape,
-                padding: 0,
+                body,
             }));
         }
-        sort::in_place(&mut self.movers, |a, b| a.path.min.x.total_cmp(&b.path.min.x));
+        self.movers.index();
     }
 
     /// Lists the pairs that meet and do not overlap already, in ascending order.
     fn find_hits(&mut self, state: &State, bodies: &SolverBodies, kernels: Kernels) {
         self.hits.clear();
         let is_swept = |shape: ShapeSlot| state.shapes.traits[shape].swept.get();
-        let longest = self.movers.iter().map(|mover| mover.path.max.x - mover.path.min.x).fold(0.0, max);
-        for &Mover { path, shape, .. } in self.movers.iter() {
+        for &Path { bounds: path, shape, .. } in self.movers.list.iter() {
             state.shapes.near(&path, kernels, &mut self.candidates);
             self.candidates.retain(|&other| state.shapes.fat_boxes[other].overlaps(&path));
             if is_swept(shape) {
-                // The trees have the other movers only where they started.
-                let first = self.movers.partition_point(|other| other.path.min.x < path.min.x - 2.0 * longest);
-                let near = self.movers[first..].iter().take_while(|other| other.path.min.x <= path.max.x);
-                self.candidates.extend(near.filter(|other| other.path.overlaps(&path)).map(|other| other.shape));
+                self.movers.crossing(&path, &mut self.candidates);
             }
             let watched = self.candidates.iter().filter(|&&other| is_swept(shape) || is_swept(other));
             let pairs = watched.map(|&other| [shape.min(other), shape.max(other)]);

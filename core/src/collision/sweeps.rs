@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::paths::{Path, Paths};
 use super::time_of_impact::{Halt, Sweep};
 use super::{one_way, pairs};
 use crate::error::Error;
@@ -18,15 +19,6 @@ use crate::types::{BodySlot, ShapeSlot};
 
 /// A shape that moves less than this share of its thickness cannot get its middle through anything.
 const SAFE_SHARE: f32 = 0.5;
-
-/// A solid shape that moves too far in this step for its contacts alone, or is a bullet's.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Fast {
-    path: Aabb,
-    shape: ShapeSlot,
-    body: BodySlot,
-}
 
 /// Where a body is to stop.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -46,7 +38,8 @@ struct Stop {
 
 scratch! {
     struct Sweeper {
-        fast: ScratchList<Fast>,
+        /// Of the solid shapes that move too far in this step for their contacts alone, or are a bullet's.
+        fast: Paths,
         candidates: ScratchList<ShapeSlot>,
         stops: ScratchList<Stop>,
     }
@@ -56,7 +49,7 @@ impl Sweeper {
     pub(crate) fn new(sizes: Capacities) -> Result<Self, Error> {
         let shapes = sizes.shapes + 1;
         Ok(Self {
-            fast: ScratchList::new(shapes)?,
+            fast: Paths::new(sizes)?,
             candidates: ScratchList::new(2 * shapes)?,
             stops: ScratchList::new(shapes)?,
         })
@@ -66,25 +59,21 @@ impl Sweeper {
     pub(crate) fn run(&mut self, state: &State, bodies: &mut SolverBodies, kernels: Kernels) {
         self.find_fast(state, bodies);
         self.stops.clear();
-        for fast in self.fast.iter().filter(|fast| state.bodies.rows[fast.body].is_dynamic()) {
+        for fast in self.fast.list.iter().filter(|fast| state.bodies.rows[fast.body].is_dynamic()) {
             self.candidates.clear();
-            with_lanes!(kernels, simd => state.shapes.static_tree.overlaps(simd, Bounds::around(&fast.path), &mut self.candidates));
+            with_lanes!(kernels, simd => state.shapes.static_tree.overlaps(simd, Bounds::around(&fast.bounds), &mut self.candidates));
             self.stops.extend(first_stop(state, bodies, fast, &self.candidates));
         }
         self.apply_stops(bodies);
 
         // Bullets meet the others on the paths that walls have left them.
-        let is_bullet = |fast: &Fast| state.bodies.rows[fast.body].is_bullet();
-        if self.fast.iter().any(is_bullet) {
-            sort::in_place(&mut self.fast, |a, b| a.path.min.x.total_cmp(&b.path.min.x));
-            let longest = self.fast.iter().map(|fast| fast.path.max.x - fast.path.min.x).fold(0.0, max);
-            for bullet in self.fast.iter().filter(|fast| is_bullet(fast)) {
+        let is_bullet = |fast: &Path| state.bodies.rows[fast.body].is_bullet();
+        if self.fast.list.iter().any(is_bullet) {
+            self.fast.index();
+            for bullet in self.fast.list.iter().filter(|fast| is_bullet(fast)) {
                 self.candidates.clear();
-                with_lanes!(kernels, simd => state.shapes.movable_tree.overlaps(simd, Bounds::around(&bullet.path), &mut self.candidates));
-                // The tree has the other fast shapes only where they started.
-                let first = self.fast.partition_point(|fast| fast.path.min.x < bullet.path.min.x - 2.0 * longest);
-                let near = self.fast[first..].iter().take_while(|fast| fast.path.min.x <= bullet.path.max.x);
-                self.candidates.extend(near.filter(|fast| fast.path.overlaps(&bullet.path)).map(|fast| fast.shape));
+                with_lanes!(kernels, simd => state.shapes.movable_tree.overlaps(simd, Bounds::around(&bullet.bounds), &mut self.candidates));
+                self.fast.crossing(&bullet.bounds, &mut self.candidates);
                 self.stops.extend(first_stop(state, bodies, bullet, &self.candidates));
             }
             self.apply_stops(bodies);
@@ -92,14 +81,14 @@ impl Sweeper {
     }
 
     fn find_fast(&mut self, state: &State, bodies: &SolverBodies) {
-        self.fast.clear();
+        self.fast.list.clear();
         for (row, body) in bodies.iter() {
             for shape in state.shapes.of_body.of(body) {
                 // Even a slow bullet can be run over by something fast.
                 if (is_fast(state, bodies, row, shape) || state.bodies.rows[body].is_bullet())
                     && !state.shapes.rows[shape].sensor.get()
                 {
-                    self.fast.push(Fast { path: path_of(state, bodies, row, shape), shape, body });
+                    self.fast.list.push(Path { bounds: path_of(state, bodies, row, shape), shape, body });
                 }
             }
         }
@@ -156,7 +145,7 @@ pub(super) fn sweep_of<'a>(state: &'a State, bodies: &SolverBodies, shape: Shape
     Sweep { convex: &state.shapes.convex[shape], center, local_center, rotation: motion.rotation, travel, turn }
 }
 
-fn first_stop(state: &State, bodies: &SolverBodies, fast: &Fast, candidates: &[ShapeSlot]) -> Option<Stop> {
+fn first_stop(state: &State, bodies: &SolverBodies, fast: &Path, candidates: &[ShapeSlot]) -> Option<Stop> {
     let origin = state.bodies.motion[fast.body].position;
     let stop_at = |&other: &ShapeSlot| {
         let row = &state.shapes.rows[other];
