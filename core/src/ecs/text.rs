@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use glam::DVec2;
-use serde::de::{Error, Unexpected, Visitor};
+use serde::de::{Error, MapAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A vector as `{"x": 1, "y": 2}`.
@@ -94,7 +94,7 @@ impl<T: TryFrom<i128>> Visitor<'_> for WholeVisitor<T> {
 /// Finds a tag's place in a list of names, from its name or from its number, which counts from 1.
 pub(super) struct TagVisitor(pub &'static [&'static str]);
 
-impl Visitor<'_> for TagVisitor {
+impl<'de> Visitor<'de> for TagVisitor {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -111,6 +111,15 @@ impl Visitor<'_> for TagVisitor {
             Some(integer) => self.visit_u64(integer),
             None => Err(E::invalid_value(Unexpected::Float(number), &self)),
         }
+    }
+
+    /// With its feature `arbitrary_precision`, which any crate of a program can turn on, serde_json hands over a
+    /// number with a fraction as a map from this key to its digits.
+    fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<usize, Map::Error> {
+        if map.next_key::<String>()?.as_deref() != Some("$serde_json::private::Number") {
+            return Err(Error::invalid_type(Unexpected::Map, &self));
+        }
+        self.visit_f64(map.next_value::<String>()?.parse().map_err(Error::custom)?)
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<usize, E> {

@@ -44,6 +44,8 @@ fn every_way_of_typing_a_scene_gives_the_same_run() -> Outcome {
             .replace("box", "Box")
             .into_bytes(),
         CLEAN.replace("\"dynamic\"", "2").replace("\"box\"", "2.0").into_bytes(),
+        // What serde_json makes of `2.0` when another crate has turned on its feature `arbitrary_precision`.
+        CLEAN.replace("\"dynamic\"", r#"{"$serde_json::private::Number": "2.0"}"#).into_bytes(),
         CLEAN.replace("\"tick_rate\": 60, \"substeps\": 4,", "\"substeps\": -1,").into_bytes(),
     ];
     for (place, variant) in variants.iter().enumerate() {
