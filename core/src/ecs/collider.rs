@@ -250,14 +250,17 @@ fn as_text(points: Vec<DVec2>) -> Vec<Xy> {
 }
 
 impl ColliderText {
-    /// Some writers pad `vertices` to eight with zeros, in every type of shape.
+    /// Some writers fill all eight slots of `vertices`, in every type of shape: with zeros, or with whatever was there.
     pub(super) fn complete(self, defaults: fn(ShapeType) -> ColliderShape) -> Result<ColliderShape, String> {
         let (count, defaults) = (self.vertex_count, defaults(self.shape_type));
         let mut shape = self.filled_from(defaults);
         let is_padding = |vertices: &[DVec2]| vertices.iter().all(|&vertex| vertex == DVec2::ZERO);
         let listed = shape.vertices.len();
         let count = count.map_or(if is_padding(&shape.vertices) { 0 } else { listed }, |count| count.0 as usize);
-        if !shape.vertices.get(count..).is_some_and(is_padding) {
+        let is_cut_too_short = shape.shape_type == ShapeType::ConvexPolygon
+            && count < 3
+            && !is_padding(shape.vertices.get(count..).unwrap_or_default());
+        if count > listed || is_cut_too_short {
             return Err(format!("`vertex_count` is {count}, but there are {listed} `vertices`"));
         }
         shape.vertices.truncate(count);

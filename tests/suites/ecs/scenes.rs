@@ -127,3 +127,10 @@ fn the_example_scenes_play_out_as_they_are_meant_to() -> Outcome {
     assert!(entities.iter().all(|entity| entity.transform_2d.position.length() < 6.0));
     Ok(())
 }
+
+#[test]
+fn vertices_beyond_the_count_are_unused() -> Outcome {
+    let text = r#"{"shape_type": 3, "vertex_count": 3, "vertices": [{"x": 1}, {"y": 1}, {"x": -1}, {"x": 9, "y": 9}]}"#;
+    assert_eq!(serde_json::from_str::<ColliderShape>(text)?.vertices, [DVec2::X, DVec2::Y, -DVec2::X]);
+    Ok(())
+}
