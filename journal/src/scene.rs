@@ -68,15 +68,24 @@ fn line_after(text: &str) -> usize {
     1 + text.matches('\n').count()
 }
 
+const NO_COMMENTS: &str = "this is a comment, which JSON does not allow: remove it";
+
+fn is_comment(text: &str) -> bool {
+    ["//", "/*", "#"].iter().any(|opening| text.starts_with(opening))
+}
+
 fn parse(text: &str) -> Result<Scene, Error> {
     let refuse = |path: &str, error: serde_json::Error| {
         let (line, column, message) = (error.line(), error.column(), error.to_string());
         let cause = message.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&message).to_owned();
+        let from_error = text.lines().nth(line.saturating_sub(1)).and_then(|line| line.get(column.saturating_sub(1)..));
+        let cause =
+            if error.is_syntax() && from_error.is_some_and(is_comment) { NO_COMMENTS.to_owned() } else { cause };
         let path = if path.len() > 1 { format!(", {path}") } else { String::new() };
         Error::Scene { place: format!("line {line}, column {column}{path}"), cause }
     };
     // serde would also take a list, as the fields in their order.
-    if !text.trim_start().starts_with('{') {
+    if !text.trim_start().starts_with('{') && !is_comment(text.trim_start()) {
         let cause = r#"a scene is a JSON object, such as {"entities": []}"#.to_owned();
         return Err(Error::Scene { place: "the start".to_owned(), cause });
     }

@@ -88,6 +88,9 @@ fn a_slip_is_refused_with_its_place_and_cause() {
         ("-10.0", "-1e30", "at the settings: gravity"),
         ("]}\n", "]} {}", "trailing characters"),
         ("]}\n", "],}", "trailing comma"),
+        (CLEAN, "\n// The first level\n{}", "at line 2, column 1: this is a comment"),
+        ("\"id\": 1,", "\"id\": 1, /* the floor */", "this is a comment"),
+        ("]}\n", "]} # the end", "this is a comment"),
         (CLEAN, "[]", "a scene is a JSON object"),
     ] {
         let refusal = load_scene(CLEAN.replace(right, wrong).as_bytes()).map(drop).unwrap_err().to_string();
