@@ -11,11 +11,11 @@ use super::sync::{
     Components, Shadow, {self},
 };
 use super::{
-    ActiveContacts, Collider, Config, ContactEvent, Entity, EntityError, FieldError, PhysicsBody2D, Transform2D,
-    Velocity2D,
+    ActiveContacts, BodyType, Collider, Config, ContactEvent, Entity, EntityError, FieldError, PhysicsBody2D,
+    Transform2D, Velocity2D,
 };
 use crate::math::sort;
-use crate::{BodyId, Error, ShapeId, StepReport, World, with_default_float_mode};
+use crate::{Body, BodyId, BodyKind, Error, ShapeId, StepReport, Vec2, World, with_default_float_mode};
 
 /// What happened in a tick.
 #[derive(Clone, Debug, Default)]
@@ -209,10 +209,29 @@ impl Reconciler {
     /// Those of [`World::step`], for a tick rate or substeps beyond its limits.
     #[track_caller]
     pub fn step(&mut self, world: &mut World) -> Result<Tick, Error> {
+        self.hold_manual_bodies(world)?;
         let (dt, substeps) = self.config.step();
         let step = Some(world.step(dt, substeps)?);
         let events = with_default_float_mode(|| self.contacts.read(world, &self.owners));
         Ok(Tick { errors: Vec::new(), events, step })
+    }
+
+    /// Only its transform moves a manual body, so a velocity that the game has given it through the world is void.
+    #[track_caller]
+    fn hold_manual_bodies(&self, world: &mut World) -> Result<(), Error> {
+        let is_drifting = |body: &Body| {
+            body.kind() == BodyKind::Kinematic
+                && (body.linear_velocity() != Vec2::ZERO || body.angular_velocity() != 0.0)
+                && body
+                    .shapes()
+                    .find_map(|shape| self.collider(shape.id()))
+                    .is_some_and(|collider| self.shadows.get(collider.entity).is_some_and(Shadow::is_manual))
+        };
+        for body in Vec::from_iter(world.moving_bodies().filter(is_drifting).map(|body| body.id())) {
+            world.body_mut(body)?.set_linear_velocity(Vec2::ZERO)?;
+            world.body_mut(body)?.set_angular_velocity(0.0)?;
+        }
+        Ok(())
     }
 
     /// Writes the transform, velocity and `awake` of each active dynamic or kinematic body to its
@@ -242,14 +261,49 @@ impl Reconciler {
         });
     }
 
-    /// Makes every body anew from its components, and wakes those that `baseline` has in contact. The
-    /// next step reports only how the contacts differ from `baseline`; with none, it reports no begins.
+    /// Makes every body anew from its components, and wakes those that have a velocity or that `baseline` has in
+    /// contact. The next step reports only how the contacts differ from `baseline`; with none, it reports no begins.
     ///
     /// What the solver had learnt is lost, so play goes on only approximately as it would have. For
     /// the same bits, restore the world and the reconciler instead.
     #[track_caller]
     #[must_use = "these entities have no body"]
     pub fn rebuild<'a>(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, &'a Transform2D, &'a Velocity2D, &'a PhysicsBody2D)>,
+        baseline: Option<&ActiveContacts>,
+    ) -> Vec<EntityError> {
+        let entities = Vec::from_iter(entities);
+        // A sleeper's velocity is written back as zero. So any other is the game's, unless `awake` is what it wrote.
+        let mut launched = Vec::new();
+        for &(entity, _, velocity, body) in &entities {
+            let was_awake = self.shadows.get(entity).is_some_and(|shadow| shadow.state().2);
+            if body.body_type == BodyType::Dynamic && !body.awake && !was_awake && *velocity != Velocity2D::default() {
+                launched.push((entity, *velocity));
+            }
+        }
+        let errors = self.build(world, entities, baseline);
+        self.launch(world, launched);
+        errors
+    }
+
+    #[track_caller]
+    fn launch(&self, world: &mut World, mut launched: Vec<(Entity, Velocity2D)>) {
+        sort::stable(&mut launched, |a, b| a.0.cmp(&b.0));
+        for (entity, velocity) in launched {
+            if let Some(Ok(mut body)) = self.body(entity).map(|body| world.body_mut(body)) {
+                // Making the body has checked both.
+                let (linear, angular) =
+                    with_default_float_mode(|| (velocity.linear.as_vec2(), velocity.angular as f32));
+                _ = body.set_linear_velocity(linear).and(body.set_angular_velocity(angular));
+            }
+        }
+    }
+
+    /// [`Self::rebuild`] for entities that are new, and so are asleep if they say so.
+    #[track_caller]
+    pub(super) fn build<'a>(
         &mut self,
         world: &mut World,
         entities: impl IntoIterator<Item = (Entity, &'a Transform2D, &'a Velocity2D, &'a PhysicsBody2D)>,

@@ -194,7 +194,7 @@ impl Scene {
         let with_bodies = self.entities.iter().filter_map(|entity| {
             Some((entity.id, &entity.transform_2d, &entity.velocity_2d, entity.physics_body_2d.as_ref()?))
         });
-        if let Some(error) = reconciler.rebuild(&mut world, with_bodies, Some(&baseline)).into_iter().next() {
+        if let Some(error) = reconciler.build(&mut world, with_bodies, Some(&baseline)).into_iter().next() {
             return Err(at(places[places.partition_point(|&(id, _)| id < error.entity)].1, error.problem));
         }
         sort::stable(&mut self.entities, |a, b| a.id.cmp(&b.id));

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::components::in_slot;
 use super::paged_map::{MapKey, PagedMap};
-use super::{Collider, ColliderShape, Entity, FieldError, PhysicsBody2D, ShapeType};
+use super::{Collider, ColliderShape, Component, Entity, FieldError, PhysicsBody2D, ShapeType};
 use crate::{
     BodyId, Capsule, ChainDef, Circle, Error, Geometry, Polygon, Rot, Segment, Shape, ShapeDef, ShapeId, World,
 };
@@ -115,9 +115,27 @@ pub(super) fn set_materials(
     body: BodyId,
     component: &PhysicsBody2D,
 ) -> Result<(), FieldError> {
+    let mut is_slicker = false;
     for (id, slot) in Vec::from_iter(owned(world, owners, body).map(|(shape, slot)| (shape.id(), slot))) {
         let Some(wanted) = component.shapes.get(slot) else { continue };
+        is_slicker |= world.shape(id).is_ok_and(|shape| (wanted.friction as f32) < shape.friction());
         set_material(world, id, wanted).map_err(|cause| in_slot(slot)(blame_collider(wanted, cause)))?;
+    }
+    if is_slicker {
+        wake_touching(world, body).map_err(FieldError::of(<PhysicsBody2D>::NAME))?;
+    }
+    Ok(())
+}
+
+/// Wakes both sides of each of a body's contacts.
+fn wake_touching(world: &mut World, body: BodyId) -> Result<(), Error> {
+    let shapes = Vec::from_iter(world.body(body)?.contacts().flat_map(|contact| [contact.shape_a, contact.shape_b]));
+    for shape in shapes {
+        let side = world.shape(shape)?.body();
+        if !side.is_awake() {
+            let sleeper = side.id();
+            world.body_mut(sleeper)?.set_awake(true)?;
+        }
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::shapes::{Owners, attach, detach, rotation, set_materials};
 use super::{BodyType, Component, Entity, FieldError, PhysicsBody2D, ShapeType, Transform2D, Velocity2D, fingerprint};
 use crate::{Aabb, Body, BodyDef, BodyId, BodyKind, BodyMut, Error, MotionLocks, QueryFilter, Rot, World};
 
-/// How near a manual body must land to a sleeper to wake it (m).
+/// How near a manual or reshaped body must come to a sleeper to wake it (m).
 const WAKING_DISTANCE: f64 = 0.02;
 
 #[derive(Clone, Copy)]
@@ -60,6 +60,8 @@ impl Shadow {
         );
         if self.body_type == BodyType::Dynamic {
             self.awake = body.is_awake();
+        } else if self.velocity != Velocity2D::default() {
+            self.awake = true;
         }
     }
 
@@ -71,6 +73,10 @@ impl Shadow {
     /// A copy that matches no components, so that the next reconcile looks at the body.
     pub(super) fn outdated(self) -> Self {
         Self { whole: 0, ..self }
+    }
+
+    pub(super) fn is_manual(&self) -> bool {
+        self.body_type == BodyType::Manual
     }
 
     pub(super) fn is_simulated(&self) -> bool {
@@ -240,10 +246,8 @@ fn update(world: &mut World, owners: &mut Owners, before: &Shadow, now: Componen
     }
     // Any change wakes the body, unless this very tick puts it to sleep.
     let awake = if before.awake != body.awake { body.awake } else { is_retuned || view.view().is_awake() };
-    if body.body_type == BodyType::Manual
-        && body.active
-        && (is_retuned || is_reshaped || before.transform != *transform)
-    {
+    let is_moved = body.body_type == BodyType::Manual && (is_retuned || before.transform != *transform);
+    if body.active && (is_moved || (is_reshaped && body.body_type != BodyType::Dynamic)) {
         wake_around(world, id).map_err(blame)?;
     }
     finish(world, id, now, awake)
@@ -261,7 +265,8 @@ fn set_parameters(view: &mut BodyMut, body: &PhysicsBody2D) -> Result<(), FieldE
         .map_err(blame)
 }
 
-/// A teleport wakes only what the body touched before.
+/// Wakes what is beside a body. The world itself wakes only what the body touched or is inside of, and nothing
+/// for a new static shape.
 fn wake_around(world: &mut World, body: BodyId) -> Result<(), Error> {
     let mut sleepers = Vec::new();
     for shape in world.body(body)?.shapes().filter(|shape| !shape.is_sensor()) {

@@ -158,3 +158,17 @@ fn the_game_may_push_a_body_or_even_destroy_it() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_manual_body_stays_with_its_transform_whatever_velocity_it_is_given() -> Outcome {
+    let mut lab = Lab::new();
+    let entity = lab.launch([0.0, 0.0], [1.0, 0.0], body(Manual, cube()));
+    lab.tick();
+    let Lab { mut physics, mut world, mut things, .. } = lab;
+    let body = physics.body(entity).ok_or("no body")?;
+    world.body_mut(body)?.set_linear_velocity([3.0, 0.0])?;
+    world.body_mut(body)?.set_angular_velocity(1.0)?;
+    (0..30).try_for_each(|_| physics.tick(&mut world, write(&mut things)).map(drop))?;
+    assert_eq!(world.body(body)?.transform(), maul_core::Transform::at(LANE));
+    Ok(())
+}

@@ -9,6 +9,7 @@ mod queries;
 mod rebuilds;
 mod scenes;
 mod shapes;
+mod sleepers;
 
 use std::f64::consts::{FRAC_PI_4, PI};
 
