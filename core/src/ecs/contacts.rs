@@ -116,6 +116,9 @@ pub(super) struct Contacts {
     is_unconfirmed: bool,
     /// Whether the next step's begins are no news.
     is_adopting: bool,
+    /// Whether a pair's filters have changed in this tick. The call that reads it has cleared it first, so it is no state.
+    #[serde(skip)]
+    pub is_refiltered: bool,
 }
 
 impl Contacts {
@@ -174,7 +177,10 @@ impl Contacts {
             let filters = [0, 1].map(|side| filter_of(key.colliders[side]).unwrap_or(pair.filters[side]));
             (filters != pair.filters).then_some((key, Pair { filters, ..*pair }))
         });
-        Vec::from_iter(outdated).into_iter().for_each(|(key, pair)| self.pairs.insert(key, pair));
+        for (key, pair) in Vec::from_iter(outdated) {
+            self.pairs.insert(key, pair);
+            self.is_refiltered = true;
+        }
     }
 
     /// Reads the events of the step that `world` has just taken.
@@ -229,9 +235,10 @@ impl Contacts {
         let (key, is_swapped) = key_of(owners, shapes, touch.is_none())?;
         let filter =
             |side: usize| world.shape(shapes[side ^ usize::from(is_swapped)]).ok().map(|shape| stored(shape.filter()));
-        let (filters, before) = ([filter(0)?, filter(1)?], self.pairs.get(key).map(|pair| pair.touches));
+        let (filters, before) = ([filter(0)?, filter(1)?], self.pairs.get(key).copied());
+        self.is_refiltered |= before.is_some_and(|pair| pair.filters != filters);
         self.touches.insert(shapes, key);
-        self.pairs.insert(key, Pair { touches: before.unwrap_or(0).saturating_add(1), filters });
+        self.pairs.insert(key, Pair { touches: before.map_or(0, |pair| pair.touches).saturating_add(1), filters });
         let touch = touch.map(|[normal, point]| [if is_swapped { -normal } else { normal }, point]);
         before.is_none().then_some((key, Change::Began(touch)))
     }

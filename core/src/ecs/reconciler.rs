@@ -23,8 +23,11 @@ use crate::{Body, BodyId, BodyKind, Error, ShapeId, StepReport, Vec2, World, wit
 pub struct Tick {
     /// The entities that have no body, in ascending order.
     pub errors: Vec<EntityError>,
-    /// The ends, and then the begins. If there are any, the active contacts have changed.
+    /// The ends, and then the begins.
     pub events: Vec<ContactEvent>,
+    /// Whether [`Reconciler::active_contacts`] has changed: by an event, or by a new filter on a pair. From
+    /// [`Reconciler::step`] alone, it leaves out the filters that a reconcile changed.
+    pub contacts_changed: bool,
     /// The world's report. `None` on the tick after a reset, which only rebuilds.
     pub step: Option<StepReport>,
 }
@@ -100,8 +103,11 @@ impl Reconciler {
             let errors = self.rebuild(world, components, Some(&self.active_contacts()));
             return Ok(Tick { errors, ..Tick::default() });
         }
+        self.contacts.is_refiltered = false;
         let errors = self.reconcile(world, components);
-        let tick = Tick { errors, ..self.step(world)? };
+        let is_refiltered = self.contacts.is_refiltered;
+        let stepped = self.step(world)?;
+        let tick = Tick { errors, contacts_changed: stepped.contacts_changed || is_refiltered, ..stepped };
         self.write_back(world, entities);
         Ok(tick)
     }
@@ -212,8 +218,10 @@ impl Reconciler {
         self.hold_manual_bodies(world)?;
         let (dt, substeps) = self.config.step();
         let step = Some(world.step(dt, substeps)?);
+        self.contacts.is_refiltered = false;
         let events = with_default_float_mode(|| self.contacts.read(world, &self.owners));
-        Ok(Tick { errors: Vec::new(), events, step })
+        let contacts_changed = !events.is_empty() || self.contacts.is_refiltered;
+        Ok(Tick { errors: Vec::new(), events, contacts_changed, step })
     }
 
     /// Only its transform moves a manual body, so a velocity that the game has given it through the world is void.

@@ -240,7 +240,7 @@ impl SceneRun {
         });
         let tick = self.reconciler.tick(&mut self.world, with_bodies)?;
         for singleton in
-            self.entities.iter_mut().filter(|entity| entity.physics_singleton_tag.is_some() && !tick.events.is_empty())
+            self.entities.iter_mut().filter(|entity| entity.physics_singleton_tag.is_some() && tick.contacts_changed)
         {
             singleton.active_contacts = Some(self.reconciler.active_contacts());
         }

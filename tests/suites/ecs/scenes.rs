@@ -137,3 +137,20 @@ fn vertices_beyond_the_count_are_unused() -> Outcome {
     assert_eq!(serde_json::from_str::<ColliderShape>(text)?.vertices, [DVec2::X, DVec2::Y, -DVec2::X]);
     Ok(())
 }
+
+#[test]
+fn the_singleton_follows_a_filter_that_changes_while_a_pair_touches() -> Outcome {
+    let with_singleton = CLEAN.replace("\"entities\": [", "\"entities\": [{\"id\": 9, \"physics_singleton_tag\": {}},");
+    for (category, resets) in [(3, false), (5, true)] {
+        let mut scene = load_scene(with_singleton.as_bytes())?;
+        (0..240).try_for_each(|_| scene.tick().map(drop))?;
+        scene.entities[0].physics_body_2d.as_mut().ok_or("no body")?.shapes[0].category_bits = category;
+        if resets {
+            scene.reconciler.reset(&mut scene.world);
+            scene.tick()?;
+        }
+        assert_eq!(scene.tick()?.events, []);
+        assert_eq!(scene.entities[2].active_contacts.as_ref().ok_or("no contacts")?.pairs[0].category_a, category);
+    }
+    Ok(())
+}
