@@ -6,8 +6,8 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+use super::owners::Owners;
 use super::paged_map::{MapKey, PagedMap};
-use super::shapes::Owners;
 use super::{ActiveContacts, Collider, ColliderShape, ContactPair, Entity};
 use crate::math::sort;
 use crate::{Filter, ShapeId, World, hash64};
@@ -272,6 +272,6 @@ impl Contacts {
 
 /// The pair of two shapes, and whether it has them in the other order. `None` unless both are entities'.
 fn key_of(owners: &Owners, shapes: [ShapeId; 2], first_is_sensor: bool) -> Option<(PairKey, bool)> {
-    let (a, b) = (*owners.get(shapes[0])?, *owners.get(shapes[1])?);
+    let (a, b) = (owners.get(shapes[0])?, owners.get(shapes[1])?);
     Some((PairKey { colliders: [a.min(b), a.max(b)], sensor: first_is_sensor.then_some(a > b) }, a > b))
 }

@@ -33,6 +33,7 @@ mod contacts;
 mod error;
 mod fingerprint;
 mod keys;
+mod owners;
 mod paged_map;
 mod queries;
 mod reconciler;

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::contacts::Contacts;
+use super::owners::Owners;
 use super::paged_map::PagedMap;
-use super::shapes::Owners;
 use super::sync::{
     Components, Shadow, {self},
 };
@@ -357,7 +357,7 @@ impl Reconciler {
 
     /// The collider that one of the world's shapes stands for.
     pub fn collider(&self, shape: ShapeId) -> Option<Collider> {
-        self.owners.get(shape).copied()
+        self.owners.get(shape)
     }
 }
 

@@ -5,20 +5,11 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::components::in_slot;
-use super::paged_map::{MapKey, PagedMap};
+use super::owners::Owners;
 use super::{Collider, ColliderShape, Component, Entity, FieldError, PhysicsBody2D, ShapeType};
 use crate::{
     BodyId, Capsule, ChainDef, Circle, Error, Geometry, Polygon, Rot, Segment, Shape, ShapeDef, ShapeId, World,
 };
-
-impl MapKey for ShapeId {
-    fn number(self) -> u64 {
-        self.index().into()
-    }
-}
-
-/// The collider that each of the reconciler's shapes stands for. A chain is many shapes.
-pub(super) type Owners = PagedMap<ShapeId, Collider>;
 
 /// `%` is exact, so a large angle loses nothing before it is narrowed.
 pub(super) fn rotation(radians: f64) -> Rot {

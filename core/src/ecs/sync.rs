@@ -5,8 +5,9 @@ use std::f64::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use super::components::in_slot;
+use super::owners::Owners;
 use super::paged_map::MapKey;
-use super::shapes::{Owners, attach, detach, rotation, set_materials};
+use super::shapes::{attach, detach, rotation, set_materials};
 use super::{BodyType, Component, Entity, FieldError, PhysicsBody2D, ShapeType, Transform2D, Velocity2D, fingerprint};
 use crate::{Aabb, Body, BodyDef, BodyId, BodyKind, BodyMut, Error, MotionLocks, QueryFilter, Rot, World};
 
@@ -169,9 +170,9 @@ pub(super) fn destroy(world: &mut World, owners: &mut Owners, entity: Entity, bo
     let shapes: Vec<_> = match world.body(body) {
         Ok(body) => body.shapes().map(|shape| shape.id()).collect(),
         // The game has destroyed it itself.
-        Err(_) => owners.iter().filter(|(.., collider)| collider.entity == entity).map(|(_, shape, _)| shape).collect(),
+        Err(_) => owners.runs_of(entity),
     };
-    shapes.into_iter().for_each(|shape| _ = owners.remove(shape));
+    shapes.into_iter().for_each(|shape| owners.remove(shape));
     _ = world.destroy_body(body);
 }
 

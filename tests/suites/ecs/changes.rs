@@ -172,3 +172,20 @@ fn a_manual_body_stays_with_its_transform_whatever_velocity_it_is_given() -> Out
     assert_eq!(world.body(body)?.transform(), maul_core::Transform::at(LANE));
     Ok(())
 }
+
+#[test]
+fn a_stored_reconciler_does_not_grow_with_an_entitys_colliders() {
+    let stored_size = |count: u32| {
+        let mut lab = Lab::new();
+        let mut tiles = Vec::from_iter((0..count).map(|x| cube().local_offset([f64::from(x), 0.0])));
+        tiles.insert(3, sample(ShapeType::StaticChainLoop).local_offset([0.0, 9.0]));
+        let level = lab.add([0.0, 0.0], PhysicsBody2D::new(Static, tiles));
+        lab.run_to(3);
+        lab.physics = through_bincode(&lab.physics);
+        assert_eq!(lab.probe([f64::from(count - 1), 0.0]), [(level, count)]);
+        assert_eq!(lab.ray([0.0, 9.0], [9.0, 9.0]).map(|hit| hit.collider.shape), Some(3));
+        stored(&lab.physics).len()
+    };
+    // The count of the longest run takes two more bytes.
+    assert_eq!(stored_size(2000), stored_size(20) + 2);
+}
