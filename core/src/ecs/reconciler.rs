@@ -145,17 +145,42 @@ impl Reconciler {
                     None => changed.push(now),
                 },
             );
-            self.take_up(world, changed, repeated, met)
+            let gone = if met < self.shadows.len() { self.unseen() } else { Vec::new() };
+            self.take_up(world, changed, repeated, gone)
         })
     }
 
-    /// Brings the world in line with a survey of the entities, which has `met` so many of the known ones.
+    /// The known entities that the last pass did not meet.
+    fn unseen(&self) -> Vec<Entity> {
+        self.shadows.iter().filter(|&(slot, ..)| !self.seen.contains(slot)).map(|(_, entity, _)| entity).collect()
+    }
+
+    /// [`Self::reconcile`] for a game that knows what may have changed. It destroys the bodies of `removed`, looks at
+    /// `entities`, and leaves every other entity as it is, at no cost.
+    ///
+    /// `reconcile` must read every collider to see whether it has changed. With this, a large level is given once.
+    #[track_caller]
+    #[must_use = "these entities have no body"]
+    pub fn reconcile_only<'a>(
+        &mut self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (Entity, &'a Transform2D, &'a Velocity2D, &'a PhysicsBody2D)>,
+        removed: impl IntoIterator<Item = Entity>,
+    ) -> Vec<EntityError> {
+        let given = entities.into_iter();
+        let given = given.map(|(entity, transform, velocity, body)| Components { entity, transform, velocity, body });
+        world.on_behalf_of_caller(|world| {
+            self.take_up(world, given.collect(), Vec::new(), removed.into_iter().collect())
+        })
+    }
+
+    /// Destroys the bodies of the entities that are `doomed` or `repeated`, and applies those that have changed.
     fn take_up(
         &mut self,
         world: &mut World,
         mut changed: Vec<Components>,
         mut repeated: Vec<Entity>,
-        met: usize,
+        mut doomed: Vec<Entity>,
     ) -> Vec<EntityError> {
         sort::stable(&mut changed, |a, b| a.entity.cmp(&b.entity));
         repeated.extend(changed.windows(2).filter(|pair| pair[0].entity == pair[1].entity).map(|pair| pair[0].entity));
@@ -163,12 +188,7 @@ impl Reconciler {
         repeated.dedup();
         changed.retain(|now| repeated.binary_search(&now.entity).is_err());
 
-        let mut doomed = repeated.clone();
-        if met < self.shadows.len() {
-            doomed.extend(
-                self.shadows.iter().filter(|&(slot, ..)| !self.seen.contains(slot)).map(|(_, entity, _)| entity),
-            );
-        }
+        doomed.extend(&repeated);
         self.destroy(world, doomed);
         let mut errors = self.apply(world, &changed);
         let twice = |entity| EntityError { entity, problem: FieldError::invalid("id", "is given more than once") };
@@ -188,6 +208,9 @@ impl Reconciler {
         let (mut errors, mut edited) = (Vec::new(), Vec::new());
         for &now in changed {
             let before = self.shadows.get(now.entity).copied();
+            if before.is_some_and(|shadow| shadow.matches(now)) {
+                continue;
+            }
             match sync::apply(world, &mut self.owners, before, now) {
                 Ok(shadow) => {
                     edited.extend(

@@ -189,3 +189,26 @@ fn a_stored_reconciler_does_not_grow_with_an_entitys_colliders() {
     // The count of the longest run takes two more bytes.
     assert_eq!(stored_size(2000), stored_size(20) + 2);
 }
+
+#[test]
+fn reconciling_only_some_entities_gives_the_bits_of_reconciling_all() -> Outcome {
+    let (mut lab, floor) = Lab::floored();
+    let [doomed, thrown] = [0.0, 3.0].map(|x| lab.add([x, 2.0], body(Dynamic, cube())));
+    lab.tick();
+    let (mut physics, mut world, mut things) = (lab.physics.clone(), lab.world.clone(), lab.things.clone());
+    things.remove(&floor);
+    for tick in 0..90 {
+        if tick == 50 {
+            for things in [&mut things, &mut lab.things] {
+                things.remove(&doomed);
+                things.get_mut(&thrown).ok_or("gone")?.velocity.linear.y = 5.0;
+            }
+        }
+        lab.tick();
+        assert_eq!(physics.reconcile_only(&mut world, read(&things), (tick == 50).then_some(doomed)), []);
+        physics.step(&mut world)?;
+        physics.write_back(&world, write(&mut things));
+        assert_eq!((world.hash(), stored(&physics)), (lab.world.hash(), stored(&lab.physics)));
+    }
+    Ok(())
+}
