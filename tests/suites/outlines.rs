@@ -50,7 +50,7 @@ fn a_bad_outline_is_refused_with_its_fault() {
         (&[[0.0, 0.0], [2.0, 0.0], [0.0, 1.0], [1.0, 1.0]], "crosses itself"),
         (&[[0.0, 0.0], [2.0, 0.0], [1.0, 0.0], [1.0, 1.0]], "within 0.005 m"),
         (&[[0.0, 0.0], [1.0, 0.0], [1.0, 0.0], [1.0, 1.0]], "within 0.005 m"),
-        (&[[0.0, 0.0], [9.0, 0.0], [9.0, 0.02], [0.0, 0.02]], "too thin"),
+        (&[[0.0, 0.0], [900.0, 0.0], [900.0, 0.02], [0.0, 0.02]], "too thin"),
     ];
     for (outline, fault) in outlines {
         let refusal = Polygon::decompose(outline).unwrap_err().to_string();

@@ -216,3 +216,26 @@ fn a_polyline_keeps_its_end_links_and_a_ball_rolls_off_it_as_off_a_slab() -> Out
     }
     Ok(())
 }
+
+#[test]
+fn a_long_thin_floor_is_solid_to_its_ends() -> Outcome {
+    for (length, depth) in [(210.0, 0.7), (300.0, 1.0), (10_000.0, 1.0), (200.0, 0.02), (20_000.0, 1.0)] {
+        let mut world = empty_world();
+        let floor = BodyDef::fixed().position([0.0, f64::from(-0.5 * depth)]);
+        world.spawn(floor, ShapeDef::rectangle(0.5 * length, 0.5 * depth));
+        let end = f64::from(0.5 * length) - 1.0;
+        let shapes = [ShapeDef::circle(0.25), ShapeDef::rectangle(0.25, 0.25), ShapeDef::rectangle(0.25, 0.25)];
+        let thrown = [(-end, 200.0), (0.0, 200.0), (end, 0.0)].into_iter().zip(shapes).map(|((x, speed), shape)| {
+            world.spawn(BodyDef::dynamic().position([x, 5.0]).linear_velocity([0.0, -speed]), shape)
+        });
+        let thrown = Vec::from_iter(thrown);
+        world.run(180);
+        for body in thrown {
+            assert_near(world.body(body)?.position().y, 0.25, 1e-3);
+            assert!(!world.body(body)?.is_awake());
+        }
+        let hit = world.cast_ray([end + 0.5, 1.0], [0.0, -4.0], QueryFilter::default())?.ok_or("no hit")?;
+        assert_eq!((hit.fraction, hit.normal), (0.25, Vec2::Y));
+    }
+    Ok(())
+}

@@ -72,7 +72,7 @@ pub struct ChainSegment {
 /// A convex polygon, optionally grown by a radius that rounds its corners.
 ///
 /// It has 3 to 8 vertices in counter-clockwise order, edges of at least 0.01 m, and an area above
-/// a thousandth of its perimeter squared, which rules out boxes thinner than about 1:248.
+/// 10⁻⁵ times its perimeter squared, which rules out boxes thinner than about 1:25,000.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polygon {
     /// Zero beyond `count`.
@@ -142,7 +142,6 @@ impl Polygon {
         vertices.iter().try_for_each(|&vertex| LOCAL.check_axes("polygon vertex", vertex))?;
         RADIUS.check("polygon radius", self.radius)?;
         require(vertices.len() >= 3, "polygon", "needs three vertices or more, and a box positive extents")?;
-        let (mut twice_area, mut perimeter) = (0.0, 0.0);
         for (i, &start) in vertices.iter().enumerate() {
             let edge = vertices[(i + 1) % vertices.len()] - start;
             require(edge.length() >= MIN_EDGE, "polygon", "has an edge shorter than 0.01 m")?;
@@ -150,11 +149,29 @@ impl Polygon {
             let mut others = (2..vertices.len()).map(|ahead| vertices[(i + ahead) % vertices.len()]);
             let convex = others.all(|vertex| edge.perp_dot(vertex - start) > 0.0);
             require(convex, "polygon", "must be strictly convex and counter-clockwise")?;
+        }
+        require(
+            self.plumpness() > 1e-5,
+            "polygon",
+            "is too thin: its area must exceed 0.00001 times its perimeter squared",
+        )
+    }
+
+    /// Whether it is no thinner than a box of about 1:248. The pieces that Maul cuts itself should be, since a
+    /// sliver makes a poor body.
+    pub(crate) fn is_stout(&self) -> bool {
+        self.plumpness() > 1e-3
+    }
+
+    /// Its area over its perimeter squared.
+    fn plumpness(&self) -> f32 {
+        let (vertices, mut twice_area, mut perimeter) = (self.vertices(), 0.0, 0.0);
+        for (i, &start) in vertices.iter().enumerate() {
+            let edge = vertices[(i + 1) % vertices.len()] - start;
             twice_area += (start - vertices[0]).perp_dot(edge);
             perimeter += edge.length();
         }
-        let thick = 0.5 * twice_area > 0.001 * perimeter * perimeter;
-        require(thick, "polygon", "is too thin: its area must exceed 0.001 times its perimeter squared")
+        0.5 * twice_area / (perimeter * perimeter)
     }
 }
 

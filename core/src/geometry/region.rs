@@ -122,12 +122,12 @@ pub(crate) fn convex_pieces(contours: &[Vec<DVec2>], limit: usize) -> Option<Vec
     Some(polygons)
 }
 
-/// Adds polygons for a convex outline. One that is too thin to be a polygon is halved until its parts
-/// are stout enough, or else so short that a strip of the least width covers them.
+/// Adds polygons for a convex outline. One that is not stout is halved until its parts
+/// are, or else so short that a strip of the least width covers them.
 fn cover(outline: &[DVec2], polygons: &mut Vec<Polygon>, limit: usize) -> Option<()> {
     let valid = |points: &[DVec2]| {
         let polygon = Polygon::unchecked(points.iter().map(|point| point.as_vec2()), 0.0);
-        (points.len() <= MAX_POLYGON_VERTICES && polygon.check().is_ok()).then_some(polygon)
+        (points.len() <= MAX_POLYGON_VERTICES && polygon.check().is_ok() && polygon.is_stout()).then_some(polygon)
     };
     let pairs = outline.iter().flat_map(|&a| outline.iter().map(move |&b| (a, b - a)));
     let longest = pairs.max_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
