@@ -9,6 +9,8 @@ mod outline;
 mod placed;
 mod primitives;
 mod region;
+mod rings;
+mod triangulation;
 
 pub(crate) use convex::{Convex, LocalBox};
 pub use mass::MassData;

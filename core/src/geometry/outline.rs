@@ -1,96 +1,89 @@
-//! Splits a concave outline into convex polygons.
+//! Splits a concave outline into convex polygons: triangles first, which are then merged.
+
+use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::{Polygon, nearest_on_line};
-use crate::error::{Error, require, require_at_most};
-use crate::math::domain::LOCAL;
+use super::Polygon;
+use super::region::{convex_pieces, cover};
+use super::rings::{self, Ring, turn};
+use super::triangulation::{Edge, triangulate};
+use crate::error::{Error, require_at_most};
 use crate::math::limits::{MAX_OUTLINE_POINTS, MAX_POLYGON_VERTICES};
-use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{min, sort, with_default_float_mode};
 
 /// A vertex this near the line through its neighbours is no corner (m).
 const FLAT: f64 = 1e-5;
+/// Only the strips that cover slivers can add up to more.
+const MAX_PIECES: usize = 4 * MAX_OUTLINE_POINTS;
 
-/// Indices into the outline, counter-clockwise.
+/// Indices into the points, counter-clockwise.
 type Piece = Vec<usize>;
 
 impl Polygon {
-    /// Splits a counter-clockwise outline of up to 64 points, without holes, into convex polygons
-    /// that cover it exactly. Only a part too thin to be any polygon is left out.
+    /// Splits an outline of up to 4,096 points, in either winding, into convex polygons.
+    ///
+    /// Nothing is left out. The cover is exact, except that a polygon has no edge under 0.01 m: where points are
+    /// closer than that, or a part is narrower, it is true to within 0.011 m.
     ///
     /// # Errors
     /// [`Error::Limit`] for too many points or one too far out; [`Error::Invalid`] if the outline
-    /// is clockwise, crosses itself, comes within 0.005 m of itself, or is too thin throughout.
+    /// touches or crosses itself.
     #[doc(alias = "m2DecomposeOutline")]
     pub fn decompose(outline: &[impl Into<Vec2> + Copy]) -> Result<Vec<Self>, Error> {
-        require_at_most(outline.len(), "outline.len()", MAX_OUTLINE_POINTS)?;
-        Self::pieces_of(outline.iter().map(|&point| point.into()).collect())
+        Self::decompose_with_holes(outline, &[[Vec2::ZERO; 0]; 0])
     }
 
-    fn pieces_of(points: Vec<Vec2>) -> Result<Vec<Self>, Error> {
-        with_default_float_mode(|| {
-            check_simple(&points)?;
-            let mut pieces = triangulate(&points);
-            // Slivers first, while they still have neighbours small enough to take them in.
-            for slivers_only in [true, false] {
-                while merge_one(&points, &mut pieces, slivers_only) {}
+    /// [`Self::decompose`] for an outline with holes, each in either winding. Their points count toward the limit.
+    ///
+    /// # Errors
+    /// Also [`Error::Invalid`] for a hole that touches, crosses or lies in another, or is not inside the outline.
+    pub fn decompose_with_holes<Point: Into<Vec2> + Copy>(
+        outline: &[impl Into<Vec2> + Copy],
+        holes: &[impl AsRef<[Point]>],
+    ) -> Result<Vec<Self>, Error> {
+        let count = holes.iter().fold(outline.len(), |count, hole| count.saturating_add(hole.as_ref().len().max(1)));
+        require_at_most(count, "points of the outline and its holes", MAX_OUTLINE_POINTS)?;
+        let holes = Vec::from_iter(holes.iter().map(|hole| hole.as_ref().iter().map(|&point| point.into()).collect()));
+        decompose(&Vec::from_iter(outline.iter().map(|&point| point.into())), &holes)
+    }
+}
+
+fn decompose(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Vec<Polygon>, Error> {
+    with_default_float_mode(|| {
+        let mut given = vec![Ring::new(outline, None)?];
+        for (place, hole) in holes.iter().enumerate() {
+            given.push(Ring::new(hole, Some(place))?);
+        }
+        rings::check(&given)?;
+        let polygons = match given.iter().map(Ring::simplified).collect::<Option<Vec<_>>>() {
+            Some(simplified) if rings::check(&simplified).is_ok() => split(&simplified),
+            // Some part is so narrow that dropping a point closes it. The sweep thickens such parts.
+            _ => {
+                let contours = given.iter().map(|ring| ring.points().map(|point| point.as_dvec2()).collect());
+                convex_pieces(&Vec::from_iter(contours), MAX_PIECES)
             }
-            let polygons: Vec<_> = pieces.iter().filter_map(|piece| polygon_of(&points, piece)).collect();
-            require(!polygons.is_empty(), "outline", "is too thin for any polygon")?;
-            Ok(polygons)
-        })
-    }
-}
-
-/// Twice the signed area of a triangle.
-fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
-    (b.as_dvec2() - a.as_dvec2()).perp_dot(c.as_dvec2() - a.as_dvec2())
-}
-
-fn check_simple(points: &[Vec2]) -> Result<(), Error> {
-    points.iter().try_for_each(|&point| LOCAL.check_axes("outline", point))?;
-    require(points.len() >= 3, "outline", "needs three points or more")?;
-    let edge = |index: usize| (points[index], points[(index + 1) % points.len()]);
-    for (i, j) in (0..points.len()).flat_map(|i| (0..points.len()).map(move |j| (i, j))).filter(|(i, j)| i != j) {
-        let ((a, b), (c, d)) = (edge(i), edge(j));
-        if j != (i + 1) % points.len() && nearest_on_line(a, b, c).distance(c) < LINEAR_SLOP {
-            return Err(Error::invalid("outline", format!("has point {j} within 0.005 m of the edge from point {i}")));
-        }
-        if turn(a, b, c) * turn(a, b, d) < 0.0 && turn(c, d, a) * turn(c, d, b) < 0.0 {
-            return Err(Error::invalid("outline", format!("crosses itself, in the edges from points {i} and {j}")));
-        }
-    }
-    let twice_area: f64 = (0..points.len()).map(edge).map(|(a, b)| turn(points[0], a, b)).sum();
-    require(twice_area > 0.0, "outline", "must run counter-clockwise")
-}
-
-/// The triangulation whose thinnest triangle is fattest, by dynamic programming over chords.
-///
-/// Triangles that all run counter-clockwise and add up to a simple outline cannot overlap or stick
-/// out, since the winding number counts them. So no chord needs a test against the edges.
-fn triangulate(points: &[Vec2]) -> Vec<Piece> {
-    let count = points.len();
-    // For the part cut off by the chord from i to j: its thinnest triangle's fatness, and the apex on the chord.
-    let mut best = vec![vec![(f64::INFINITY, 0); count]; count];
-    for (i, j) in (2..count).flat_map(|span| (0..count - span).map(move |i| (i, i + span))) {
-        let through = |k: usize| {
-            let [a, b, c] = [points[i], points[k], points[j]];
-            let perimeter = f64::from(a.distance(b) + b.distance(c) + c.distance(a));
-            (min(turn(a, b, c) / (perimeter * perimeter), min(best[i][k].0, best[k][j].0)), k)
         };
-        best[i][j] =
-            (i + 2..j).map(through).fold(through(i + 1), |best, next| if next.0 > best.0 { next } else { best });
+        let polygons = polygons.filter(|polygons| !polygons.is_empty());
+        polygons.ok_or_else(|| Error::invalid("outline", "is too thin for too much of its length"))
+    })
+}
+
+fn split(rings: &[Ring]) -> Option<Vec<Polygon>> {
+    let (mut points, mut boundary) = (Vec::new(), Vec::new());
+    for ring in rings {
+        let (first, len) = (points.len(), ring.points().len());
+        boundary.extend((0..len).map(|corner| [first + corner, first + (corner + 1) % len]));
+        points.extend(ring.points());
     }
-    let (mut triangles, mut chords) = (Vec::new(), vec![(0, count - 1)]);
-    while let Some((i, j)) = chords.pop() {
-        if j > i + 1 {
-            let k = best[i][j].1;
-            triangles.push(vec![i, k, j]);
-            chords.extend([(i, k), (k, j)]);
+    let mut polygons = Vec::new();
+    for piece in merge(&points, &triangulate(&points, boundary)?) {
+        match polygon_of(&points, &piece) {
+            Some(polygon) => polygons.push(polygon),
+            None => cover(&Vec::from_iter(piece.iter().map(|&at| points[at].as_dvec2())), &mut polygons, MAX_PIECES)?,
         }
     }
-    triangles
+    Some(polygons)
 }
 
 /// The valid polygon that a piece makes without its flat vertices, if there is one.
@@ -104,32 +97,53 @@ fn polygon_of(points: &[Vec2], piece: &Piece) -> Option<Polygon> {
     polygon.filter(|polygon| polygon.check().is_ok())
 }
 
-/// Removes one chord whose two pieces make a valid polygon (Hertel and Mehlhorn, 1983).
-fn merge_one(points: &[Vec2], pieces: &mut Vec<Piece>, slivers_only: bool) -> bool {
-    for first in 0..pieces.len() {
-        if slivers_only && polygon_of(points, &pieces[first]).is_some() {
-            continue;
+fn edges_of(piece: &[usize]) -> impl Iterator<Item = Edge> {
+    (0..piece.len()).map(|place| [piece[place], piece[(place + 1) % piece.len()]])
+}
+
+/// Removes each chord whose two pieces make a valid polygon (Hertel and Mehlhorn, 1983). Those that leave the
+/// sharpest corners go first, since they leave the most room for more.
+fn merge(points: &[Vec2], triangles: &[[usize; 3]]) -> Vec<Piece> {
+    let mut pieces = Vec::from_iter(triangles.iter().map(|triangle| triangle.to_vec()));
+    let mut piece_left_of = BTreeMap::new();
+    for (place, piece) in pieces.iter().enumerate() {
+        piece_left_of.extend(edges_of(piece).map(|edge| (edge, place)));
+    }
+    // Each with the least cosine of the two corners that removing it would make.
+    let mut chords = Vec::new();
+    for (&[a, b], &left) in piece_left_of.iter().filter(|([a, b], _)| a < b) {
+        if let Some(&right) = piece_left_of.get(&[b, a]) {
+            let apexes = [left, right].map(|place| points[triangles[place].iter().sum::<usize>() - a - b]);
+            let cosine = |end: usize| (apexes[0] - points[end]).normalize().dot((apexes[1] - points[end]).normalize());
+            chords.push((min(cosine(a), cosine(b)), [a, b]));
         }
-        for second in (0..pieces.len()).filter(|&second| second != first) {
-            if let Some(union) =
-                join(&pieces[first], &pieces[second]).filter(|union| polygon_of(points, union).is_some())
-            {
-                pieces[first] = union;
-                pieces.remove(second);
-                return true;
+    }
+    sort::stable(&mut chords, |x, y| y.0.total_cmp(&x.0));
+
+    let is_sliver = |piece: &Piece| polygon_of(points, piece).is_none_or(|polygon| !polygon.is_stout());
+    // Slivers first, while they still have neighbours small enough to take them in.
+    for slivers_only in [true, false] {
+        for &(_, [a, b]) in &chords {
+            let (Some(&left), Some(&right)) = (piece_left_of.get(&[a, b]), piece_left_of.get(&[b, a])) else {
+                continue;
+            };
+            if slivers_only && !is_sliver(&pieces[left]) && !is_sliver(&pieces[right]) {
+                continue;
+            }
+            let union = Vec::from_iter(up_to_chord(&pieces[left], b).chain(up_to_chord(&pieces[right], a)));
+            if polygon_of(points, &union).is_some() {
+                piece_left_of.remove(&[a, b]);
+                piece_left_of.extend(edges_of(&union).map(|edge| (edge, left)));
+                pieces[left] = union;
+                pieces[right].clear();
             }
         }
     }
-    false
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
 }
 
-/// The outline of two pieces that share a chord. Since no piece has a vertex inside the outline,
-/// that is simply their indices in order.
-fn join(first: &Piece, second: &Piece) -> Option<Piece> {
-    (first.iter().filter(|index| second.contains(index)).count() == 2).then(|| {
-        let mut union = [first.as_slice(), second].concat();
-        sort::in_place(&mut union, Ord::cmp);
-        union.dedup();
-        union
-    })
+/// A piece's vertices from the end of a chord on, without the chord's start.
+fn up_to_chord(piece: &Piece, end: usize) -> impl Iterator<Item = usize> {
+    piece.iter().copied().cycle().skip_while(move |&vertex| vertex != end).take(piece.len() - 1)
 }

@@ -124,7 +124,7 @@ pub(crate) fn convex_pieces(contours: &[Vec<DVec2>], limit: usize) -> Option<Vec
 
 /// Adds polygons for a convex outline. One that is not stout is halved until its parts
 /// are, or else so short that a strip of the least width covers them.
-fn cover(outline: &[DVec2], polygons: &mut Vec<Polygon>, limit: usize) -> Option<()> {
+pub(super) fn cover(outline: &[DVec2], polygons: &mut Vec<Polygon>, limit: usize) -> Option<()> {
     let valid = |points: &[DVec2]| {
         let polygon = Polygon::unchecked(points.iter().map(|point| point.as_vec2()), 0.0);
         (points.len() <= MAX_POLYGON_VERTICES && polygon.check().is_ok() && polygon.is_stout()).then_some(polygon)

@@ -50,8 +50,8 @@ pub const MAX_SUBSTEPS: u32 = 64;
 pub const MAX_POLYGON_VERTICES: usize = 8;
 /// The most points given to [`Polygon::hull`](crate::Polygon::hull).
 pub const MAX_HULL_POINTS: usize = 256;
-/// The most points given to [`Polygon::decompose`](crate::Polygon::decompose).
-pub const MAX_OUTLINE_POINTS: usize = 64;
+/// The most points given to [`Polygon::decompose`](crate::Polygon::decompose), those of holes included.
+pub const MAX_OUTLINE_POINTS: usize = 4096;
 /// The most pieces that a body shatters into.
 pub const MAX_SHATTER_PIECES: usize = 64;
 /// The widest fill of particles, in strides.
