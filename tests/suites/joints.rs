@@ -340,3 +340,18 @@ fn an_infinite_break_limit_never_breaks() -> Outcome {
     assert_eq!(World::from_snapshot(&world.snapshot())?.joint(rope)?.break_limits(), (f32::INFINITY, 5.0));
     Ok(())
 }
+
+#[test]
+fn a_slider_swings_on_its_spring() -> Outcome {
+    let (mut world, frame) = rig(10.0);
+    let weight = block(&mut world, [0.0, 0.0], 3.0);
+    let def = PrismaticJointDef::new(frame, weight).local_axis_a([0.0, 1.0]).spring_enabled(true).spring_hertz(1.0);
+    let joint = world.create_joint(def)?;
+    let height = |world: &World| world.body(weight).unwrap().position().y;
+    assert_near(period(&mut world, |world| height(world) + sag(1.0)), 1.0, 0.002);
+    world.joint_mut(joint)?.prismatic()?.set_spring(2.0, 1.0)?;
+    world.run(120);
+    assert_near(height(&world), -sag(2.0), 1e-4);
+    assert_near(world.joint(joint)?.reaction_force(), 3.0 * G, 0.01);
+    Ok(())
+}

@@ -55,7 +55,7 @@ fn joint_def(j: Joint) -> Outcome<JointDef> {
             limit_enabled = j.is_limit_enabled(), lower_angle = j.limits().0, upper_angle = j.limits().1),
         JointKind::Prismatic => {
             def_from!(j, prismatic, PrismaticJointDef: local_anchor_a, local_anchor_b, local_axis_a,
-            constraint_hertz, constraint_damping_ratio,
+            constraint_hertz, constraint_damping_ratio, spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio,
             motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_force,
             limit_enabled = j.is_limit_enabled(), lower_translation = j.limits().0, upper_translation = j.limits().1)
         }

@@ -6,7 +6,7 @@
 //! J = (-n, -(r_a + d) × n, n, r_b × n) and (0, -1, 0, 1)
 //! ```
 //!
-//! The two rows are solved as one block. Its motor and limits act on the travel along the rail.
+//! The two rows are solved as one block. Its spring, motor and limits act on the travel along the rail.
 
 use glam::Vec2;
 
@@ -21,13 +21,21 @@ pub(super) struct Prismatic<'a>(pub JointRef<'a>);
 
 impl Kind for Prismatic<'_> {
     type Def = PrismaticJointDef;
-    const SETTINGS: &'static [Setting] = &[Setting::Motor, Setting::MaxMotorEffort, Setting::Limits, Setting::Softness];
+    const SETTINGS: &'static [Setting] = &[
+        Setting::Motor,
+        Setting::MaxMotorEffort,
+        Setting::Limits,
+        Setting::Softness,
+        Setting::SpringSwitch,
+        Setting::Spring,
+    ];
 
     fn plan(def: &PrismaticJointDef, new: &mut NewJoint) -> Result<(), Error> {
         new.row.collide_connected = def.collide_connected.into();
         new.row.local_anchors = [def.local_anchor_a, def.local_anchor_b];
         Rail::plan(new, def.local_axis_a)?;
         new.softness(def.constraint_hertz, def.constraint_damping_ratio);
+        new.spring(def.spring_enabled, def.spring_hertz, def.spring_damping_ratio);
         new.motor(def.motor_enabled, def.motor_speed, def.max_motor_force);
         new.limits("lower_translation", def.limit_enabled, def.lower_translation, def.upper_translation)
     }

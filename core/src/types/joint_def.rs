@@ -97,6 +97,12 @@ joint_defs! {
         lower_translation: f32 [REACH] = 0.0,
         /// The upper limit (m), no less than the lower.
         upper_translation: f32 [REACH] = 0.0,
+        /// Whether a spring pulls the travel to zero.
+        spring_enabled: bool = false,
+        /// The frequency of the spring (Hz).
+        spring_hertz: f32 [RATE] = 0.0,
+        /// The damping ratio of the spring.
+        spring_damping_ratio: f32 [COEFFICIENT] = 0.0,
     }
 
     /// The anchors stay together, and the bodies keep the angle that they had at creation.

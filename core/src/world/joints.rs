@@ -193,7 +193,7 @@ impl PrismaticJointMut<'_> {
     }
 }
 
-for_views!(DistanceJoint, RevoluteJoint, WheelJoint => {
+for_views!(DistanceJoint, RevoluteJoint, PrismaticJoint, WheelJoint => {
     /// Whether its spring is on.
     #[doc(alias = "m2Joint_IsSpringEnabled")]
     pub fn is_spring_enabled(&self) -> bool {
@@ -201,7 +201,7 @@ for_views!(DistanceJoint, RevoluteJoint, WheelJoint => {
     }
 });
 
-for_views!(DistanceJointMut, RevoluteJointMut, WheelJointMut => {
+for_views!(DistanceJointMut, RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
     /// Turns the spring on or off. Without it, a distance joint is a rod.
     #[doc(alias = "m2Joint_EnableSpring")]
     #[track_caller]
@@ -243,7 +243,7 @@ macro_rules! tunings {
 tunings! {
     "its spring, which at 0 Hz exerts nothing": SetSpring in drive(spring_hertz, spring_damping_ratio)
     for DistanceJoint / DistanceJointMut, RevoluteJoint / RevoluteJointMut, WheelJoint / WheelJointMut,
-        MotorJoint / MotorJointMut, MouseJoint / MouseJointMut {
+        PrismaticJoint / PrismaticJointMut, MotorJoint / MotorJointMut, MouseJoint / MouseJointMut {
         spring_hertz = "m2Joint_GetSpringHertz",
         spring_damping_ratio = "m2Joint_GetSpringDampingRatio",
         set_spring = "m2Joint_SetSpringHertz" "m2Joint_SetSpringDampingRatio"
