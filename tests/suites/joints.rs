@@ -355,3 +355,20 @@ fn a_slider_swings_on_its_spring() -> Outcome {
     assert_near(world.joint(joint)?.reaction_force(), 3.0 * G, 0.01);
     Ok(())
 }
+
+#[test]
+fn a_winch_lifts_what_its_force_allows_as_far_as_its_range() -> Outcome {
+    let (mut world, frame) = rig(10.0);
+    let weight = block(&mut world, [0.0, -4.0], 3.0);
+    let def = DistanceJointDef::new(frame, weight).min_length(1.0).motor_enabled(true).motor_speed(-1.0);
+    let joint = world.create_joint(def.max_motor_force(100.0))?;
+    world.run(60);
+    assert_near(world.body(weight)?.linear_velocity().y, 1.0, 1e-4);
+    assert_near(world.joint(joint)?.reaction_force(), 3.0 * G, 0.01);
+    world.run(180);
+    assert_near(world.body(weight)?.position().y, -1.0, 1e-3);
+    world.joint_mut(joint)?.distance()?.set_max_motor_force(24.0)?;
+    world.run(60);
+    assert_near(world.body(weight)?.linear_velocity().y, 24.0 / 3.0 - G, 0.02);
+    Ok(())
+}

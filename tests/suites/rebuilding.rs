@@ -48,7 +48,8 @@ fn joint_def(j: Joint) -> Outcome<JointDef> {
     Ok(match j.kind() {
         JointKind::Distance => def_from!(j, distance, DistanceJointDef: local_anchor_a, local_anchor_b, length,
             min_length = j.length_range().0, max_length = j.length_range().1,
-            spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio),
+            spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio,
+            motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_force),
         JointKind::Revolute => def_from!(j, revolute, RevoluteJointDef: local_anchor_a, local_anchor_b,
             constraint_hertz, constraint_damping_ratio, spring_enabled = j.is_spring_enabled(), spring_hertz, spring_damping_ratio,
             motor_enabled = j.is_motor_enabled(), motor_speed, max_motor_torque,

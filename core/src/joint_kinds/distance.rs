@@ -6,7 +6,7 @@
 //! J = (-u, -r_a × u, u, r_b × u)
 //! ```
 //!
-//! A rod holds C rigidly. A spring pulls on it, and limits keep |d| within its range.
+//! A rod holds C rigidly. Otherwise a spring pulls on it, a motor drives Ċ, and limits keep |d| within its range.
 
 use glam::Vec2;
 
@@ -34,13 +34,18 @@ impl Distance<'_> {
     }
 
     fn is_rod(self) -> bool {
-        !self.0.row().spring_enabled.get()
+        !self.0.row().spring_enabled.get() && !self.0.row().motor_enabled.get()
+    }
+
+    fn has_spring(self) -> bool {
+        self.0.row().spring_enabled.get() && self.0.drive().spring_hertz > 0.0
     }
 }
 
 impl Kind for Distance<'_> {
     type Def = DistanceJointDef;
-    const SETTINGS: &'static [Setting] = &[Setting::SpringSwitch, Setting::Spring, Setting::Length];
+    const SETTINGS: &'static [Setting] =
+        &[Setting::SpringSwitch, Setting::Spring, Setting::Length, Setting::Motor, Setting::MaxMotorEffort];
 
     fn plan(def: &DistanceJointDef, new: &mut NewJoint) -> Result<(), Error> {
         new.row.collide_connected = def.collide_connected.into();
@@ -51,6 +56,7 @@ impl Kind for Distance<'_> {
         new.drive.lower = max(def.min_length, LINEAR_SLOP);
         new.drive.upper = max(longest, LINEAR_SLOP);
         new.spring(def.spring_enabled, def.spring_hertz, def.spring_damping_ratio);
+        new.motor(def.motor_enabled, def.motor_speed, def.max_motor_force);
         require(def.min_length <= longest, "min_length", "must not exceed `max_length`")
     }
 
@@ -63,10 +69,14 @@ impl Kind for Distance<'_> {
             let held = clamp(self.rest_length(), shortest, longest);
             return to.row(Channel::Hold, length.minus(held), Goal::zero(to.rigid()));
         }
-        if let Some(spring) = joint.spring(to.timing().h) {
+        if self.has_spring()
+            && let Some(spring) = joint.spring(to.timing().h)
+        {
             to.row(Channel::Hold, length.minus(self.rest_length()), Goal::zero(Response::Spring(spring)));
         }
-        if shortest > LINEAR_SLOP {
+        joint.add_motor(to, length);
+        // A motor would wind the ends through each other.
+        if shortest > LINEAR_SLOP || joint.row().motor_enabled.get() {
             joint.add_lower_limit(to, length);
         }
         if longest < MAX_REACH {
@@ -76,12 +86,13 @@ impl Kind for Distance<'_> {
 
     fn separation(self) -> Separation {
         let length = self.0.anchors().gap.length();
-        let is_rope = !self.is_rod() && self.0.drive().spring_hertz == 0.0;
+        let is_rope = !self.is_rod() && !self.has_spring();
         let linear = if is_rope { self.0.beyond_limits(length) } else { (length - self.rest_length()).abs() };
         Separation { linear, angular: 0.0 }
     }
 
     fn reaction(self) -> Impulse {
-        Impulse { linear: Vec2::new(self.0.impulse(Channel::Hold) + self.0.passive_impulse(), 0.0), angular: 0.0 }
+        let along = self.0.impulse(Channel::Hold) + self.0.impulse(Channel::Motor) + self.0.passive_impulse();
+        Impulse { linear: Vec2::new(along, 0.0), angular: 0.0 }
     }
 }

@@ -25,18 +25,24 @@ impl JointRef<'_> {
 
     /// Adds the spring and limits on `free`, and the motor on `driven`.
     pub(super) fn add_drive(self, to: &mut impl Constraints, free: Coordinate, driven: Coordinate) {
-        let (row, drive, h) = (self.row(), self.drive(), to.timing().h);
+        let (row, h) = (self.row(), to.timing().h);
         if row.spring_enabled.get()
             && let Some(spring) = self.spring(h)
         {
             to.row(Channel::Spring, free, Goal::zero(Response::Spring(spring)));
         }
-        if row.motor_enabled.get() {
-            to.row(Channel::Motor, driven, Goal::rate(drive.motor_speed).within(drive.max_motor_effort * h));
-        }
+        self.add_motor(to, driven);
         if row.limit_enabled.get() {
             self.add_lower_limit(to, free);
             self.add_upper_limit(to, free);
+        }
+    }
+
+    /// Adds the motor, if it runs.
+    pub(super) fn add_motor(self, to: &mut impl Constraints, driven: Coordinate) {
+        if self.row().motor_enabled.get() {
+            let (drive, h) = (self.drive(), to.timing().h);
+            to.row(Channel::Motor, driven, Goal::rate(drive.motor_speed).within(drive.max_motor_effort * h));
         }
     }
 

@@ -33,6 +33,13 @@ joint_defs! {
         spring_hertz: f32 [RATE] = 0.0,
         /// The damping ratio of the spring.
         spring_damping_ratio: f32 [COEFFICIENT] = 0.0,
+        /// Whether a motor drives the distance within its range, as a winch or a ram does. While it runs, the
+        /// joint is no rod. To hold a length, leave it on at zero speed.
+        motor_enabled: bool = false,
+        /// The motor's target (m/s). A positive one lengthens the joint.
+        motor_speed: f32 [VELOCITY] = 0.0,
+        /// The most force that the motor applies (N).
+        max_motor_force: f32 [EFFORT] = 0.0,
     }
 
     /// A hinge: the two anchors stay together. Its angle is that of B relative to A, counted from

@@ -100,19 +100,21 @@ macro_rules! for_views {
     };
 }
 
-for_views!(RevoluteJoint, PrismaticJoint, WheelJoint => {
+for_views!(DistanceJoint, RevoluteJoint, PrismaticJoint, WheelJoint => {
     /// Whether its motor runs.
     #[doc(alias = "m2Joint_IsMotorEnabled")]
     pub fn is_motor_enabled(&self) -> bool {
         self.row().motor_enabled.get()
     }
 
-    /// Its motor's target (rad/s; for a prismatic joint, m/s).
+    /// Its motor's target (rad/s; for a distance or prismatic joint, m/s).
     #[doc(alias = "m2Joint_GetMotorSpeed")]
     pub fn motor_speed(&self) -> f32 {
         self.drive().motor_speed
     }
+});
 
+for_views!(RevoluteJoint, PrismaticJoint, WheelJoint => {
     /// Whether its limits hold.
     #[doc(alias = "m2Joint_IsLimitEnabled")]
     pub fn is_limit_enabled(&self) -> bool {
@@ -126,7 +128,7 @@ for_views!(RevoluteJoint, PrismaticJoint, WheelJoint => {
     }
 });
 
-for_views!(RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
+for_views!(DistanceJointMut, RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
     /// Starts or stops the motor.
     #[doc(alias = "m2Joint_EnableMotor")]
     #[track_caller]
@@ -134,13 +136,15 @@ for_views!(RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
         self.submit(op::SetMotorEnabled { enabled })
     }
 
-    /// Sets the motor's target (rad/s; for a prismatic joint, m/s).
+    /// Sets the motor's target (rad/s; for a distance or prismatic joint, m/s).
     #[doc(alias = "m2Joint_SetMotorSpeed")]
     #[track_caller]
     pub fn set_motor_speed(&mut self, speed: f32) -> Result<(), Error> {
         self.submit(op::SetMotorSpeed { speed })
     }
+});
 
+for_views!(RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
     /// Makes the limits hold, or lifts them.
     #[doc(alias = "m2Joint_EnableLimit")]
     #[track_caller]
@@ -176,22 +180,22 @@ for_views!(RevoluteJointMut, WheelJointMut => {
     }
 });
 
-impl PrismaticJoint<'_> {
+for_views!(DistanceJoint, PrismaticJoint => {
     /// The most force that its motor applies (N).
     #[doc(alias = "m2Joint_GetMaxMotorEffort")]
     pub fn max_motor_force(&self) -> f32 {
         self.drive().max_motor_effort
     }
-}
+});
 
-impl PrismaticJointMut<'_> {
+for_views!(DistanceJointMut, PrismaticJointMut => {
     /// Sets the most force that the motor applies (N).
     #[doc(alias = "m2Joint_SetMaxMotorEffort")]
     #[track_caller]
     pub fn set_max_motor_force(&mut self, force: f32) -> Result<(), Error> {
         self.submit(op::SetMaxMotorEffort { effort: force })
     }
-}
+});
 
 for_views!(DistanceJoint, RevoluteJoint, PrismaticJoint, WheelJoint => {
     /// Whether its spring is on.
@@ -202,7 +206,7 @@ for_views!(DistanceJoint, RevoluteJoint, PrismaticJoint, WheelJoint => {
 });
 
 for_views!(DistanceJointMut, RevoluteJointMut, PrismaticJointMut, WheelJointMut => {
-    /// Turns the spring on or off. Without it, a distance joint is a rod.
+    /// Turns the spring on or off. Without it or its motor, a distance joint is a rod.
     #[doc(alias = "m2Joint_EnableSpring")]
     #[track_caller]
     pub fn set_spring_enabled(&mut self, enabled: bool) -> Result<(), Error> {
