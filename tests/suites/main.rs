@@ -3,6 +3,7 @@
 mod allocation;
 mod closed_forms;
 mod contacts;
+mod defs;
 mod ecs;
 mod fighting;
 mod fluids;

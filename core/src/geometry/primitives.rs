@@ -1,6 +1,7 @@
 //! The geometry that a shape can have, and what makes it valid.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, require, require_at_most};
 use crate::math::domain::{LOCAL, RADIUS};
@@ -9,9 +10,11 @@ use crate::math::tuning::{LINEAR_SLOP, MIN_EDGE};
 use crate::math::{Rot, with_default_float_mode};
 
 /// A disc.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Circle {
     /// The centre, in the body's frame (m).
+    #[serde(default)]
     pub center: Vec2,
     /// At least 0.005 m.
     pub radius: f32,
@@ -25,7 +28,8 @@ impl Circle {
 }
 
 /// Everything within `radius` of a line between two points.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Capsule {
     /// The centres of the two caps, in the body's frame and at least 0.01 m apart.
     pub ends: [Vec2; 2],
@@ -46,7 +50,8 @@ impl Capsule {
 }
 
 /// A line with no thickness and no mass, solid from both sides.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Segment {
     /// The two ends, in the body's frame and at least 0.01 m apart.
     pub ends: [Vec2; 2],
@@ -60,7 +65,8 @@ impl Segment {
 }
 
 /// One link of a chain, solid only on the right of the direction from its first end to its second.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ChainSegment {
     /// The two ends, in the body's frame.
@@ -73,12 +79,37 @@ pub struct ChainSegment {
 ///
 /// It has 3 to 8 vertices in counter-clockwise order, edges of at least 0.01 m, and an area above
 /// 10⁻⁵ times its perimeter squared, which rules out boxes thinner than about 1:25,000.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "PolygonParts", try_from = "PolygonParts")]
 pub struct Polygon {
     /// Zero beyond `count`.
     vertices: [Vec2; MAX_POLYGON_VERTICES],
     count: u8,
     radius: f32,
+}
+
+/// The serde form of a polygon. Like one from [`Polygon::rectangle`], it is checked when it is used.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Polygon", deny_unknown_fields)]
+struct PolygonParts {
+    vertices: Vec<Vec2>,
+    #[serde(default)]
+    radius: f32,
+}
+
+impl From<Polygon> for PolygonParts {
+    fn from(polygon: Polygon) -> Self {
+        Self { vertices: polygon.vertices().to_vec(), radius: polygon.radius }
+    }
+}
+
+impl TryFrom<PolygonParts> for Polygon {
+    type Error = Error;
+
+    fn try_from(PolygonParts { vertices, radius }: PolygonParts) -> Result<Self, Error> {
+        require_at_most(vertices.len(), "vertices.len()", MAX_POLYGON_VERTICES)?;
+        Ok(Self::unchecked(vertices.into_iter(), radius))
+    }
 }
 
 impl Polygon {
@@ -176,7 +207,7 @@ impl Polygon {
 }
 
 /// The geometry of a shape, in its body's frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Geometry {
     /// A disc.

@@ -1,6 +1,7 @@
 //! What a new body is made from.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::argument::{Argument, fixed_fields, sampled_as};
 use super::def::def;
@@ -10,7 +11,7 @@ use crate::math::{Position, Rot};
 use crate::store::bytes::Reader;
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BodyKind {
     /// Nothing: it stays where it is put.
     #[default]
@@ -42,7 +43,8 @@ impl Argument for BodyKind {
 }
 
 /// The motions that a body is denied, along the world's axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct MotionLocks {
     /// No motion along x.
     pub x: bool,

@@ -3,6 +3,8 @@
 use std::ops::BitOr;
 
 use glam::Vec2;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::argument::{Argument, sampled_as};
 use super::def::def;
@@ -12,7 +14,8 @@ use crate::math::{Aabb, Position};
 use crate::store::bytes::Reader;
 
 /// How a particle behaves. Flags combine with `|`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(transparent)]
 pub struct ParticleFlags(pub(crate) u8);
 
 impl ParticleFlags {
@@ -42,6 +45,13 @@ impl BitOr for ParticleFlags {
     #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for ParticleFlags {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let flags = Self(u8::deserialize(deserializer)?);
+        if Self::ALL.contains(flags) { Ok(flags) } else { Err(D::Error::custom("a particle has an unknown flag")) }
     }
 }
 

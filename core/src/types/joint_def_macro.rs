@@ -30,7 +30,7 @@ macro_rules! joint_defs {
         })*
 
         /// The def of any kind of joint.
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum JointDef {
             $(#[doc = concat!("See [`", stringify!($name), "`].")] $kind($name),)*

@@ -1,6 +1,7 @@
 //! What a new shape is made from.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::argument::fixed_fields;
 use super::def::def;
@@ -11,7 +12,8 @@ use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, VELOCITY};
 ///
 /// Two shapes of the same group always can if it is positive, and never if it is negative.
 /// Otherwise, each one's category must share a bit with the other's mask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Filter {
     /// What the shape is. Default 1.
     pub category: u64,
