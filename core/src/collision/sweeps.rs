@@ -1,6 +1,6 @@
 //! Continuous collision: cuts short the travel of fast bodies that would pass through something.
 //!
-//! A body that is stopped keeps its velocity for the next step's contact to deal with, unless it has
+//! A body that is stopped keeps the velocity that it had there for the next step's contact to deal with, unless it has
 //! sunk in so far that the contact might not.
 
 use bytemuck::{Pod, Zeroable};
@@ -15,7 +15,7 @@ use crate::math::{Aabb, Kernels, Position, max, min, sort, with_lanes};
 use crate::solver::SolverBodies;
 use crate::state::{Capacities, State};
 use crate::store::{Bounds, ScratchList, scratch};
-use crate::types::{BodySlot, ShapeSlot};
+use crate::types::{BodySlot, ShapeSlot, Timing};
 
 /// A shape that moves less than this share of its thickness cannot get its middle through anything.
 const SAFE_SHARE: f32 = 0.5;
@@ -56,7 +56,7 @@ impl Sweeper {
     }
 
     /// Runs after the substeps, while the tables still hold the poses from before them.
-    pub(crate) fn run(&mut self, state: &State, bodies: &mut SolverBodies, kernels: Kernels) {
+    pub(crate) fn run(&mut self, state: &State, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels) {
         self.find_fast(state, bodies);
         self.stops.clear();
         for fast in self.fast.list.iter().filter(|fast| state.bodies.rows[fast.body].is_dynamic()) {
@@ -64,7 +64,7 @@ impl Sweeper {
             with_lanes!(kernels, simd => state.shapes.static_tree.overlaps(simd, Bounds::around(&fast.bounds), &mut self.candidates));
             self.stops.extend(first_stop(state, bodies, fast, &self.candidates));
         }
-        self.apply_stops(bodies);
+        self.apply_stops(bodies, timing);
 
         // Bullets meet the others on the paths that walls have left them.
         let is_bullet = |fast: &Path| state.bodies.rows[fast.body].is_bullet();
@@ -76,7 +76,7 @@ impl Sweeper {
                 self.fast.crossing(&bullet.bounds, &mut self.candidates);
                 self.stops.extend(first_stop(state, bodies, bullet, &self.candidates));
             }
-            self.apply_stops(bodies);
+            self.apply_stops(bodies, timing);
         }
     }
 
@@ -95,11 +95,11 @@ impl Sweeper {
     }
 
     /// Stops each body at the earliest of its shapes' stops.
-    fn apply_stops(&mut self, bodies: &mut SolverBodies) {
+    fn apply_stops(&mut self, bodies: &mut SolverBodies, timing: Timing) {
         sort::in_place(&mut self.stops, |a, b| a.order().cmp(&b.order()));
         self.stops.dedup_by_key(|stop| stop.body);
         for stop in self.stops.drain(..) {
-            bodies.cut_short(stop.body, stop.time, stop.push);
+            bodies.cut_short(stop.body, stop.time, stop.push, timing);
             bodies.brake(stop.body, stop.brake, stop.spin_share);
         }
     }

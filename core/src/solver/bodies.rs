@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::error::Error;
 use crate::math::lanes::{
@@ -11,7 +11,7 @@ use crate::math::lanes::{
 };
 use crate::math::limits::MAX_SPEED;
 use crate::math::tuning::{SLEEP_DELAY, SPEED_CAP, TURN_CAP};
-use crate::math::{Kernels, Rot, min, saturate, saturate_axes, with_lanes};
+use crate::math::{Kernels, Rot, max, min, saturate, saturate_axes, with_lanes};
 use crate::state::{Bodies, Capacities, Motion, State};
 use crate::store::{Key, ScratchList, scratch};
 use crate::threads::{MAX_WORKERS, Workers};
@@ -154,11 +154,30 @@ impl SolverBodies {
     }
 
     /// Keeps the share `time` of an awake body's travel, and adds `push`.
-    pub(crate) fn cut_short(&mut self, body: BodySlot, time: f32, push: Vec2) {
+    pub(crate) fn cut_short(&mut self, body: BodySlot, time: f32, push: Vec2, timing: Timing) {
         let row = self.indices[body.index()].get();
         let (travel, turn) = self.travel_of(row);
+        self.take_back_work(row, (1.0 - time) * travel, timing);
         let travel = time * travel + self.unlocked(row, push);
         self.travel[row] = [travel.x, travel.y, time * turn, 0.0];
+    }
+
+    /// Takes from a body the speed that gravity and its forces gave it over `lost` travel. Along their
+    /// acceleration a, that is u'² = u² - 2 a · lost, where u is the velocity [in flight](Self::flight_lead).
+    fn take_back_work(&mut self, row: usize, lost: Vec2, timing: Timing) {
+        let gain = Vec2::from_slice(&self.gain[row]);
+        let Some(along) = gain.try_normalize() else { return };
+        let velocity = Vec2::from_slice(&self.velocities[row]);
+        let speed = along.dot(velocity + self.flight_lead(row).truncate());
+        let slower = max(speed * speed - 2.0 * timing.inverse_h * gain.dot(lost), 0.0).sqrt().copysign(speed);
+        (velocity + (slower - speed) * along).write_to_slice(&mut self.velocities[row]);
+    }
+
+    /// A substep moves a body by the velocity at its end, so a stored velocity is that of half a substep before the
+    /// stored pose. Adding this gives the velocity at the pose, whose energy free flight conserves exactly.
+    #[inline]
+    pub(super) fn flight_lead(&self, row: usize) -> Vec3 {
+        0.5 * Vec3::from_slice(&self.gain[row])
     }
 
     /// Adds `change` to an awake body's velocity, and keeps a share of its spin.

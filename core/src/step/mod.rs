@@ -74,7 +74,7 @@ impl Stepper {
         );
         (0..substeps).for_each(|_| self.solver.substep(timing, kernels, workers));
         profiler.charge(|profile| &mut profile.solve);
-        self.sweeper.run(state, &mut self.solver.bodies, kernels);
+        self.sweeper.run(state, &mut self.solver.bodies, timing, kernels);
         let unseen = self.sensor_sweeper.run(state, &self.solver.bodies, kernels);
         report.contacts_dropped = report.contacts_dropped.saturating_add(unseen);
         profiler.charge(|profile| &mut profile.sweeps);
