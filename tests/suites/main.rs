@@ -1,6 +1,7 @@
 //! The suites that cross crates, in one binary so that they link once.
 
 mod allocation;
+mod bounces;
 mod closed_forms;
 mod contacts;
 mod defs;

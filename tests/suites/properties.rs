@@ -18,6 +18,13 @@ pub(crate) fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("MAUL_SEEDS").map_or(24, |count| count.parse().expect("MAUL_SEEDS is a number"))
 }
 
+/// Tries `property` on every seed, and fails with all the seeds that it refuses.
+pub(crate) fn for_all_seeds(property: impl Fn(&mut Random) -> Outcome) {
+    let failures = seeds().filter_map(|seed| Some(format!("seed {seed}: {}", property(&mut Random::new(seed)).err()?)));
+    let failures = Vec::from_iter(failures);
+    assert!(failures.is_empty(), "{} seeds failed:\n{}", failures.len(), failures[..failures.len().min(20)].join("\n"));
+}
+
 /// Pools small enough to fill up. Odd seeds also use extreme and illegal arguments.
 pub(crate) fn setting(seed: u64) -> (World, OpGenerator) {
     let def = OpGenerator::world_def().contact_capacity(if seed % 4 == 3 { 24 } else { 0 });

@@ -1,6 +1,6 @@
 //! What the suites share.
 
-use maul_core::{BodyDef, BodyId, ShapeDef, ShapeId, World, WorldDef};
+use maul_core::{BodyDef, BodyId, Polygon, Random, ShapeDef, ShapeId, World, WorldDef};
 pub(crate) use maul_tests::{DT, SUBSTEPS};
 
 pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -76,4 +76,36 @@ impl WorldExt for World {
 pub(crate) fn assert_near(found: impl Into<f64>, expected: f64, tolerance: f64) {
     let found = found.into();
     assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} ± {tolerance}");
+}
+
+/// The kinetic energy of the dynamic bodies, and their potential energy above y = 0 (J).
+///
+/// A velocity is half a substep older than its pose, so that much of the fall is added. Free flight then conserves
+/// the sum exactly.
+pub(crate) fn energy(world: &World) -> f64 {
+    let of_body = |body: maul_core::Body| {
+        let (gravity, spin) = (world.gravity().as_dvec2(), f64::from(body.angular_velocity()));
+        let velocity = body.linear_velocity().as_dvec2() + 0.5 * H * gravity;
+        f64::from(body.mass()) * (0.5 * velocity.length_squared() - gravity.dot(body.world_center()))
+            + 0.5 * f64::from(body.inertia()) * spin * spin
+    };
+    world.bodies().map(of_body).sum()
+}
+
+/// A circle, a capsule, a box or a triangle, perhaps rounded, about the origin and within `size` of it (m).
+pub(crate) fn random_shape(random: &mut Random, size: f32) -> ShapeDef {
+    let (long, short) = (size * random.between(0.4, 0.65), size * random.between(0.08, 0.3));
+    let rounding = if random.chance(0.3) { 0.5 * short } else { 0.0 };
+    match random.below(4) {
+        0 => ShapeDef::circle(long),
+        1 => ShapeDef::capsule(long, short),
+        2 => ShapeDef::new(Polygon::rectangle(long, short).rounded(rounding)),
+        _ => ShapeDef::new(Polygon::new(&[[-long, -short], [long, -short], [0.3 * long, long]], rounding).unwrap()),
+    }
+}
+
+/// Fails a property unless `found` is at most `limit`.
+pub(crate) fn at_most(what: &str, found: impl Into<f64>, limit: f64) -> Outcome {
+    let found = found.into();
+    if found <= limit { Ok(()) } else { Err(format!("{what} is {found}, above {limit}").into()) }
 }

@@ -8,17 +8,15 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::scalar_row::ScalarRow;
 use super::schedule::BatchIndices;
 use super::spatial::{InverseMass, Spatial};
 use crate::math::Softness;
 use crate::math::lanes::{
-    LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, SimdMask, Wide, Wide2, splat, {self},
+    LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, Wide, Wide2, splat, {self},
 };
-use crate::math::tuning::{BOUNCE_THRESHOLD, MAX_PUSH_SPEED, MAX_STORED_IMPULSE};
+use crate::math::tuning::{MAX_PUSH_SPEED, MAX_STORED_IMPULSE};
 use crate::types::Timing;
-
-/// Passes over the two points of a bounce. With one, a box that lands flat would leave spinning.
-const BOUNCE_ITERATIONS: usize = 8;
 
 /// What a batch is prepared from, a row for each lane.
 #[derive(Zeroable)]
@@ -71,8 +69,7 @@ pub(super) struct ContactBatch {
     stiff: Lanes,
     separations: [Lanes; 2],
     start_separations: [Lanes; 2],
-    /// The speed with which each point should leave; zero for no bounce.
-    bounce_speeds: [Lanes; 2],
+    restitution: Lanes,
     total_impulses: [Lanes; 2],
 }
 
@@ -125,14 +122,7 @@ pub(super) struct ContactSoftness {
 
 impl ContactBatch {
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(
-        &mut self,
-        simd: S,
-        rows: &GatheredContacts,
-        indices: &BatchIndices,
-        velocities: &[Quad],
-        timing: Timing,
-    ) {
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, rows: &GatheredContacts, timing: Timing) {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
         let [ax, ay, a_angular, rank_a] = lanes::columns(simd, rows.inverse_masses[0]);
         let [bx, by, b_angular, rank_b] = lanes::columns(simd, rows.inverse_masses[1]);
@@ -157,8 +147,6 @@ impl ContactBatch {
         let normal = Wide2::new(cos_a, sin_a).rotate(Wide2::new(normal_x, normal_y));
         let has_second = point_count.simd_gt(1.5);
 
-        let [a, b] = indices.gather(simd, velocities);
-        let closing = normal.dot(b.linear - a.linear);
         let local_points = [Wide2::new(x0, y0), Wide2::new(x1, y1)];
         let (present, impulses) = ([one, has_second.select(one, zero)], [impulse0, impulse1]);
         let (mut arms, mut separations) = ([[offset; 2]; 2], [zero; 2]);
@@ -174,8 +162,6 @@ impl ContactBatch {
             jacobians[point] = Jacobian::new(normal, arms[point]);
             self.normal_rows[point] =
                 jacobians[point].row(inverse_masses, present[point], impulses[point] * timing.warm_scale);
-            let speed = self.normal_rows[point].rate(closing, a, b);
-            self.bounce_speeds[point] = speed.simd_lt(-BOUNCE_THRESHOLD).select(-restitution * speed, zero).into();
             self.start_separations[point] = separations[point].into();
             self.total_impulses[point] = zero.into();
         }
@@ -194,6 +180,7 @@ impl ContactBatch {
         ];
         self.normal = normal.into();
         self.friction = friction.into();
+        self.restitution = restitution.into();
         self.tangent_speed = tangent_speed.into();
         self.separations = self.start_separations;
     }
@@ -296,33 +283,37 @@ impl ContactBatch {
         self.apply(indices, velocities, [a, b], changes);
     }
 
-    /// Gives each point that was stopped in this step its share of the approach speed back.
-    ///
-    /// In a lane with nothing to bounce this adds zeros. That can only change the sign of a zero,
-    /// which is dropped when results are stored, so skipping a whole batch changes no bit.
     #[inline(always)]
-    pub(super) fn bounce<S: Simd>(&mut self, simd: S, indices: &BatchIndices, velocities: &[Cell<Quad>]) {
-        let zero = splat(simd, 0.0);
-        let targets = [self.bounce_speeds[0].load(simd), self.bounce_speeds[1].load(simd)];
-        let stopped = [self.total_impulses[0].load(simd), self.total_impulses[1].load(simd)];
-        let bounces =
-            [targets[0].simd_gt(0.0) & stopped[0].simd_gt(0.0), targets[1].simd_gt(0.0) & stopped[1].simd_gt(0.0)];
-        if !(bounces[0] | bounces[1]).any_true() {
-            return;
-        }
-        let [a, b] = indices.gather(simd, velocities);
-        let closing = self.normal.load(simd).dot(b.linear - a.linear);
-        let mut extra = [zero; 2];
-        for _ in 0..BOUNCE_ITERATIONS {
-            for point in 0..2 {
-                let row = &self.normal_rows[point];
-                let speed = row.rate(closing, a, b) + extra[1 - point] * self.point_coupling.load(simd);
-                let wanted = lanes::max(row.mass.load(simd) * (targets[point] - speed), zero);
-                extra[point] = bounces[point].select(wanted, zero);
-            }
-        }
-        self.total_impulses = [(stopped[0] + extra[0]).into(), (stopped[1] + extra[1]).into()];
-        self.apply(indices, velocities, [a, b], [extra[0], extra[1], zero]);
+    pub(super) fn restitution(&self) -> &[f32; LANES] {
+        &self.restitution.0
+    }
+
+    /// One lane's friction and conveyor speed (m/s).
+    pub(super) fn surface(&self, lane: usize) -> (f32, f32) {
+        (self.friction.0[lane], self.tangent_speed.0[lane])
+    }
+
+    /// The separations of one lane's points after the last substep (m).
+    #[inline]
+    pub(super) fn separations(&self, lane: usize) -> [f32; 2] {
+        [self.separations[0].0[lane], self.separations[1].0[lane]]
+    }
+
+    /// One lane's two normal rows, and its friction row.
+    pub(super) fn scalar_rows(&self, lane: usize) -> [ScalarRow; 3] {
+        let (normal, inverse_masses) =
+            (self.normal.get(lane), self.inverse_masses.each_ref().map(|side| side.get(lane)));
+        [(&self.normal_rows[0], normal), (&self.normal_rows[1], normal), (&self.friction_row, -normal.perp())].map(
+            |(row, direction)| {
+                let jacobian = [-direction.extend(row.lever_a.0[lane]), direction.extend(row.lever_b.0[lane])];
+                ScalarRow::new(jacobian, inverse_masses, row.mass.0[lane])
+            },
+        )
+    }
+
+    /// Counts a normal impulse that was applied outside the batch toward a lane's total.
+    pub(super) fn count_impulse(&mut self, lane: usize, impulse: f32) {
+        self.total_impulses[0].0[lane] += impulse;
     }
 
     /// Each lane's [`ContactImpulse`](crate::state::ContactImpulse).

@@ -4,6 +4,7 @@ use bytemuck::{Zeroable, cast, cast_slice};
 
 use super::SolverBodies;
 use super::bodies::{BodyAccess, BodyIndex};
+use super::bounces::Bouncer;
 use super::colours::sort_by_colour;
 use super::contact_kernel::{ContactBatch, ContactSoftness, GatheredContacts};
 use super::phases::{Pass, Phase, assert_disjoint, solve_in_order};
@@ -27,6 +28,7 @@ scratch! {
         phases: ScratchList<Phase>,
         /// One for each batch of the schedule, and perhaps more from earlier steps.
         batches: ScratchList<ContactBatch>,
+        bouncer: Bouncer,
         /// Only for [`CHECKS_RACES`].
         writers: ScratchList<u8>,
     }
@@ -42,6 +44,7 @@ impl ContactSolver {
             schedule: Schedule::new(batches, SolverBodies::row_capacity(sizes))?,
             phases: ScratchList::new(2 * Colour::COUNT as u32 + 1)?,
             batches: ScratchList::new(batches)?,
+            bouncer: Bouncer::new(sizes, touching)?,
             writers: ScratchList::new(if CHECKS_RACES { SolverBodies::velocity_capacity(sizes) } else { 0 })?,
         })
     }
@@ -102,10 +105,11 @@ impl ContactSolver {
                         gather_placed(state, bodies, indices, &mut rows);
                     }
                     (indices.filled()..LANES).for_each(|lane| rows.clear(lane));
-                    with_lanes!(kernels, simd => batch.prepare(simd, &rows, indices, &bodies.velocities, timing));
+                    with_lanes!(kernels, simd => batch.prepare(simd, &rows, timing));
                 }
             });
         }
+        self.bouncer.prepare(batches, all_indices, bodies);
         if CHECKS_RACES {
             assert_disjoint(&self.phases, all_indices, bodies.velocities.len(), workers, &mut self.writers);
         }
@@ -118,6 +122,11 @@ impl ContactSolver {
         // is split, and no two contacts of a colour share a dynamic body: `colours::assign` keeps that so, and
         // loading a snapshot checks it. What would go to any other body goes to a spare row of the part's own.
         unsafe { solve_in_order(&self.phases, &mut self.batches, &self.schedule.batches, velocities, workers, pass) }
+    }
+
+    /// Slower impacts than `threshold` (m/s) do not bounce.
+    pub(super) fn bounce(&mut self, bodies: &mut SolverBodies, timing: Timing, threshold: f32) {
+        self.bouncer.bounce(&mut self.batches, bodies, timing, threshold);
     }
 
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels, workers: Workers) {
@@ -135,6 +144,7 @@ impl ContactSolver {
                 batch.solve::<_, true>(simd, indices, velocities, softness, timing.inverse_h);
             })
         });
+        self.bouncer.keep_leaving(&mut self.batches, &mut bodies.velocities);
     }
 
     pub(super) fn relax(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
@@ -145,14 +155,13 @@ impl ContactSolver {
                 batch.solve::<_, false>(simd, indices, velocities, rigid, timing.inverse_h);
             })
         });
+        self.bouncer.keep_leaving(&mut self.batches, &mut bodies.velocities);
     }
 
-    /// Bounces, and stores the impulses.
-    pub(super) fn finish(&mut self, state: &mut State, bodies: &mut SolverBodies, kernels: Kernels) {
-        let velocities = bodies.velocity_cells();
+    /// Stores the impulses.
+    pub(super) fn finish(&self, state: &mut State, kernels: Kernels) {
         with_lanes!(kernels, simd => {
-            for (batch, indices) in self.batches.iter_mut().zip(self.schedule.batches.iter()) {
-                batch.bounce(simd, indices, velocities);
+            for (batch, indices) in self.batches.iter().zip(self.schedule.batches.iter()) {
                 for (&contact, impulse) in indices.owners[..indices.filled()].iter().zip(batch.impulses(simd)) {
                     state.contacts.impulses[ContactSlot(contact)] = cast(impulse);
                 }

@@ -1,10 +1,11 @@
 //! The soft-step solver (Catto, "Solver2D", 2024), eight constraints at a time.
 //!
-//! Each substep integrates velocities, applies the last impulses again (warm starting), solves with
+//! Each substep makes its bounces, integrates velocities, applies the last impulses again (warm starting), solves with
 //! a soft push against position errors, integrates positions, and solves once more without the
 //! push, which removes the energy that it added. Joints come before contacts in every pass.
 
 mod bodies;
+mod bounces;
 pub(crate) mod colours;
 mod contact_kernel;
 mod contacts;
@@ -13,6 +14,7 @@ mod joint_builder;
 mod joint_kernels;
 mod joints;
 mod phases;
+mod scalar_row;
 mod schedule;
 mod spatial;
 
@@ -62,8 +64,9 @@ impl Solver {
         report.constraints += joints.len() as u32;
     }
 
-    pub(crate) fn substep(&mut self, timing: Timing, kernels: Kernels, workers: Workers) {
+    pub(crate) fn substep(&mut self, timing: Timing, bounce_threshold: f32, kernels: Kernels, workers: Workers) {
         let bodies = &mut self.bodies;
+        self.contacts.bounce(bodies, timing, bounce_threshold);
         bodies.integrate_velocities(timing, kernels);
         self.joints.warm_start(bodies, kernels);
         self.contacts.warm_start(bodies, kernels, workers);
@@ -74,9 +77,9 @@ impl Solver {
         self.contacts.relax(bodies, timing, kernels, workers);
     }
 
-    /// Bounces, and writes the results to the tables. Returns whether any body is ready to sleep.
+    /// Writes the results to the tables. Returns whether any body is ready to sleep.
     pub(crate) fn finish(&mut self, state: &mut State, timing: Timing, kernels: Kernels) -> bool {
-        self.contacts.finish(state, &mut self.bodies, kernels);
+        self.contacts.finish(state, kernels);
         self.joints.finish(state, &self.bodies, timing);
         self.bodies.store(state, timing, kernels)
     }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::bodies::BodyIndex;
 use crate::math::lanes::{
@@ -73,6 +74,11 @@ pub(super) struct InverseMass {
 }
 
 impl InverseMass {
+    #[inline]
+    pub(super) fn get(&self, lane: usize) -> Vec3 {
+        self.linear.get(lane).extend(self.angular.0[lane])
+    }
+
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S) -> Spatial<S> {
         Spatial { linear: self.linear.load(simd), angular: self.angular.load(simd) }
