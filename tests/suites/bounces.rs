@@ -137,3 +137,18 @@ fn random_bouncing_shapes_never_gain_energy() {
         at_most("the gain", peak(&mut world, 600, energy) / before - 1.0, 0.01)
     });
 }
+
+#[test]
+fn a_lower_threshold_lets_a_slow_ball_bounce_and_a_pile_still_sleeps() -> Outcome {
+    let mut world = floored_world();
+    world.set_bounce_threshold(0.0)?;
+    let start = BodyDef::dynamic().position([0.0, 0.6]).linear_velocity([3.0, -0.1]).gravity_scale(0.0);
+    let pong = world.spawn(start, ShapeDef::circle(0.5).restitution(1.0).friction(0.0));
+    let pile = [0.6, 1.7, 2.8]
+        .map(|y| world.spawn(BodyDef::dynamic().position([-9.0, y]), ShapeDef::rectangle(0.5, 0.5).restitution(0.6)));
+    world.run(600);
+    assert_near(world.body(pong)?.linear_velocity().distance(Vec2::new(3.0, 0.1)), 0.0, 1e-5);
+    assert!(!world.body(pile[2])?.is_awake());
+    assert_eq!(World::new(World::from_snapshot(&world.snapshot())?.def())?.bounce_threshold(), 0.0);
+    Ok(())
+}

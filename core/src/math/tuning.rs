@@ -15,7 +15,7 @@ pub(crate) const JOINT_HERTZ: f32 = 60.0;
 pub(crate) const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// The fastest that overlapping shapes are pushed apart (m/s).
 pub(crate) const MAX_PUSH_SPEED: f32 = 3.0;
-/// Slower impacts do not bounce (m/s).
+/// By default, slower impacts do not bounce (m/s).
 pub(crate) const BOUNCE_THRESHOLD: f32 = 1.0;
 
 /// The fastest that a dynamic body travels (m/s).

@@ -125,6 +125,7 @@ ops! {
     6 set_world_sleep_enabled SetWorldSleepEnabled(()) * 1 { enabled: bool }
     7 set_wind SetWind(()) * 1 { velocity: Vec2 [VELOCITY], drag: f32 [RATE] }
     8 explode Explode(()) * 2 { def: ExplosionDef }
+    9 set_bounce_threshold SetBounceThreshold(()) * 1 { speed: f32 [SPEED] }
 
     16 create_body CreateBody(()) * 16 { def: BodyDef }
     17 destroy_body DestroyBody(BodyId) * 4 {}

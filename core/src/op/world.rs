@@ -70,3 +70,9 @@ impl Edit for SetWorldSleepEnabled {
         }
     }
 }
+
+impl Edit for SetBounceThreshold {
+    fn apply(&self, state: &mut State, (): ()) {
+        state.settings[()].set_bounce_threshold(self.speed);
+    }
+}

@@ -26,6 +26,7 @@ use crate::error::Error;
 use crate::math::Transform;
 use crate::math::domain::*;
 use crate::math::limits::MAX_CONTACT_CAPACITY;
+use crate::math::tuning::BOUNCE_THRESHOLD;
 use crate::store::{Flag, Padding, Part, Table, row, tables};
 use crate::types::*;
 
@@ -35,7 +36,10 @@ row! {
         wind: Vec2 [VELOCITY],
         wind_drag: f32 [RATE],
         sleep_enabled: Flag,
-        padding: Padding<3>,
+        /// Whether the threshold below is in use, in place of the default.
+        has_bounce_threshold: Flag,
+        padding: Padding<2>,
+        bounce_threshold: f32 [SPEED],
     }
 
     struct Clock {
@@ -43,6 +47,18 @@ row! {
         /// The length of the last step's substeps (s), over which the stored impulses acted.
         substep: f32 [NON_NEGATIVE],
         padding: Padding<4>,
+    }
+}
+
+impl Settings {
+    /// Slower impacts do not bounce (m/s).
+    pub(crate) fn bounce_threshold(&self) -> f32 {
+        if self.has_bounce_threshold.get() { self.bounce_threshold } else { BOUNCE_THRESHOLD }
+    }
+
+    pub(crate) fn set_bounce_threshold(&mut self, speed: f32) {
+        self.has_bounce_threshold = (speed != BOUNCE_THRESHOLD).into();
+        self.bounce_threshold = if speed != BOUNCE_THRESHOLD { speed } else { 0.0 };
     }
 }
 
@@ -108,6 +124,7 @@ impl State {
         }
         state.settings[()] =
             Settings { gravity: def.gravity, sleep_enabled: def.sleep_enabled.into(), ..Settings::zeroed() };
+        state.settings[()].set_bounce_threshold(def.bounce_threshold);
         Ok(state)
     }
 

@@ -8,7 +8,6 @@ use crate::collision::{BroadPhase, NarrowPhase, SensorSweeper, Sweeper, fat_boxe
 use crate::error::Error;
 use crate::fluid::{ParticleSolver, water};
 use crate::math::Kernels;
-use crate::math::tuning::BOUNCE_THRESHOLD;
 use crate::objects::{bodies, joints};
 use crate::solver::Solver;
 use crate::state::{Capacities, State};
@@ -73,7 +72,8 @@ impl Stepper {
             (kernels, workers),
             &mut report,
         );
-        (0..substeps).for_each(|_| self.solver.substep(timing, BOUNCE_THRESHOLD, kernels, workers));
+        let bounce_threshold = state.settings[()].bounce_threshold();
+        (0..substeps).for_each(|_| self.solver.substep(timing, bounce_threshold, kernels, workers));
         profiler.charge(|profile| &mut profile.solve);
         self.sweeper.run(state, &mut self.solver.bodies, timing, kernels);
         let unseen = self.sensor_sweeper.run(state, &self.solver.bodies, kernels);

@@ -4,7 +4,8 @@ use glam::Vec2;
 
 use super::def::def;
 use super::{ParticleSettings, TerrainSettings};
-use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, OPTIONAL_CAPACITY};
+use crate::math::domain::{ACCELERATION, CAPACITY, CONTACT_CAPACITY, OPTIONAL_CAPACITY, SPEED};
+use crate::math::tuning::BOUNCE_THRESHOLD;
 
 def! {
     /// The settings of a new [`World`](crate::World). Pools never grow, and slots that are never
@@ -32,5 +33,8 @@ def! {
         particles: ParticleSettings = ParticleSettings::default(),
         /// Destructible terrain. By default there is none.
         terrain: TerrainSettings = TerrainSettings::default(),
+        /// Slower impacts do not bounce (m/s), which lets things come to rest. Default 1. Lower it for a game without
+        /// gravity, such as pool or pong.
+        bounce_threshold: f32 [SPEED] = BOUNCE_THRESHOLD,
     }
 }

@@ -160,6 +160,7 @@ impl World {
             if def.particle_capacity > 0 { state.particles.model[()].settings() } else { Default::default() };
         def.gravity(self.gravity())
             .sleep_enabled(self.is_sleep_enabled())
+            .bounce_threshold(self.bounce_threshold())
             .particles(particles)
             .terrain(state.terrain.layout[()].settings())
     }
@@ -191,6 +192,20 @@ impl World {
     #[track_caller]
     pub fn set_sleep_enabled(&mut self, enabled: bool) -> Result<(), Error> {
         self.submit((), op::SetWorldSleepEnabled { enabled })
+    }
+
+    /// The speed below which an impact does not bounce (m/s).
+    pub fn bounce_threshold(&self) -> f32 {
+        self.state().settings[()].bounce_threshold()
+    }
+
+    /// Sets the [bounce threshold](WorldDef::bounce_threshold) (m/s). It wakes nothing.
+    ///
+    /// # Errors
+    /// For a NaN or a negative speed, or past [`MAX_SPEED`](crate::limits::MAX_SPEED).
+    #[track_caller]
+    pub fn set_bounce_threshold(&mut self, speed: f32) -> Result<(), Error> {
+        self.submit((), op::SetBounceThreshold { speed })
     }
 
     /// The instruction set that the kernels use. It is not state, and changes no result.
