@@ -152,3 +152,13 @@ fn a_lower_threshold_lets_a_slow_ball_bounce_and_a_pile_still_sleeps() -> Outcom
     assert_eq!(World::new(World::from_snapshot(&world.snapshot())?.def())?.bounce_threshold(), 0.0);
     Ok(())
 }
+
+#[test]
+fn a_bumper_throws_a_ball_back_faster() -> Outcome {
+    let mut world = weightless_world();
+    world.spawn(BodyDef::fixed(), ShapeDef::circle(0.5).restitution(2.5));
+    let ball = world.spawn(BodyDef::dynamic().position([2.0, 0.0]).linear_velocity([-4.0, 0.0]), ShapeDef::circle(0.2));
+    world.run(30);
+    assert_near(world.body(ball)?.linear_velocity().x, 10.0, 1e-4);
+    Ok(())
+}

@@ -63,7 +63,7 @@ pub struct ColliderShape {
     pub capsule_center2: DVec2,
     /// Two colliders' frictions mix as √(a·b).
     pub friction: f64,
-    /// From 0 to 1. The greater of two counts.
+    /// Above 1, it is a bumper. The greater of two counts.
     pub restitution: f64,
     /// In kg/m².
     pub density: f64,

@@ -20,7 +20,7 @@ pub const MAX_IMPULSE: f32 = 1e15;
 pub const MAX_LOCAL: f32 = 1e5;
 /// The greatest joint length or lever arm (m).
 pub const MAX_REACH: f32 = 1e9;
-/// The greatest friction, damping ratio or particle strength.
+/// The greatest friction, restitution, damping ratio or particle strength.
 pub const MAX_COEFFICIENT: f32 = 1e3;
 /// The greatest joint angle (rad).
 pub const MAX_ANGLE: f32 = 1e5;

@@ -166,14 +166,14 @@ ops! {
     50 set_geometry SetGeometry(ShapeId) * 3 { geometry: Geometry }
     51 set_density SetDensity(ShapeId) * 2 { density: f32 [DENSITY] }
     52 set_friction SetFriction(ShapeId) * 2 { friction: f32 [COEFFICIENT] }
-    53 set_restitution SetRestitution(ShapeId) * 2 { restitution: f32 [FRACTION] }
+    53 set_restitution SetRestitution(ShapeId) * 2 { restitution: f32 [COEFFICIENT] }
     54 set_tangent_speed SetTangentSpeed(ShapeId) * 2 { speed: f32 [VELOCITY] }
     55 set_filter SetFilter(ShapeId) * 2 { filter: Filter }
     56 set_shape_user_data SetShapeUserData(ShapeId) * 2 { user_data: u64 }
     57 create_chain CreateChain(BodyId) * 3 { def: ChainDef }
     58 destroy_chain DestroyChain(ChainId) * 1 {}
     59 set_chain_friction SetChainFriction(ChainId) * 1 { friction: f32 [COEFFICIENT] }
-    60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [FRACTION] }
+    60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [COEFFICIENT] }
     61 set_one_way SetOneWay(ShapeId) * 2 { solid_side: Vec2 }
     62 set_chain_user_data SetChainUserData(ChainId) * 1 { user_data: u64 }
 

@@ -2,7 +2,7 @@
 
 use super::Capacities;
 use crate::error::Error;
-use crate::math::domain::{COEFFICIENT, FRACTION};
+use crate::math::domain::COEFFICIENT;
 use crate::store::{Adjacency, Flag, Padding, Part, Pool, Table, row, tables};
 use crate::types::{BodySlot, ChainSlot, ShapeSlot};
 
@@ -11,7 +11,7 @@ row! {
         body: BodySlot,
         /// As last set for the whole chain. Each link has its own.
         friction: f32 [COEFFICIENT],
-        restitution: f32 [FRACTION],
+        restitution: f32 [COEFFICIENT],
         is_loop: Flag,
         padding: Padding<3>,
     }

@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::Capacities;
 use crate::error::Error;
 use crate::geometry::{Convex, Geometry, LocalBox};
-use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, LOCAL, RADIUS, VELOCITY};
+use crate::math::domain::{COEFFICIENT, DENSITY, LOCAL, RADIUS, VELOCITY};
 use crate::math::limits::MAX_POLYGON_VERTICES;
 use crate::math::{Aabb, Kernels, with_lanes};
 use crate::store::{Adjacency, Bounds, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
@@ -20,7 +20,7 @@ row! {
         body: BodySlot,
         density: f32 [DENSITY],
         friction: f32 [COEFFICIENT],
-        restitution: f32 [FRACTION],
+        restitution: f32 [COEFFICIENT],
         tangent_speed: f32 [VELOCITY],
         /// Zero unless the shape is a link.
         chain: ChainSlot,

@@ -5,7 +5,7 @@ use glam::{DVec2, IVec2};
 
 use crate::error::{Error, require};
 use crate::math::Position;
-use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, PIXELS_PER_METRE, TERRAIN_SIZE};
+use crate::math::domain::{COEFFICIENT, DENSITY, PIXELS_PER_METRE, TERRAIN_SIZE};
 use crate::math::limits::{MAX_ANCHORS, MAX_TERRAIN_PIXELS};
 use crate::store::{Flag, Padding, Part, RawId, Table, row, tables};
 use crate::types::{ChunkId, Filter, TerrainMaterial, TerrainSettings};
@@ -30,7 +30,7 @@ row! {
         chunk_size: u32 [TERRAIN_SIZE],
         pixels_per_metre: f32 [PIXELS_PER_METRE.or_zero()],
         friction: f32 [COEFFICIENT],
-        restitution: f32 [FRACTION],
+        restitution: f32 [COEFFICIENT],
         anchored_bottom: Flag,
         detach_on_carve: Flag,
         padding: Padding<2>,
@@ -40,7 +40,7 @@ row! {
     struct MaterialRow {
         density: f32 [DENSITY],
         friction: f32 [COEFFICIENT],
-        restitution: f32 [FRACTION],
+        restitution: f32 [COEFFICIENT],
         is_set: Flag,
         indestructible: Flag,
         anchor: Flag,

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Filter;
 use super::def::def;
-use crate::math::domain::{COEFFICIENT, FRACTION, LOCAL};
+use crate::math::domain::{COEFFICIENT, LOCAL};
 use crate::math::with_default_float_mode;
 
 type Points = Vec<Vec2>;
@@ -23,8 +23,8 @@ def! {
         is_loop: bool = false,
         /// The friction of its links. Default 0.6.
         friction: f32 [COEFFICIENT] = 0.6,
-        /// The restitution of its links, from 0, the default, to 1.
-        restitution: f32 [FRACTION] = 0.0,
+        /// The restitution of its links. Default 0.
+        restitution: f32 [COEFFICIENT] = 0.0,
         /// Which shapes it can touch.
         filter: Filter = Filter::default(),
         /// Any value that the game likes. Each link starts with it too.

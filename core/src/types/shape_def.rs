@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::argument::fixed_fields;
 use super::def::def;
 use crate::geometry::{Capsule, Circle, Geometry, Polygon, Segment};
-use crate::math::domain::{COEFFICIENT, DENSITY, FRACTION, VELOCITY};
+use crate::math::domain::{COEFFICIENT, DENSITY, VELOCITY};
 
 /// Decides which shapes can touch.
 ///
@@ -57,8 +57,8 @@ def! {
         density: f32 [DENSITY] = 1.0,
         /// A contact uses the geometric mean of its two frictions. Default 0.6.
         friction: f32 [COEFFICIENT] = 0.6,
-        /// From 0, the default, to 1. A contact uses the greater of its two restitutions.
-        restitution: f32 [FRACTION] = 0.0,
+        /// The share of its speed that an impact gives back. Default 0; above 1, the shape is a bumper. A contact uses the greater of its two restitutions.
+        restitution: f32 [COEFFICIENT] = 0.0,
         /// The speed at which the surface runs clockwise, like a conveyor belt (m/s).
         tangent_speed: f32 [VELOCITY] = 0.0,
         /// Which shapes it can touch.

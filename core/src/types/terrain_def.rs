@@ -10,7 +10,7 @@ use super::def::def;
 use super::{BodyId, Filter};
 use crate::error::{Error, require, require_at_most};
 use crate::math::Position;
-use crate::math::domain::{CHUNK_INDEX, COEFFICIENT, DENSITY, Domain, FRACTION, PIXEL, PIXELS_PER_METRE, TERRAIN_SIZE};
+use crate::math::domain::{CHUNK_INDEX, COEFFICIENT, DENSITY, Domain, PIXEL, PIXELS_PER_METRE, TERRAIN_SIZE};
 use crate::math::limits::MAX_CONTOUR_POINTS;
 use crate::store::bytes::{Reader, write_varint};
 
@@ -33,7 +33,7 @@ def! {
         /// Of all the ground, whatever its material. Default 0.7.
         friction: f32 [COEFFICIENT] = 0.7,
         /// Of all the ground. Default 0.
-        restitution: f32 [FRACTION] = 0.0,
+        restitution: f32 [COEFFICIENT] = 0.0,
         /// Of the ground and its debris.
         filter: Filter = Filter::default(),
         /// Whether the bottom row is an anchor. Default true.
@@ -51,7 +51,7 @@ def! {
         /// Of such debris. Default 0.7.
         friction: f32 [COEFFICIENT] = 0.7,
         /// Of such debris. Default 0.
-        restitution: f32 [FRACTION] = 0.0,
+        restitution: f32 [COEFFICIENT] = 0.0,
         /// If not, carves and deposits leave it alone. Default true.
         destructible: bool = true,
         /// Whether it holds up all that is joined to it. Default false.

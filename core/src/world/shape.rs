@@ -63,7 +63,7 @@ impl<'world> Shape<'world> {
         self.row().friction
     }
 
-    /// Its bounciness, from 0 to 1.
+    /// Its bounciness.
     #[doc(alias = "m2Shape_GetRestitution")]
     pub fn restitution(&self) -> f32 {
         self.row().restitution
@@ -146,7 +146,7 @@ impl ShapeMut<'_> {
         self.submit(op::SetFriction { friction })
     }
 
-    /// Sets the bounciness, from 0 to 1, for present contacts too. It wakes nothing.
+    /// Sets the bounciness, for present contacts too. It wakes nothing.
     #[doc(alias = "m2Shape_SetRestitution")]
     #[track_caller]
     pub fn set_restitution(&mut self, restitution: f32) -> Result<(), Error> {

@@ -25,7 +25,7 @@ fn a_bad_entity_is_reported_on_every_tick_until_it_is_mended() {
         (with(sample(ShapeType::StaticChain).is_sensor(true)), "shapes[1].is_sensor"),
         (with(cube().density(-1.0)), "shapes[1].density"),
         (with(cube().friction(-1.0)), "shapes[1].friction"),
-        (with(cube().restitution(2.0)), "shapes[1].restitution"),
+        (with(cube().restitution(-0.5)), "shapes[1].restitution"),
         (with(cube().local_offset([1e9, 0.0])), "shapes[1].local_offset"),
         (with(unused_nan), "shapes[1].radius: must be finite"),
         (body(Dynamic, sample(ShapeType::StaticChain)), "shapes[0].shape_type: static_chain has no mass"),
