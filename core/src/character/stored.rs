@@ -55,6 +55,27 @@ struct Stored {
     extras: Extras,
 }
 
+/// For callers that have not imported serde's traits.
+impl Character {
+    /// [`Serialize::serialize`].
+    pub fn serialize<__S>(&self, serializer: __S) -> Result<__S::Ok, __S::Error>
+    where
+        __S: Serializer,
+    {
+        Serialize::serialize(self, serializer)
+    }
+}
+
+impl<'de> Character {
+    /// [`Deserialize::deserialize`].
+    pub fn deserialize<__D>(deserializer: __D) -> Result<Self, __D::Error>
+    where
+        __D: Deserializer<'de>,
+    {
+        Deserialize::deserialize(deserializer)
+    }
+}
+
 impl Serialize for Character {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self {
