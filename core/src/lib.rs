@@ -71,7 +71,7 @@ pub use threads::ThreadPool;
 pub use types::{
     BodyDef, BodyId, BodyKind, Brush, CastHit, ChainDef, ChainId, CharacterDef, CharacterShape, ChunkId, ContactBegin,
     ContactData, ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter,
-    FilterJointDef, FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, MotionLocks,
+    FilterJointDef, FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, Mixing, MotionLocks,
     MotorJointDef, MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags, ParticleId, ParticleSettings,
     PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef,
     ShapeId, StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef,

@@ -14,6 +14,7 @@ mod imports;
 mod joints;
 mod locality;
 mod manual;
+mod materials;
 mod netcode;
 mod outlines;
 mod properties;

@@ -27,10 +27,11 @@ fn chain_def(chain: Chain) -> ChainDef {
     if let (Some(last), false) = (links.last(), chain.is_loop()) {
         points = [&[links[0].ghosts[0]], &points[..], &[last.ends[1], last.ghosts[1]]].concat();
     }
-    let filter = chain.links().next().map(|link| link.filter()).unwrap_or_default();
+    let link = chain.links().next().unwrap();
     let def =
         ChainDef::open(points).is_loop(chain.is_loop()).friction(chain.friction()).restitution(chain.restitution());
-    def.filter(filter).user_data(chain.user_data())
+    let def = def.friction_mixing(link.friction_mixing()).restitution_mixing(link.restitution_mixing());
+    def.filter(link.filter()).user_data(chain.user_data())
 }
 
 /// Builds `$def` from the typed view `$view`, with each `field` or `field = value`.
@@ -91,6 +92,7 @@ fn rebuild(original: &World) -> Outcome<World> {
                     .friction(shape.friction())
                     .restitution(shape.restitution());
                 let def = def.tangent_speed(shape.tangent_speed()).filter(shape.filter()).sensor(shape.is_sensor());
+                let def = def.friction_mixing(shape.friction_mixing()).restitution_mixing(shape.restitution_mixing());
                 let def = def.one_way(shape.one_way().unwrap_or_default());
                 let def = def.sees_sensors(shape.sees_sensors()).swept(shape.is_swept());
                 world.create_shape(shape.body().id(), def.user_data(shape.user_data()))?;

@@ -7,7 +7,7 @@ use crate::geometry::Convex;
 use crate::math::{each_side, max};
 use crate::solver::colours;
 use crate::state::{Contact, ContactLink, PairRow, State};
-use crate::types::{BodySlot, ContactSlot, End, JointSlot, ShapeSlot};
+use crate::types::{BodySlot, ContactSlot, End, JointSlot, Mixing, ShapeSlot};
 
 /// Whether two shapes of enabled bodies get a contact when their fat boxes overlap.
 #[inline]
@@ -64,10 +64,11 @@ pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
     let [convex_a, convex_b] = each_side!(side => &state.shapes.convex[shapes[side]]);
     let rank = |convex: &Convex| (convex.is_one_sided(), convex.count() > 1, convex.reach);
     let follower_is_b = rank(convex_b) <= rank(convex_a);
+    let [rules_a, rules_b] = each_side!(side => state.shapes.traits[shapes[side]].mixing());
     ContactLink {
         material: [
-            (a.friction * b.friction).sqrt(),
-            max(a.restitution, b.restitution),
+            max(rules_a[0], rules_b[0]).mix(Mixing::GeometricMean, a.friction, b.friction),
+            max(rules_a[1], rules_b[1]).mix(Mixing::Max, a.restitution, b.restitution),
             a.tangent_speed + b.tangent_speed,
             (state.bodies.is_character(a.body) && state.bodies.is_character(b.body)).into(),
         ],

@@ -73,6 +73,8 @@ pub(crate) fn shatter(state: &mut State, parent: BodySlot, pieces: &[Polygon]) -
         let shape = state.shapes.rows[first];
         let material =
             ShapeDef::default().density(shape.density).friction(shape.friction).restitution(shape.restitution);
+        let [friction_mixing, restitution_mixing] = state.shapes.traits[first].mixing();
+        let material = material.friction_mixing(friction_mixing).restitution_mixing(restitution_mixing);
         material.tangent_speed(shape.tangent_speed).filter(shape.filter())
     });
     let make = |&piece: &Polygon| {

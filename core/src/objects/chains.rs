@@ -36,9 +36,11 @@ pub(crate) fn create(state: &mut State, body: BodySlot, def: &ChainDef) -> Chain
     state.chains.rows[chain] = Chain { body, friction, restitution, is_loop: def.is_loop.into(), ..Chain::zeroed() };
     state.chains.user_data.set(chain, *user_data);
     state.chains.of_body.insert_sorted(body, chain);
+    let material = ShapeDef::default().density(0.0).friction(friction).restitution(restitution);
+    let material = material.friction_mixing(def.friction_mixing).restitution_mixing(def.restitution_mixing);
+    let link_def = material.filter(*filter).user_data(*user_data);
     for geometry in links_of(def) {
-        let def = ShapeDef::new(geometry).density(0.0).friction(friction).restitution(restitution);
-        let link = shapes::add(state, body, &def.filter(*filter).user_data(*user_data));
+        let link = shapes::add(state, body, &link_def.clone().geometry(geometry));
         state.shapes.rows[link].chain = chain;
         state.chains.links.insert_sorted(chain, link);
     }

@@ -25,10 +25,14 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     shapes.rows[shape] =
         Shape { body, density, friction, restitution, tangent_speed, sensor: def.sensor.into(), ..Shape::zeroed() };
     shapes.rows[shape].set_filter(def.filter);
-    let (sees_sensors, swept) = (def.sees_sensors.into(), def.swept.into());
-    shapes
-        .traits
-        .set(shape, ShapeTraits { one_way: unit_or_zero(def.one_way), sees_sensors, swept, ..ShapeTraits::zeroed() });
+    let traits = ShapeTraits {
+        one_way: unit_or_zero(def.one_way),
+        sees_sensors: def.sees_sensors.into(),
+        swept: def.swept.into(),
+        friction_mixing: def.friction_mixing as u8,
+        restitution_mixing: def.restitution_mixing as u8,
+    };
+    shapes.traits.set(shape, traits);
     shapes.swept_count.set((), shapes.swept_count[()] + u32::from(def.swept));
     shapes.user_data.set(shape, def.user_data);
     shapes.geometry[shape] = GeometryRow::new(&def.geometry);

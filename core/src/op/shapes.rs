@@ -71,6 +71,15 @@ impl Edit for SetRestitution {
     }
 }
 
+impl Edit for SetMixing {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        let traits = &mut state.shapes.traits[shape];
+        traits.friction_mixing = self.friction as u8;
+        traits.restitution_mixing = self.restitution as u8;
+        pairs::relink(state, shape);
+    }
+}
+
 impl Edit for SetTangentSpeed {
     fn apply(&self, state: &mut State, shape: ShapeSlot) {
         state.shapes.rows[shape].tangent_speed = self.speed;

@@ -176,6 +176,7 @@ ops! {
     60 set_chain_restitution SetChainRestitution(ChainId) * 1 { restitution: f32 [COEFFICIENT] }
     61 set_one_way SetOneWay(ShapeId) * 2 { solid_side: Vec2 }
     62 set_chain_user_data SetChainUserData(ChainId) * 1 { user_data: u64 }
+    63 set_mixing SetMixing(ShapeId) * 1 { friction: Mixing, restitution: Mixing }
 
     64 create_joint CreateJoint(()) * 14 { def: JointDef }
     65 destroy_joint DestroyJoint(JointId) * 2 {}

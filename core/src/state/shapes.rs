@@ -10,7 +10,7 @@ use crate::math::domain::{COEFFICIENT, DENSITY, LOCAL, RADIUS, VELOCITY};
 use crate::math::limits::MAX_POLYGON_VERTICES;
 use crate::math::{Aabb, Kernels, with_lanes};
 use crate::store::{Adjacency, Bounds, Derived, Flag, FlagSet, Padding, Part, Pool, Table, Tree, row, tables};
-use crate::types::{BodySlot, ChainSlot, Filter, ShapeSlot};
+use crate::types::{BodySlot, ChainSlot, Filter, Mixing, ShapeSlot};
 
 row! {
     struct Shape {
@@ -36,7 +36,9 @@ row! {
         one_way: Vec2 [LOCAL],
         sees_sensors: Flag,
         swept: Flag,
-        padding: Padding<2>,
+        /// Each a [`Mixing`].
+        friction_mixing: u8 [Mixing::CODES],
+        restitution_mixing: u8 [Mixing::CODES],
     }
 
     /// A [`Geometry`], as its parts.
@@ -57,6 +59,14 @@ impl Shape {
 
     pub(crate) fn set_filter(&mut self, filter: Filter) {
         (self.category, self.mask, self.group) = (filter.category, filter.mask, filter.group);
+    }
+}
+
+impl ShapeTraits {
+    /// The rules for friction and for restitution.
+    #[inline]
+    pub(crate) fn mixing(&self) -> [Mixing; 2] {
+        [self.friction_mixing, self.restitution_mixing].map(|code| Mixing::from_code(code).unwrap_or_default())
     }
 }
 

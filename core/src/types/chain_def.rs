@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::Filter;
 use super::def::def;
+use super::{Filter, Mixing};
 use crate::math::domain::{COEFFICIENT, LOCAL};
 use crate::math::with_default_float_mode;
 
@@ -29,6 +29,10 @@ def! {
         filter: Filter = Filter::default(),
         /// Any value that the game likes. Each link starts with it too.
         user_data: u64 = 0,
+        /// As for a [shape](crate::ShapeDef::friction_mixing).
+        friction_mixing: Mixing = Mixing::Unset,
+        /// As for a [shape](crate::ShapeDef::restitution_mixing).
+        restitution_mixing: Mixing = Mixing::Unset,
     }
 }
 

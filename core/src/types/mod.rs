@@ -30,7 +30,7 @@ pub use ids::{BodyId, ChainId, FrameNumber, JointId, ParticleId, ShapeId, WaterV
 pub(crate) use ids::{BodySlot, ChainSlot, ContactSlot, End, JointSlot, ParticleSlot, ShapeSlot, VolumeSlot};
 pub use joint_def::*;
 pub use queries::{CastHit, MoverMove, MoverPlane, QueryFilter};
-pub use shape_def::{Filter, ShapeDef};
+pub use shape_def::{Filter, Mixing, ShapeDef};
 pub use terrain_def::{Brush, ChunkId, Debris, Island, TerrainEdit, TerrainMaterial, TerrainSettings};
 pub(crate) use terrain_def::{Contours, Grid, Stroke};
 pub(crate) use timing::Timing;

@@ -3,10 +3,13 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::argument::fixed_fields;
+use super::argument::{Argument, fixed_fields, sampled_as};
 use super::def::def;
+use crate::error::Error;
 use crate::geometry::{Capsule, Circle, Geometry, Polygon, Segment};
-use crate::math::domain::{COEFFICIENT, DENSITY, VELOCITY};
+use crate::math::domain::{COEFFICIENT, DENSITY, Domain, VELOCITY};
+use crate::math::{max, min};
+use crate::store::bytes::Reader;
 
 /// Decides which shapes can touch.
 ///
@@ -47,6 +50,59 @@ impl Filter {
 
 fixed_fields!(Filter { category, mask, group });
 
+/// How a contact makes one friction, or one restitution, of those of its two shapes. If they ask for different rules,
+/// the later in this list is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Mixing {
+    /// The other shape decides. If neither does, friction takes the geometric mean and restitution the greater.
+    #[default]
+    Unset,
+    /// √(a · b)
+    GeometricMean,
+    /// (a + b) / 2
+    Average,
+    /// The lesser, as for ice or a cushion.
+    Min,
+    /// a · b
+    Product,
+    /// The greater, as for glue or a trampoline.
+    Max,
+}
+
+impl Mixing {
+    const ALL: [Self; 6] = [Self::Unset, Self::GeometricMean, Self::Average, Self::Min, Self::Product, Self::Max];
+    /// Of the codes that rows and tapes store.
+    pub(crate) const CODES: Domain = Domain::up_to(Self::ALL.len() as f32 - 1.0);
+
+    #[inline]
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+
+    /// `usual` stands in for [`Self::Unset`].
+    #[inline]
+    pub(crate) fn mix(self, usual: Self, a: f32, b: f32) -> f32 {
+        match if self == Self::Unset { usual } else { self } {
+            Self::Unset | Self::GeometricMean => (a * b).sqrt(),
+            Self::Average => 0.5 * (a + b),
+            Self::Min => min(a, b),
+            Self::Product => a * b,
+            Self::Max => max(a, b),
+        }
+    }
+}
+
+impl Argument for Mixing {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push(*self as u8);
+    }
+    fn decode(reader: &mut Reader) -> Result<Self, Error> {
+        Self::from_code(reader.pod()?).ok_or_else(|| reader.damaged("a rule of mixing is of no known kind"))
+    }
+    sampled_as!(|sampler, _| sampler.one_of(&Self::ALL));
+}
+
 def! {
     /// The geometry, material and filter of a new shape.
     #[doc(alias = "m2DefaultShapeDef")]
@@ -55,9 +111,9 @@ def! {
         geometry: Geometry = Circle::new(Vec2::ZERO, 0.5).into(),
         /// Mass per area (kg/m²). Default 1.
         density: f32 [DENSITY] = 1.0,
-        /// A contact uses the geometric mean of its two frictions. Default 0.6.
+        /// The coefficient of friction. Default 0.6.
         friction: f32 [COEFFICIENT] = 0.6,
-        /// The share of its speed that an impact gives back. Default 0; above 1, the shape is a bumper. A contact uses the greater of its two restitutions.
+        /// The share of its speed that an impact gives back. Default 0; above 1, the shape is a bumper.
         restitution: f32 [COEFFICIENT] = 0.0,
         /// The speed at which the surface runs clockwise, like a conveyor belt (m/s).
         tangent_speed: f32 [VELOCITY] = 0.0,
@@ -74,6 +130,10 @@ def! {
         sees_sensors: bool = false,
         /// Has a sensor report all that it passes through during a step, turning included, in that step.
         swept: bool = false,
+        /// How its friction mixes with another shape's. By default, as their geometric mean.
+        friction_mixing: Mixing = Mixing::Unset,
+        /// How its restitution mixes with another shape's. By default, as the greater.
+        restitution_mixing: Mixing = Mixing::Unset,
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Body, Chain, Shape, ShapeMut};
 use crate::error::Error;
 use crate::geometry::{Geometry, ShapeKind};
 use crate::math::{Aabb, sort, with_default_float_mode};
-use crate::types::{ChainSlot, Filter};
+use crate::types::{ChainSlot, Filter, Mixing};
 use crate::{op, state};
 
 impl<'world> Shape<'world> {
@@ -67,6 +67,16 @@ impl<'world> Shape<'world> {
     #[doc(alias = "m2Shape_GetRestitution")]
     pub fn restitution(&self) -> f32 {
         self.row().restitution
+    }
+
+    /// How its friction mixes with another shape's.
+    pub fn friction_mixing(&self) -> Mixing {
+        self.state.shapes.traits[self.slot].mixing()[0]
+    }
+
+    /// How its restitution mixes with another shape's.
+    pub fn restitution_mixing(&self) -> Mixing {
+        self.state.shapes.traits[self.slot].mixing()[1]
     }
 
     /// The speed at which its surface runs clockwise (m/s).
@@ -151,6 +161,12 @@ impl ShapeMut<'_> {
     #[track_caller]
     pub fn set_restitution(&mut self, restitution: f32) -> Result<(), Error> {
         self.submit(op::SetRestitution { restitution })
+    }
+
+    /// Sets how its friction and its restitution mix with another shape's, for present contacts too. It wakes nothing.
+    #[track_caller]
+    pub fn set_mixing(&mut self, friction: Mixing, restitution: Mixing) -> Result<(), Error> {
+        self.submit(op::SetMixing { friction, restitution })
     }
 
     /// Sets the speed at which the surface runs clockwise (m/s), and wakes its riders. On top of a
