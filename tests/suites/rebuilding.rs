@@ -31,7 +31,7 @@ fn chain_def(chain: Chain) -> ChainDef {
     let def =
         ChainDef::open(points).is_loop(chain.is_loop()).friction(chain.friction()).restitution(chain.restitution());
     let def = def.friction_mixing(link.friction_mixing()).restitution_mixing(link.restitution_mixing());
-    def.filter(link.filter()).user_data(chain.user_data())
+    def.rolling_resistance(link.rolling_resistance()).filter(link.filter()).user_data(chain.user_data())
 }
 
 /// Builds `$def` from the typed view `$view`, with each `field` or `field = value`.
@@ -93,7 +93,8 @@ fn rebuild(original: &World) -> Outcome<World> {
                     .restitution(shape.restitution());
                 let def = def.tangent_speed(shape.tangent_speed()).filter(shape.filter()).sensor(shape.is_sensor());
                 let def = def.friction_mixing(shape.friction_mixing()).restitution_mixing(shape.restitution_mixing());
-                let def = def.one_way(shape.one_way().unwrap_or_default());
+                let def =
+                    def.one_way(shape.one_way().unwrap_or_default()).rolling_resistance(shape.rolling_resistance());
                 let def = def.sees_sensors(shape.sees_sensors()).swept(shape.is_swept());
                 world.create_shape(shape.body().id(), def.user_data(shape.user_data()))?;
             }

@@ -55,6 +55,7 @@ pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot,
             if before.is_touching() {
                 state.contacts.manifolds.clear(contact);
                 state.contacts.impulses.clear(contact);
+                state.contacts.rolling_impulses.clear(contact);
             }
         }
         Proximity::Touching(touch) if link.sensor.get() => {

@@ -65,16 +65,21 @@ pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
     let rank = |convex: &Convex| (convex.is_one_sided(), convex.count() > 1, convex.reach);
     let follower_is_b = rank(convex_b) <= rank(convex_a);
     let [rules_a, rules_b] = each_side!(side => state.shapes.traits[shapes[side]].mixing());
+    let dynamic = each_side!(side => state.bodies.rows[[a.body, b.body][side]].is_dynamic());
+    let are_characters = state.bodies.is_character(a.body) && state.bodies.is_character(b.body);
+    let resistances = each_side!(side => state.shapes.traits[shapes[side]].rolling_resistance);
+    let radii = each_side!(side => if dynamic[side] { state.shapes.convex[shapes[side]].radius } else { 0.0 });
+    let (rolling_resistance, rolling_radius) = (max(resistances[0], resistances[1]), max(radii[0], radii[1]));
     ContactLink {
         material: [
             max(rules_a[0], rules_b[0]).mix(Mixing::GeometricMean, a.friction, b.friction),
             max(rules_a[1], rules_b[1]).mix(Mixing::Max, a.restitution, b.restitution),
             a.tangent_speed + b.tangent_speed,
-            (state.bodies.is_character(a.body) && state.bodies.is_character(b.body)).into(),
+            if are_characters { ContactLink::INERT } else { rolling_resistance * rolling_radius },
         ],
         bodies: [a.body, b.body],
         reach: if follower_is_b { convex_b.reach } else { convex_a.reach },
-        dynamic: each_side!(side => state.bodies.rows[[a.body, b.body][side]].is_dynamic().into()),
+        dynamic: each_side!(side => dynamic[side].into()),
         sensor: (a.sensor.get() || b.sensor.get()).into(),
         follower_is_b: follower_is_b.into(),
     }

@@ -75,6 +75,7 @@ pub(crate) fn shatter(state: &mut State, parent: BodySlot, pieces: &[Polygon]) -
             ShapeDef::default().density(shape.density).friction(shape.friction).restitution(shape.restitution);
         let [friction_mixing, restitution_mixing] = state.shapes.traits[first].mixing();
         let material = material.friction_mixing(friction_mixing).restitution_mixing(restitution_mixing);
+        let material = material.rolling_resistance(state.shapes.traits[first].rolling_resistance);
         material.tangent_speed(shape.tangent_speed).filter(shape.filter())
     });
     let make = |&piece: &Polygon| {

@@ -38,7 +38,7 @@ pub(crate) fn create(state: &mut State, body: BodySlot, def: &ChainDef) -> Chain
     state.chains.of_body.insert_sorted(body, chain);
     let material = ShapeDef::default().density(0.0).friction(friction).restitution(restitution);
     let material = material.friction_mixing(def.friction_mixing).restitution_mixing(def.restitution_mixing);
-    let link_def = material.filter(*filter).user_data(*user_data);
+    let link_def = material.rolling_resistance(def.rolling_resistance).filter(*filter).user_data(*user_data);
     for geometry in links_of(def) {
         let link = shapes::add(state, body, &link_def.clone().geometry(geometry));
         state.shapes.rows[link].chain = chain;

@@ -31,6 +31,7 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
         swept: def.swept.into(),
         friction_mixing: def.friction_mixing as u8,
         restitution_mixing: def.restitution_mixing as u8,
+        rolling_resistance: def.rolling_resistance,
     };
     shapes.traits.set(shape, traits);
     shapes.swept_count.set((), shapes.swept_count[()] + u32::from(def.swept));

@@ -80,6 +80,13 @@ impl Edit for SetMixing {
     }
 }
 
+impl Edit for SetRollingResistance {
+    fn apply(&self, state: &mut State, shape: ShapeSlot) {
+        state.shapes.traits[shape].rolling_resistance = self.resistance;
+        pairs::relink(state, shape);
+    }
+}
+
 impl Edit for SetTangentSpeed {
     fn apply(&self, state: &mut State, shape: ShapeSlot) {
         state.shapes.rows[shape].tangent_speed = self.speed;

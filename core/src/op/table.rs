@@ -161,6 +161,7 @@ ops! {
         ends_frame: bool
     }
 
+    47 set_rolling_resistance SetRollingResistance(ShapeId) * 1 { resistance: f32 [COEFFICIENT] }
     48 create_shape CreateShape(BodyId) * 32 { def: ShapeDef }
     49 destroy_shape DestroyShape(ShapeId) * 4 {}
     50 set_geometry SetGeometry(ShapeId) * 3 { geometry: Geometry }

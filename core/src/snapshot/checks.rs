@@ -91,7 +91,7 @@ pub(super) fn check_rows(state: &State) -> Result<(), Error> {
     shapes.pool.iter().try_for_each(|shape| check_shape(state, shape))?;
     joints.pool.iter().try_for_each(|joint| check_joint(state, joint))?;
     contacts.iter().try_for_each(|contact| check_contact(state, contact))?;
-    for contact in contacts.manifolds.keys().chain(contacts.impulses.keys()) {
+    for contact in contacts.manifolds.keys().chain(contacts.impulses.keys()).chain(contacts.rolling_impulses.keys()) {
         rules_for("contact", contact)(contacts.is_pressing(contact), "it has points or impulses but does not touch")?;
     }
     for (contact, &passage) in contacts.passages.occupied() {

@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3};
 
 use super::SolverBodies;
 use super::contact_kernel::ContactBatch;
-use super::scalar_row::{BodyPair, ScalarRow};
+use super::scalar_row::{BodyPair, ScalarRow, lanes_above_zero};
 use super::schedule::BatchIndices;
 use crate::error::Error;
 use crate::math::lanes::Quad;
@@ -91,20 +91,18 @@ impl Bouncer {
         self.elastic.clear();
         self.bounced.clear();
         for (place, (batch, indices)) in (0..).zip(batches.iter().zip(all_indices)) {
-            if batch.restitution().iter().fold(false, |any, &restitution| any | (restitution > 0.0)) {
-                for lane in (0..indices.filled()).filter(|&lane| batch.restitution()[lane] > 0.0) {
-                    let ([first, second, friction_row], pair) = (batch.scalar_rows(lane), BodyPair::of(indices, lane));
-                    let lead = pair.rows().map(|row| bodies.flight_lead(row));
-                    self.elastic.push(Elastic {
-                        batch: place,
-                        lane: lane as u32,
-                        bodies: pair,
-                        points: [first, second],
-                        friction_row,
-                        leads: Vec2::new(first.rate(lead), second.rate(lead)),
-                        leaving_speeds: Vec2::ZERO,
-                    });
-                }
+            for lane in lanes_above_zero(batch.restitution()) {
+                let ([first, second, friction_row], pair) = (batch.scalar_rows(lane), BodyPair::of(indices, lane));
+                let lead = pair.rows().map(|row| bodies.flight_lead(row));
+                self.elastic.push(Elastic {
+                    batch: place,
+                    lane: lane as u32,
+                    bodies: pair,
+                    points: [first, second],
+                    friction_row,
+                    leads: Vec2::new(first.rate(lead), second.rate(lead)),
+                    leaving_speeds: Vec2::ZERO,
+                });
             }
         }
     }

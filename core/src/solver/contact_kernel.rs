@@ -7,15 +7,16 @@
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::scalar_row::ScalarRow;
 use super::schedule::BatchIndices;
 use super::spatial::{InverseMass, Spatial};
-use crate::math::Softness;
 use crate::math::lanes::{
     LANES, Lanes, Lanes2, Quad, Select, Simd, SimdBase, Wide, Wide2, splat, {self},
 };
 use crate::math::tuning::{MAX_PUSH_SPEED, MAX_STORED_IMPULSE};
+use crate::math::{Softness, inverse_or_zero};
 use crate::types::Timing;
 
 /// What a batch is prepared from, a row for each lane.
@@ -70,6 +71,8 @@ pub(super) struct ContactBatch {
     separations: [Lanes; 2],
     start_separations: [Lanes; 2],
     restitution: Lanes,
+    /// As in [`ContactLink::material`](crate::state::ContactLink::material).
+    rolling_arm: Lanes,
     total_impulses: [Lanes; 2],
 }
 
@@ -127,9 +130,10 @@ impl ContactBatch {
         let [ax, ay, a_angular, rank_a] = lanes::columns(simd, rows.inverse_masses[0]);
         let [bx, by, b_angular, rank_b] = lanes::columns(simd, rows.inverse_masses[1]);
         // The dominant side does not yield.
-        let [friction, restitution, tangent_speed, inert] = lanes::columns(simd, rows.materials);
+        let [friction, restitution, tangent_speed, rolling_arm] = lanes::columns(simd, rows.materials);
+        let active = rolling_arm.simd_lt(0.0).select(zero, one);
         let (a_yields, b_yields) =
-            (rank_a.simd_le(rank_b).select(one - inert, zero), rank_b.simd_le(rank_a).select(one - inert, zero));
+            (rank_a.simd_le(rank_b).select(active, zero), rank_b.simd_le(rank_a).select(active, zero));
         let inverse_masses = [
             Spatial { linear: Wide2::new(ax, ay) * a_yields, angular: a_angular * a_yields },
             Spatial { linear: Wide2::new(bx, by) * b_yields, angular: b_angular * b_yields },
@@ -181,6 +185,7 @@ impl ContactBatch {
         self.normal = normal.into();
         self.friction = friction.into();
         self.restitution = restitution.into();
+        self.rolling_arm = rolling_arm.into();
         self.tangent_speed = tangent_speed.into();
         self.separations = self.start_separations;
     }
@@ -286,6 +291,23 @@ impl ContactBatch {
     #[inline(always)]
     pub(super) fn restitution(&self) -> &[f32; LANES] {
         &self.restitution.0
+    }
+
+    #[inline(always)]
+    pub(super) fn rolling_arms(&self) -> &[f32; LANES] {
+        &self.rolling_arm.0
+    }
+
+    /// The normal impulse that one lane has applied in this substep (N·s).
+    #[inline]
+    pub(super) fn load(&self, lane: usize) -> f32 {
+        self.normal_rows[0].impulse.0[lane] + self.normal_rows[1].impulse.0[lane]
+    }
+
+    /// A row on one lane's relative spin.
+    pub(super) fn rolling_row(&self, lane: usize) -> ScalarRow {
+        let [a, b] = self.inverse_masses.each_ref().map(|side| side.get(lane));
+        ScalarRow::new([Vec3::NEG_Z, Vec3::Z], [a, b], inverse_or_zero(a.z + b.z))
     }
 
     /// One lane's friction and conveyor speed (m/s).

@@ -8,6 +8,7 @@ use super::bounces::Bouncer;
 use super::colours::sort_by_colour;
 use super::contact_kernel::{ContactBatch, ContactSoftness, GatheredContacts};
 use super::phases::{Pass, Phase, assert_disjoint, solve_in_order};
+use super::rolling::Rollers;
 use super::schedule::{BatchIndices, Packer, SPARE_BATCHES, Schedule};
 use crate::error::Error;
 use crate::math::lanes::{LANES, Quad};
@@ -29,6 +30,7 @@ scratch! {
         /// One for each batch of the schedule, and perhaps more from earlier steps.
         batches: ScratchList<ContactBatch>,
         bouncer: Bouncer,
+        rollers: Rollers,
         /// Only for [`CHECKS_RACES`].
         writers: ScratchList<u8>,
     }
@@ -45,6 +47,7 @@ impl ContactSolver {
             phases: ScratchList::new(2 * Colour::COUNT as u32 + 1)?,
             batches: ScratchList::new(batches)?,
             bouncer: Bouncer::new(sizes, touching)?,
+            rollers: Rollers::new(touching)?,
             writers: ScratchList::new(if CHECKS_RACES { SolverBodies::velocity_capacity(sizes) } else { 0 })?,
         })
     }
@@ -110,6 +113,7 @@ impl ContactSolver {
             });
         }
         self.bouncer.prepare(batches, all_indices, bodies);
+        self.rollers.prepare(&state.contacts, batches, all_indices, timing);
         if CHECKS_RACES {
             assert_disjoint(&self.phases, all_indices, bodies.velocities.len(), workers, &mut self.writers);
         }
@@ -135,6 +139,7 @@ impl ContactSolver {
                 batch.warm_start(simd, indices, velocities);
             })
         });
+        self.rollers.warm_start(&mut bodies.velocities);
     }
 
     pub(super) fn push(&mut self, bodies: &mut SolverBodies, timing: Timing, kernels: Kernels, workers: Workers) {
@@ -144,6 +149,7 @@ impl ContactSolver {
                 batch.solve::<_, true>(simd, indices, velocities, softness, timing.inverse_h);
             })
         });
+        self.rollers.solve(&self.batches, &mut bodies.velocities);
         self.bouncer.keep_leaving(&mut self.batches, &mut bodies.velocities);
     }
 
@@ -155,11 +161,13 @@ impl ContactSolver {
                 batch.solve::<_, false>(simd, indices, velocities, rigid, timing.inverse_h);
             })
         });
+        self.rollers.solve(&self.batches, &mut bodies.velocities);
         self.bouncer.keep_leaving(&mut self.batches, &mut bodies.velocities);
     }
 
     /// Stores the impulses.
     pub(super) fn finish(&self, state: &mut State, kernels: Kernels) {
+        self.rollers.finish(&mut state.contacts);
         with_lanes!(kernels, simd => {
             for (batch, indices) in self.batches.iter().zip(self.schedule.batches.iter()) {
                 for (&contact, impulse) in indices.owners[..indices.filled()].iter().zip(batch.impulses(simd)) {

@@ -14,6 +14,7 @@ mod joint_builder;
 mod joint_kernels;
 mod joints;
 mod phases;
+mod rolling;
 mod scalar_row;
 mod schedule;
 mod spatial;

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::bodies::BodyIndex;
 use super::schedule::BatchIndices;
-use crate::math::lanes::Quad;
+use crate::math::lanes::{LANES, Quad};
 
 /// The two bodies of one lane of a batch.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -76,4 +76,11 @@ impl ScalarRow {
         *a += impulse * self.response[0];
         *b += impulse * self.response[1];
     }
+}
+
+/// Most batches have none, which this finds without a branch for each lane.
+#[inline(always)]
+pub(super) fn lanes_above_zero(values: &[f32; LANES]) -> impl Iterator<Item = usize> {
+    let any = values.iter().fold(false, |any, &value| any | (value > 0.0));
+    (0..if any { LANES } else { 0 }).filter(|&lane| values[lane] > 0.0)
 }

@@ -89,8 +89,8 @@ impl Contact {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct ContactLink {
-    /// The mixed friction, restitution and tangent speed. Then one between two characters, which part themselves
-    /// and which the solver leaves alone; else zero.
+    /// The mixed friction, restitution and tangent speed. Then the greatest torque against rolling for each unit of
+    /// load (m), or [`Self::INERT`].
     pub material: Quad,
     pub bodies: [BodySlot; 2],
     /// The follower's [`reach`](crate::geometry::Convex::reach).
@@ -102,12 +102,19 @@ pub(crate) struct ContactLink {
     pub follower_is_b: Flag,
 }
 
+impl ContactLink {
+    /// Marks a contact of two characters, which part themselves and which the solver leaves alone.
+    pub(crate) const INERT: f32 = -1.0;
+}
+
 tables! {
     struct Contacts {
         pub rows: Table<ContactSlot, Contact>,
         /// Zero unless the shapes are solid and touch.
         pub manifolds: Table<ContactSlot, Manifold>,
         pub impulses: Table<ContactSlot, ContactImpulse>,
+        /// The last substep's angular impulse on B against rolling (N·m·s).
+        pub rolling_impulses: Table<ContactSlot, f32>,
         pub passages: Table<ContactSlot, Passage>,
 
         pub links: Derived<ContactSlot, ContactLink>,
@@ -132,6 +139,7 @@ impl Contacts {
             rows: Table::new("contact", Part::Contacts, len)?,
             manifolds: Table::new("contact.manifold", Part::Contacts, len)?,
             impulses: Table::new("contact.impulse", Part::Contacts, len)?,
+            rolling_impulses: Table::new("contact.rolling_impulse", Part::Contacts, len)?,
             passages: Table::new("contact.passage", Part::Contacts, len)?,
             links: Derived::new(len)?,
             of_shape: Adjacency::new(sizes.shapes as usize + 1, 2 * len)?,
@@ -160,6 +168,7 @@ impl Contacts {
         self.rows.clear(contact);
         self.manifolds.clear(contact);
         self.impulses.clear(contact);
+        self.rolling_impulses.clear(contact);
         self.passages.clear(contact);
         self.active.remove(contact);
         self.holes.insert(contact);

@@ -39,6 +39,7 @@ row! {
         /// Each a [`Mixing`].
         friction_mixing: u8 [Mixing::CODES],
         restitution_mixing: u8 [Mixing::CODES],
+        rolling_resistance: f32 [COEFFICIENT],
     }
 
     /// A [`Geometry`], as its parts.

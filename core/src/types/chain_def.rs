@@ -33,6 +33,8 @@ def! {
         friction_mixing: Mixing = Mixing::Unset,
         /// As for a [shape](crate::ShapeDef::restitution_mixing).
         restitution_mixing: Mixing = Mixing::Unset,
+        /// As for a [shape](crate::ShapeDef::rolling_resistance).
+        rolling_resistance: f32 [COEFFICIENT] = 0.0,
     }
 }
 

@@ -134,6 +134,9 @@ def! {
         friction_mixing: Mixing = Mixing::Unset,
         /// How its restitution mixes with another shape's. By default, as the greater.
         restitution_mixing: Mixing = Mixing::Unset,
+        /// Brakes rolling, with a torque of up to this times the load and the rolling shape's radius. A disc slows by
+        /// two thirds of this share of gravity. A contact uses the greater of its two. Default 0.
+        rolling_resistance: f32 [COEFFICIENT] = 0.0,
     }
 }
 

@@ -79,6 +79,11 @@ impl<'world> Shape<'world> {
         self.state.shapes.traits[self.slot].mixing()[1]
     }
 
+    /// Its [rolling resistance](crate::ShapeDef::rolling_resistance).
+    pub fn rolling_resistance(&self) -> f32 {
+        self.state.shapes.traits[self.slot].rolling_resistance
+    }
+
     /// The speed at which its surface runs clockwise (m/s).
     #[doc(alias = "m2Shape_GetTangentSpeed")]
     pub fn tangent_speed(&self) -> f32 {
@@ -167,6 +172,12 @@ impl ShapeMut<'_> {
     #[track_caller]
     pub fn set_mixing(&mut self, friction: Mixing, restitution: Mixing) -> Result<(), Error> {
         self.submit(op::SetMixing { friction, restitution })
+    }
+
+    /// Sets the [rolling resistance](crate::ShapeDef::rolling_resistance), for present contacts too. It wakes nothing.
+    #[track_caller]
+    pub fn set_rolling_resistance(&mut self, resistance: f32) -> Result<(), Error> {
+        self.submit(op::SetRollingResistance { resistance })
     }
 
     /// Sets the speed at which the surface runs clockwise (m/s), and wakes its riders. On top of a
