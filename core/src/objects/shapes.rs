@@ -6,6 +6,7 @@ use glam::Vec2;
 use super::mass::{count_in, count_out, mass_changed};
 use crate::collision::{fat_boxes, intrusion, pairs};
 use crate::geometry::{Convex, Geometry};
+use crate::math::Rot;
 use crate::state::{GeometryRow, Passage, Shape, ShapeTraits, Shapes, State};
 use crate::types::{BodyKind, BodySlot, ChainSlot, ShapeDef, ShapeSlot};
 use crate::waking;
@@ -103,7 +104,8 @@ pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2)
     }
 }
 
-/// The sum drops the sign of a zero.
+/// A unit vector keeps its bits, so that what is read can be set again. The sum drops the sign of a zero.
 fn unit_or_zero(direction: Vec2) -> Vec2 {
-    direction.as_dvec2().normalize_or_zero().as_vec2() + 0.0
+    let unit = if direction == Vec2::ZERO { direction } else { Rot::from_direction(direction).to_unit().direction() };
+    unit + 0.0
 }
