@@ -54,8 +54,8 @@ fn a_blow_runs_down_a_row_of_balls() -> Outcome {
 #[test]
 fn a_ball_bounces_off_a_body_that_is_held_in_place() -> Outcome {
     // Were the crate free, the ball would keep (1 - r) / (1 + r) of its speed for a mass ratio r: 0 and 0.82.
-    // Each of the two passes leaves r / (1 + r) of the shortfall, and a little more where the hold is soft.
-    for (mass_ratio, least) in [(1.0, 0.65), (0.1, 0.95)] {
+    // Keeping it leaving after the crate has stopped gives at least 1 / (1 + r).
+    for mass_ratio in [1.0, 0.1] {
         for is_welded in [false, true] {
             let mut world = weightless_world();
             let floor = world.spawn(BodyDef::fixed().position([0.0, -2.0]), ShapeDef::rectangle(5.0, 1.0));
@@ -67,7 +67,7 @@ fn a_ball_bounces_off_a_body_that_is_held_in_place() -> Outcome {
             let ball = world.spawn(BodyDef::dynamic().position([0.0, 1.0]).linear_velocity([0.0, -4.0]), shape);
             world.run(30);
             let kept = world.body(ball)?.linear_velocity().y / 4.0;
-            assert!((least..1.001).contains(&kept), "{kept} at a mass ratio of {mass_ratio}");
+            assert!((1.0 / (1.0 + mass_ratio)..1.001).contains(&kept), "{kept} at a mass ratio of {mass_ratio}");
         }
     }
     Ok(())

@@ -17,7 +17,7 @@ use super::schedule::BatchIndices;
 use crate::error::Error;
 use crate::math::lanes::Quad;
 use crate::math::tuning::LINEAR_SLOP;
-use crate::math::{clamp, max, min};
+use crate::math::{clamp, each_side, inverse_or_zero, max, min};
 use crate::state::Capacities;
 use crate::store::{ScratchList, scratch};
 use crate::types::Timing;
@@ -46,6 +46,8 @@ struct Elastic {
     leads: Vec2,
     /// The speed with which each point has left in this substep; zero for no bounce.
     leaving_speeds: Vec2,
+    /// The velocities that its bodies would have after the next pass, if that did nothing to them.
+    free_velocities: [Vec3; 2],
 }
 
 /// A contact in one round.
@@ -101,7 +103,7 @@ impl Bouncer {
                     points: [first, second],
                     friction_row,
                     leads: Vec2::new(first.rate(lead), second.rate(lead)),
-                    leaving_speeds: Vec2::ZERO,
+                    ..Elastic::zeroed()
                 });
             }
         }
@@ -136,7 +138,9 @@ impl Bouncer {
         // A later round may have slowed it again.
         for &contact in self.bounced.iter() {
             let contact = &mut self.elastic[contact as usize];
-            let speeds = contact.speeds(contact.bodies.load(&bodies.velocities));
+            let (pair, rows) = (contact.bodies.load(&bodies.velocities), contact.bodies.rows());
+            contact.free_velocities = each_side!(side => pair[side] + 2.0 * bodies.flight_lead(rows[side]));
+            let speeds = contact.speeds(pair);
             contact.leaving_speeds = Vec2::select(speeds.cmplt(contact.leaving_speeds), speeds, contact.leaving_speeds);
         }
     }
@@ -202,15 +206,23 @@ impl Bouncer {
     }
 
     /// An impact takes both bodies to be free. If a joint or a support has since stopped one, this has the other
-    /// leave at its speed after all. It follows each pass of the solver.
-    pub(super) fn keep_leaving(&self, batches: &mut [ContactBatch], velocities: &mut [Quad]) {
+    /// leave at its speed after all. It follows each pass, and spends no more energy than that destroyed.
+    pub(super) fn keep_leaving(&mut self, batches: &mut [ContactBatch], velocities: &mut [Quad]) {
         for &contact in self.bounced.iter() {
-            let contact = &self.elastic[contact as usize];
-            let (mut pair, mut impulses) = (contact.bodies.load(velocities), Vec2::ZERO);
+            let contact = &mut self.elastic[contact as usize];
+            let (before, batch) = (contact.bodies.load(velocities), &mut batches[contact.batch as usize]);
             let taking_part = Vec2::select(contact.leaving_speeds.cmpgt(Vec2::ZERO), Vec2::ONE, Vec2::ZERO);
-            contact.part(taking_part, contact.leaving_speeds + 2.0 * contact.leads, &mut impulses, &mut pair);
-            contact.bodies.store(velocities, pair);
-            batches[contact.batch as usize].count_impulse(contact.lane as usize, impulses.element_sum());
+            let (mut after, mut impulses) = (before, Vec2::ZERO);
+            if contact.part(taking_part, contact.leaving_speeds + 2.0 * contact.leads, &mut impulses, &mut after) {
+                // The work is convex in the share, so a share of the impulses costs at most that share of it.
+                let work = 0.5 * impulses.dot(contact.speeds(before) + contact.speeds(after));
+                let lost = contact.energy_lost(batch, before);
+                let share = if work > lost { lost / work } else { 1.0 };
+                after = each_side!(side => before[side] + share * (after[side] - before[side]));
+                contact.bodies.store(velocities, after);
+                batch.count_impulse(contact.lane as usize, share * impulses.element_sum());
+            }
+            contact.free_velocities = after;
         }
     }
 }
@@ -219,6 +231,17 @@ impl Elastic {
     #[inline]
     fn speeds(&self, pair: [Vec3; 2]) -> Vec2 {
         Vec2::new(self.points[0].rate(pair), self.points[1].rate(pair))
+    }
+
+    /// The least that a pass has destroyed in bringing its bodies to `pair` (J). By Carnot's theorem, an inelastic
+    /// impact destroys the kinetic energy of the changes in velocity that it makes.
+    fn energy_lost(&self, batch: &ContactBatch, pair: [Vec3; 2]) -> f32 {
+        let inverse_masses = batch.inverse_masses(self.lane as usize);
+        let [a, b] = each_side!(side => {
+            let change = pair[side] - self.free_velocities[side];
+            (change * change).dot(inverse_masses[side].map(inverse_or_zero))
+        });
+        0.5 * (a + b)
     }
 
     #[inline]

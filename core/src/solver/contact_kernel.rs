@@ -306,7 +306,7 @@ impl ContactBatch {
 
     /// A row on one lane's relative spin.
     pub(super) fn rolling_row(&self, lane: usize) -> ScalarRow {
-        let [a, b] = self.inverse_masses.each_ref().map(|side| side.get(lane));
+        let [a, b] = self.inverse_masses(lane);
         ScalarRow::new([Vec3::NEG_Z, Vec3::Z], [a, b], inverse_or_zero(a.z + b.z))
     }
 
@@ -321,10 +321,13 @@ impl ContactBatch {
         [self.separations[0].0[lane], self.separations[1].0[lane]]
     }
 
+    pub(super) fn inverse_masses(&self, lane: usize) -> [Vec3; 2] {
+        [self.inverse_masses[0].get(lane), self.inverse_masses[1].get(lane)]
+    }
+
     /// One lane's two normal rows, and its friction row.
     pub(super) fn scalar_rows(&self, lane: usize) -> [ScalarRow; 3] {
-        let (normal, inverse_masses) =
-            (self.normal.get(lane), self.inverse_masses.each_ref().map(|side| side.get(lane)));
+        let (normal, inverse_masses) = (self.normal.get(lane), self.inverse_masses(lane));
         [(&self.normal_rows[0], normal), (&self.normal_rows[1], normal), (&self.friction_row, -normal.perp())].map(
             |(row, direction)| {
                 let jacobian = [-direction.extend(row.lever_a.0[lane]), direction.extend(row.lever_b.0[lane])];
