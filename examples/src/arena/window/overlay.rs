@@ -43,7 +43,7 @@ impl Overlay {
             stats.send_rate as f32 / 1e3,
         );
         centred(&figures, 0.5, 30.0, 24, WHITE);
-        centred("move and jump: WASD or arrows   sword: F or .   bomb: G or /   quit: Esc", 0.5, 54.0, 20, DIM);
+        centred("move, jump and crouch: WASD or arrows   sword: F or .   bomb: G or /   quit: Esc", 0.5, 54.0, 20, DIM);
 
         for (player, fighter) in arena.fighters.iter().enumerate() {
             let across = (player + 1) as f32 / (arena.fighters.len() + 1) as f32;

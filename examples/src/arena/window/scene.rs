@@ -133,7 +133,8 @@ fn draw_bodies(session: &Session<Arena>) {
         let shapes = body.shapes().take(if player.is_some() { 1 } else { usize::MAX });
         shapes.for_each(|shape| draw_shape(shape.geometry(), pose.transform, colour));
         if let Some(player) = player {
-            let eye = point(pose.transform.position) + vec2(0.16 * fighters[player].facing, 1.05);
+            let height = body.shapes().next().map_or(0.0, |capsule| (capsule.aabb().max.y - body.position().y) as f32);
+            let eye = point(pose.transform.position) + vec2(0.16 * fighters[player].facing, height - 0.35);
             disc(eye, 0.11, WHITE);
             disc(eye + vec2(0.04 * fighters[player].facing, 0.0), 0.05, SKY);
         }
