@@ -7,6 +7,7 @@ mod contacts;
 mod defs;
 mod ecs;
 mod fighting;
+mod floors;
 mod fluids;
 mod formats;
 mod history;

@@ -53,8 +53,10 @@ pub(crate) fn mover_planes(state: &State, mover: &Probe, filter: QueryFilter, ke
     let is_real = |shape: ShapeSlot, gap: &Gap| {
         let rotation = state.bodies.motion[state.shapes.rows[shape].body].rotation;
         !state.shapes.convex[shape].is_one_sided()
-            || link::judge(&state.shapes.geometry[shape].points, rotation.unapply(gap.normal.as_vec2()))
-                == Verdict::Keep
+            || matches!(
+                link::judge(&state.shapes.geometry[shape].points, rotation.unapply(gap.normal.as_vec2())),
+                Verdict::Keep | Verdict::Level
+            )
     };
     let near = within(state, mover, SPECULATIVE_DISTANCE, filter, kernels)
         .filter(|(shape, gap, _)| is_real(*shape, gap) && !is_seam(state, *shape, gap, mover, filter));
