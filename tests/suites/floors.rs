@@ -89,3 +89,45 @@ fn a_body_slides_and_rolls_over_seams_as_over_a_slab() {
         Ok(())
     });
 }
+
+#[test]
+fn a_cast_that_meets_a_seam_gets_the_floors_normal() {
+    for_all_seeds(|random| {
+        let (pitch, (geometry, _)) = ([0.25, 0.3, 0.5, 1.0, 1.7][random.below(5) as usize], lying_shape(random));
+        let rotation = if random.chance(0.5) { Rot::IDENTITY } else { Rot::from_angle(random.between(0.0, 6.3)) };
+        let travel = Vec2::new([0.0, 3.0, -3.0, random.between(-9.0, 9.0)][random.below(4) as usize], -3.0);
+        let is_ray = random.chance(0.2);
+        let cast = |world: &World, from: Position| match is_ray {
+            true => world.cast_ray_all(from, travel, QueryFilter::default()),
+            false => world.cast_shape_all(geometry, Transform::new(from, rotation), travel, QueryFilter::default()),
+        };
+        // Shifted so that the point which first meets the slab is on a seam.
+        let (slab, from) = (build(Floor::Slab, pitch)?, Position::new(0.0, 3.0));
+        let expected = cast(&slab, from)?[0];
+        let from = from + Position::X * (f64::from(pitch * random.below(9) as f32) - expected.point.x);
+        for floor in PIECED {
+            let hits = cast(&build(floor, pitch)?, from)?;
+            at_most(
+                &format!("on {floor:?}, the fraction's error"),
+                (hits[0].fraction - expected.fraction).abs(),
+                1e-5,
+            )?;
+            for hit in hits.iter().filter(|hit| hit.fraction <= hits[0].fraction) {
+                at_most(&format!("on {floor:?}, the lean"), hit.normal.distance(Vec2::Y), 1e-4)?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_box_that_is_cast_along_a_floor_meets_only_the_wall_that_stands_on_it() -> Outcome {
+    for floor in PIECED {
+        let mut world = build(floor, 0.5)?;
+        world.spawn(BodyDef::fixed().position([5.5, 1.0]), ShapeDef::rectangle(0.5, 1.0));
+        let (from, filter) = (Transform::at([0.1, 0.5]), QueryFilter::default());
+        let hit = world.cast_shape(Polygon::rectangle(0.4, 0.5), from, [9.0, 0.0], filter)?.ok_or("no hit")?;
+        assert_eq!((hit.fraction, hit.normal), (0.5, -Vec2::X), "{floor:?}");
+    }
+    Ok(())
+}

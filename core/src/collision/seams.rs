@@ -73,6 +73,11 @@ impl<Solid: Fn(ShapeSlot) -> bool> Surroundings<'_, Solid> {
     /// Whether a neighbour meets `point`, on the piece's surface, and goes on from there toward `normal`.
     fn is_buried(&self, point: Vec2, normal: Vec2) -> bool {
         let [point, normal] = [point, normal].map(|local| self.frame().rotation.apply(local).as_dvec2());
+        self.is_buried_along(point, normal)
+    }
+
+    /// The same along the world's axes.
+    pub(crate) fn is_buried_along(&self, point: DVec2, normal: DVec2) -> bool {
         self.any_neighbour(point, |neighbour| {
             let gap = neighbour.gap_to(&Placed::disc(point, 0.0));
             let base = if gap.distance > 0.0 { gap.point } else { point };

@@ -5,9 +5,13 @@ use std::cell::Cell;
 use glam::{DVec2, Vec2};
 
 use super::{Probe, is_seen};
+use crate::collision::seams::Surroundings;
 use crate::math::{Aabb, max, min, sort};
 use crate::state::State;
 use crate::types::{CastHit, QueryFilter, ShapeSlot};
+
+/// A hit this near a corner is at it (m). Flush pieces differ by the rounding of their f32 coordinates.
+const AT_CORNER: f64 = 1e-4;
 
 /// Where `probe` first meets one shape while it moves by `translation`.
 pub(crate) fn against(state: &State, shape: ShapeSlot, probe: &Probe, translation: Vec2) -> Option<CastHit> {
@@ -23,6 +27,43 @@ pub(crate) fn against(state: &State, shape: ShapeSlot, probe: &Probe, translatio
         normal: impact.normal.as_vec2(),
         fraction: impact.fraction as f32,
     })
+}
+
+/// Where a probe meets a piece of ground exactly at a corner, the normals of a whole fan are true. If a flush piece
+/// goes on from there, only that of the open face is the ground's, and a probe that moves along that face misses.
+fn past_seams(
+    state: &State,
+    piece: ShapeSlot,
+    probe: &Probe,
+    translation: Vec2,
+    filter: QueryFilter,
+    hit: CastHit,
+) -> Option<CastHit> {
+    let row = &state.shapes.rows[piece];
+    if hit.normal == Vec2::ZERO || row.sensor.get() || state.bodies.rows[row.body].is_dynamic() {
+        return Some(hit);
+    }
+    let ((outline, mover, origin), travel) = (probe.beside(state, piece), translation.as_dvec2());
+    let (visitor, point) = (mover.moved(f64::from(hit.fraction) * travel), hit.point - origin);
+    // The fraction has the precision of an f32.
+    let tolerance = AT_CORNER + 1e-7 * travel.length();
+    let around = Surroundings { state, piece, visitor: mover, is_solid: |other| is_seen(state, other, filter) };
+    for (start, end, normal) in outline.faces() {
+        let (corner, other) = if point.distance(start) < point.distance(end) { (start, end) } else { (end, start) };
+        let outward = (corner - other).normalize();
+        let is_outside = |&vertex: &DVec2| normal.dot(vertex - start) - outline.radius - visitor.radius >= -tolerance;
+        if point.distance(corner) <= outline.radius + tolerance
+            && normal.as_vec2() != hit.normal
+            && normal.dot(mover.middle() - start) >= -tolerance
+            && visitor.points().iter().all(is_outside)
+            && around.is_buried_along(point, outward)
+            && !around.is_buried_along(point, normal)
+        {
+            return (normal.dot(travel) < -1e-6 * travel.length())
+                .then_some(CastHit { normal: normal.as_vec2(), ..hit });
+        }
+    }
+    Some(hit)
 }
 
 /// The nearer hit, and on a tie the lower index.
@@ -63,8 +104,9 @@ fn each_hit(
         tree.search(
             |node| node.lanes_where(|bounds| is_met(&start, translation.as_dvec2(), horizon.get(), bounds)),
             |shape| {
-                if let Some(hit) =
-                    is_seen(state, shape, filter).then(|| against(state, shape, probe, translation)).flatten()
+                if is_seen(state, shape, filter)
+                    && let Some(hit) = against(state, shape, probe, translation)
+                    && let Some(hit) = past_seams(state, shape, probe, translation, filter, hit)
                 {
                     report(hit);
                 }
