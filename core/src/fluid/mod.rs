@@ -8,5 +8,6 @@ pub(crate) mod particles;
 mod pressure;
 mod solver;
 pub(crate) mod water;
+mod wet_part;
 
 pub(crate) use solver::ParticleSolver;

@@ -1,12 +1,10 @@
 //! Buoyancy, and the drag of water and wind, as forces for the coming step.
 
-use std::f32::consts::PI;
-
 use glam::Vec2;
 
-use crate::geometry::Convex;
+use super::wet_part::WetPart;
 use crate::math::limits::MAX_REACH;
-use crate::math::{Rot, Transform, clamp, min, saturate, trig};
+use crate::math::{Rot, min, saturate, trig};
 use crate::state::{State, Volume};
 use crate::store::ScratchList;
 use crate::types::{BodySlot, ShapeSlot};
@@ -60,9 +58,9 @@ fn immersion(state: &State, body: BodySlot, volume: &Volume, dt: f32) -> (Vec2, 
     let level = saturate((volume.surface - center_height) as f32 + center.y, MAX_REACH);
     let (mut area, mut moment) = (0.0, Vec2::ZERO);
     for shape in solid_shapes(state, body) {
-        let (share, centroid) = submerged(&state.shapes.convex[shape], rotation, level);
-        area += share * state.shapes.bounds[shape].area;
-        moment += share * state.shapes.bounds[shape].area * centroid;
+        let wet = WetPart::of(&state.shapes.convex[shape], rotation, level);
+        area += wet.area;
+        moment += wet.moment;
     }
     if area <= 0.0 {
         return (Vec2::ZERO, 0.0);
@@ -77,55 +75,4 @@ fn immersion(state: &State, body: BodySlot, volume: &Volume, dt: f32) -> (Vec2, 
     let spin_drag =
         stable(volume.angular_drag * area, row.mass, dt) * (row.inertia / row.mass) * motion.angular_velocity;
     (force, arm.perp_dot(force) - spin_drag)
-}
-
-/// The share of a shape that lies below `level`, and that part's centroid, about the body's origin.
-/// Exact for circles and sharp polygons.
-fn submerged(convex: &Convex, rotation: Rot, level: f32) -> (f32, Vec2) {
-    match convex.count() {
-        1 => {
-            // The circular segment cut at height h (in radii) has area acos(-h) + h·w and first
-            // moment -2w³/3, where w = √(1 - h²).
-            let center = rotation.apply(convex.vertex(0));
-            let height = clamp((level - center.y) / convex.radius, -1.0, 1.0);
-            let half_width = (1.0 - height * height).sqrt();
-            let area = trig::atan2(half_width, -height) + height * half_width;
-            let drop = if area > 1e-6 { 2.0 * half_width * half_width * half_width / (3.0 * area) } else { 1.0 };
-            (clamp(area / PI, 0.0, 1.0), center - min(drop, 1.0) * convex.radius * Vec2::Y)
-        }
-        2 => {
-            let bounds = convex.tight_box(Transform::new([0.0, 0.0], rotation));
-            let (low, high) = (bounds.min.as_vec2(), bounds.max.as_vec2());
-            let share = clamp((level - low.y) / (high.y - low.y), 0.0, 1.0);
-            (share, Vec2::new(0.5 * (low.x + high.x), low.y + 0.5 * share * (high.y - low.y)))
-        }
-        _ => {
-            // A rounded corner is cut straight across.
-            let corner = |index: usize| {
-                let face = index / 2 % convex.count();
-                rotation.apply(convex.vertex(face + index % 2) + convex.radius * convex.normal(face))
-            };
-            let part_below = |level: f32| {
-                area_below((0..2 * convex.count()).map(|index| [corner(index), corner(index + 1)]), corner(0), level)
-            };
-            let ((area, centroid), (whole, _)) = (part_below(level), part_below(f32::MAX));
-            if area > 0.0 && whole > 0.0 { (area / whole, centroid) } else { (0.0, Vec2::ZERO) }
-        }
-    }
-}
-
-/// The area and the centroid of the part of an outline below `level`, as a fan of triangles. The
-/// apex is moved onto the waterline if that cuts the outline, so the edge along it adds nothing.
-fn area_below(edges: impl Iterator<Item = [Vec2; 2]> + Clone, mut apex: Vec2, level: f32) -> (f32, Vec2) {
-    if edges.clone().any(|[start, _]| start.y > level) {
-        apex.y = level;
-    }
-    let (mut area, mut moment) = (0.0, Vec2::ZERO);
-    for [a, b] in edges.filter(|[a, b]| a.y < level || b.y < level) {
-        let cut = |end: Vec2| if end.y > level { a + (b - a) * ((level - a.y) / (b.y - a.y)) } else { end };
-        let (a, b) = (cut(a) - apex, cut(b) - apex);
-        area += 0.5 * a.perp_dot(b);
-        moment += a.perp_dot(b) * (a + b) / 6.0;
-    }
-    (area, apex + moment / area)
 }
