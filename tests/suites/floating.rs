@@ -47,3 +47,38 @@ fn a_tilted_capsule_floats_level() -> Outcome {
     assert_near(world.body(log)?.rotation().sin, 0.0, 0.01);
     Ok(())
 }
+
+#[test]
+fn a_light_sheet_comes_to_rest_and_carries_its_load() -> Outcome {
+    for (density, start, cargo) in
+        [(0.04, 0.0, 0.0), (0.04, 2.0, 0.0), (0.04, -3.0, 0.0), (1e-4, 1.0, 0.0), (0.04, 0.02, 0.04)]
+    {
+        let mut world = sea()?;
+        let sheet =
+            world.spawn(BodyDef::dynamic().position([0.0, start]), ShapeDef::rectangle(0.5, 0.02).density(density));
+        if cargo > 0.0 {
+            world.spawn(BodyDef::dynamic().position([0.0, 0.09]), ShapeDef::rectangle(0.2, 0.05).density(cargo / 0.04));
+        }
+        settle(&mut world, sheet, 15)?;
+        // It is 1 m wide, so the draught is the displaced area.
+        let draught = (0.04 * density + cargo) / WATER_DENSITY;
+        assert_near(world.body(sheet)?.position().y, 0.02 - f64::from(draught), 3e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn every_shape_comes_to_rest_with_its_centre_over_that_of_its_wet_part() {
+    for_all_seeds(|random| {
+        let (mut world, size) = (sea()?, [0.1, 0.4, 1.0, 2.5][random.below(4) as usize]);
+        let density = if random.chance(0.3) { random.between(0.002, 0.1) } else { random.between(0.1, 1.8) };
+        let start = BodyDef::dynamic().position([0.0, random.between(-1.0, 2.0).into()]).sleep_threshold(0.002 * size);
+        let shape = random_shape(random, size).density(density);
+        let body = world.spawn(start.rotation(Rot::from_angle(random.between(0.0, 6.3))), shape);
+        settle(&mut world, body, 240)?;
+        let ((area, centroid), body) = (wet_part(world.shape(world.shape_of(body))?)?, world.body(body)?);
+        let excess = area - f64::from(body.mass() / WATER_DENSITY);
+        at_most("the displacement's error", excess.abs() / f64::from(size * size), 2e-3)?;
+        at_most("the offset of the lift", (centroid - body.world_center().x).abs() / f64::from(size), 5e-3)
+    });
+}

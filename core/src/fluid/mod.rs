@@ -7,7 +7,8 @@ mod neighbours;
 pub(crate) mod particles;
 mod pressure;
 mod solver;
-pub(crate) mod water;
+mod water;
 mod wet_part;
 
 pub(crate) use solver::ParticleSolver;
+pub(crate) use water::Water;

@@ -198,7 +198,7 @@ impl SolverBodies {
     }
 
     /// Fills the rows, and uses up the forces.
-    pub(super) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing, workers: Workers) {
+    pub(crate) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing, workers: Workers) {
         let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
         bodies.awake.members().list_into(&mut self.slots);
         self.indices.reach(self.slots.last().map_or(0, |last| last.index() + 1));
@@ -238,6 +238,19 @@ impl SolverBodies {
             let gain = h * (Vec2::from_slice(&inverse) * load.force + fall);
             self.gain[row] = [gain.x, gain.y, h * inverse[2] * load.torque, 0.0];
             bodies.loads.clear(slot);
+        }
+    }
+
+    /// Has an awake body answer to everything in this step as if it had at least this mass along y, and this inertia.
+    /// Its weight stays, so it rests where it would have.
+    pub(crate) fn steady(&mut self, body: BodySlot, mass: f32, inertia: f32) {
+        let row = self.indices[body.index()].get();
+        for (axis, least) in [(1, mass), (2, inertia)] {
+            let ratio = least * self.inverse_masses[row][axis];
+            if ratio > 1.0 {
+                self.inverse_masses[row][axis] /= ratio;
+                self.gain[row][axis] /= ratio;
+            }
         }
     }
 

@@ -47,7 +47,7 @@ impl Solver {
         })
     }
 
-    /// Readies the awake bodies and their constraints. Contacts, each with its colour, may come in any order;
+    /// Readies the constraints, once the bodies are loaded. Contacts, each with its colour, may come in any order;
     /// joints must be in ascending order.
     pub(crate) fn prepare(
         &mut self,
@@ -58,7 +58,6 @@ impl Solver {
         (kernels, workers): (Kernels, Workers),
         report: &mut StepReport,
     ) {
-        self.bodies.load(state, timing, workers);
         self.joints.prepare(state, &self.bodies, joints, timing, kernels);
         self.contacts.order(state, &self.bodies, contacts, workers.thresholds, report);
         self.contacts.prepare(state, &self.bodies, timing, kernels, workers);

@@ -6,7 +6,7 @@ pub(crate) use profiler::Profiler;
 
 use crate::collision::{BroadPhase, NarrowPhase, SensorSweeper, Sweeper, fat_boxes};
 use crate::error::Error;
-use crate::fluid::{ParticleSolver, water};
+use crate::fluid::{ParticleSolver, Water};
 use crate::math::Kernels;
 use crate::objects::{bodies, joints};
 use crate::solver::Solver;
@@ -19,6 +19,7 @@ scratch! {
     struct Stepper {
         broad_phase: BroadPhase,
         particles: ParticleSolver,
+        water: Water,
         narrow_phase: NarrowPhase,
         listed_bodies: ScratchList<BodySlot>,
         solver: Solver,
@@ -32,6 +33,7 @@ impl Stepper {
         Ok(Self {
             broad_phase: BroadPhase::new(sizes)?,
             particles: ParticleSolver::new(sizes)?,
+            water: Water::new(sizes)?,
             narrow_phase: NarrowPhase::new(sizes)?,
             listed_bodies: ScratchList::new(sizes.bodies)?,
             solver: Solver::new(sizes)?,
@@ -61,9 +63,11 @@ impl Stepper {
         self.narrow_phase.update(state, dt, kernels, workers);
         profiler.charge(|profile| &mut profile.contacts);
         // After it, so that a floating body that has just been woken keeps its lift.
-        water::apply(state, &mut self.listed_bodies, dt);
+        self.water.apply(state, &mut self.listed_bodies, dt);
         profiler.charge(|profile| &mut profile.fluids);
 
+        self.solver.bodies.load(state, timing, workers);
+        self.water.steady_light_floats(&mut self.solver.bodies);
         self.solver.prepare(
             state,
             (&self.narrow_phase.pressing, &self.narrow_phase.colours),
