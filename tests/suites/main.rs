@@ -7,6 +7,7 @@ mod contacts;
 mod defs;
 mod ecs;
 mod fighting;
+mod figures;
 mod floating;
 mod floors;
 mod fluids;

@@ -8,8 +8,9 @@ use glam::Vec2;
 use super::SolverBodies;
 use super::bodies::{BodyAccess, BodyIndex};
 use super::colours::sort_by_colour;
+use super::hubs::HubSolver;
 use super::joint_builder::{Batches, Builder};
-use super::joint_kernels::Kernel;
+use super::joint_kernels::{Kernel, Pass};
 use super::schedule::Schedule;
 use crate::error::Error;
 use crate::joint_kinds::{
@@ -31,6 +32,7 @@ scratch! {
         pub(super) links: ScratchList<[BodyIndex; 2]>,
         schedule: Schedule,
         batches: Batches,
+        hubs: HubSolver,
     }
 }
 
@@ -63,6 +65,7 @@ impl JointSolver {
             schedule: Schedule::new(Schedule::usual_batches(constraints), body_rows)?,
             links: ScratchList::new(sizes.joints)?,
             batches: Batches::new(sizes.joints, constraints)?,
+            hubs: HubSolver::new(sizes)?,
         })
     }
 
@@ -112,6 +115,7 @@ impl JointSolver {
         each_batch!(self, kernels, simd, indices, batch =>
             batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel),
             batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel));
+        self.hubs.prepare(state, bodies, (joints, &self.links), &self.schedule.batches);
     }
 
     pub(super) fn warm_start(&mut self, bodies: &mut SolverBodies, kernels: Kernels) {
@@ -135,6 +139,10 @@ impl JointSolver {
         each_batch!(self, kernels, simd, indices, batch =>
             batch.solve::<_, PUSH>(simd, indices, velocities, travel),
             batch.solve::<_, PUSH>(simd, indices, velocities, travel, timing.inverse_h));
+        if !self.links.is_empty() {
+            let pass = Pass { is_push: PUSH, inverse_h: timing.inverse_h };
+            self.hubs.solve(&mut self.batches, &self.schedule.batches, bodies, pass);
+        }
     }
 
     /// Stores the impulses, and counts the turns.

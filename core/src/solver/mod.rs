@@ -9,6 +9,7 @@ mod bounces;
 pub(crate) mod colours;
 mod contact_kernel;
 mod contacts;
+mod hubs;
 mod islands;
 mod joint_builder;
 mod joint_kernels;
@@ -17,6 +18,7 @@ mod phases;
 mod rolling;
 mod scalar_row;
 mod schedule;
+mod sparse;
 mod spatial;
 
 pub(crate) use bodies::SolverBodies;

@@ -31,6 +31,11 @@ impl BodyPair {
         self.read.map(BodyIndex::get)
     }
 
+    #[inline]
+    pub(super) fn written_rows(self) -> [usize; 2] {
+        self.write.map(BodyIndex::get)
+    }
+
     /// The rows of those that constraints can move.
     #[inline]
     pub(super) fn movable_rows(self) -> impl Iterator<Item = usize> {
