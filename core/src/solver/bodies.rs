@@ -254,6 +254,21 @@ impl SolverBodies {
         }
     }
 
+    /// Joints that pull a body taut turn it back into line, as a spring of stiffness k = Σ force · arm would. The
+    /// solver does not see that spring coming, so once h²·k exceeds the body's inertia I, it would overshoot more
+    /// with each substep. Such a body takes the excess implicitly, which only loses energy: h²·k·ω' = I·ω + h·torque.
+    /// `tensions` are h·k, by row.
+    pub(super) fn calm_taut(&mut self, tensions: &[f32], timing: Timing) {
+        for (row, (&tension, inverse_mass)) in tensions.iter().zip(self.inverse_masses.iter_mut()).enumerate() {
+            let excess = timing.h * tension * inverse_mass[2];
+            if excess > 1.0 {
+                inverse_mass[2] /= excess;
+                self.retention[row][2] /= excess;
+                self.gain[row][2] /= excess;
+            }
+        }
+    }
+
     fn leave_out_frozen(&mut self, bodies: &mut Bodies) {
         if bodies.overridden.iter().any(|body| bodies.is_frozen(body)) {
             self.slots.retain(|&body| {

@@ -1,6 +1,7 @@
 //! Places the joints' points and rows in batches.
 
 use bytemuck::Zeroable;
+use glam::Vec2;
 
 use super::bodies::BodyAccess;
 use super::joint_kernels::{AnchorLanes, Kernel, PointBatch, RowBatch, TwistLanes};
@@ -53,6 +54,17 @@ pub(super) struct Builder<'a, 'schedule> {
     pub warm_scale: f32,
     pub packer: &'a mut Packer<'schedule>,
     pub batches: &'a mut Batches,
+    /// By solver row, Σ λ · r over the last impulses λ on a body and their arms r (N·s·m).
+    pub tensions: &'a mut [f32],
+}
+
+impl Builder<'_, '_> {
+    /// `impulse` acts on B, and its opposite on A.
+    #[inline(always)]
+    fn add_tension(&mut self, arms: [Vec2; 2], impulse: Vec2) {
+        self.tensions[self.sides[0].write.get()] -= impulse.dot(arms[0]);
+        self.tensions[self.sides[1].write.get()] += impulse.dot(arms[1]);
+    }
 }
 
 impl Constraints for Builder<'_, '_> {
@@ -88,7 +100,9 @@ impl Constraints for Builder<'_, '_> {
         batch.target_rate.set(lane, goal.target_rate);
         batch.max_impulse.0[lane] = goal.max_impulse;
         batch.compliance.0[lane] = compliance;
-        batch.impulse.set(lane, self.joint.stored().point * self.warm_scale);
+        let impulse = self.joint.stored().point * self.warm_scale;
+        batch.impulse.set(lane, impulse);
+        self.add_tension(anchors.arms, impulse);
     }
 
     fn row(&mut self, channel: Channel, coordinate: Coordinate, goal: Goal<f32>) {
@@ -109,7 +123,17 @@ impl Constraints for Builder<'_, '_> {
         batch.target_rate.0[lane] = goal.target_rate;
         batch.max_impulse.0[lane] = goal.max_impulse;
         batch.one_sided.0[lane] = goal.one_sided.into();
-        batch.impulse.0[lane] = self.joint.stored().channels[channel as usize] * self.warm_scale;
+        let impulse = self.joint.stored().channels[channel as usize] * self.warm_scale;
+        batch.impulse.0[lane] = impulse;
+        match coordinate.measure {
+            Measure::Distance { anchors, sign } => {
+                self.add_tension(anchors.arms, sign * impulse * anchors.gap.normalize_or_zero())
+            }
+            Measure::Slide { anchors: Anchors { arms, gap }, axis } => {
+                self.add_tension([arms[0] + gap, arms[1]], impulse * axis)
+            }
+            Measure::Turns { .. } | Measure::Ropes { .. } => {}
+        }
     }
 }
 

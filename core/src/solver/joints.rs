@@ -32,6 +32,8 @@ scratch! {
         pub(super) links: ScratchList<[BodyIndex; 2]>,
         schedule: Schedule,
         batches: Batches,
+        /// See [`Builder::tensions`].
+        tensions: ScratchList<f32>,
         hubs: HubSolver,
     }
 }
@@ -65,6 +67,7 @@ impl JointSolver {
             schedule: Schedule::new(Schedule::usual_batches(constraints), body_rows)?,
             links: ScratchList::new(sizes.joints)?,
             batches: Batches::new(sizes.joints, constraints)?,
+            tensions: ScratchList::new(body_rows)?,
             hubs: HubSolver::new(sizes)?,
         })
     }
@@ -73,7 +76,7 @@ impl JointSolver {
     pub(super) fn prepare(
         &mut self,
         state: &State,
-        bodies: &SolverBodies,
+        bodies: &mut SolverBodies,
         joints: &[JointSlot],
         timing: Timing,
         kernels: Kernels,
@@ -102,6 +105,7 @@ impl JointSolver {
         sort_by_colour(joints, &self.colours, self.by_colour.reach(joints.len()));
 
         self.batches.clear();
+        self.tensions.reset(bodies.row_count(), 0.0);
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
         let mut packer = self.schedule.packer(bodies.row_count());
         for &joint in self.by_colour.iter() {
@@ -109,9 +113,19 @@ impl JointSolver {
             let (warm_scale, batches) = (min(timing.h / joint.substep(), 1.0), &mut self.batches);
             joint_kinds::constrain(
                 joint,
-                &mut Builder { joint, sides, timing, rigid, warm_scale, packer: &mut packer, batches },
+                &mut Builder {
+                    joint,
+                    sides,
+                    timing,
+                    rigid,
+                    warm_scale,
+                    packer: &mut packer,
+                    batches,
+                    tensions: &mut self.tensions,
+                },
             );
         }
+        bodies.calm_taut(&self.tensions, timing);
         each_batch!(self, kernels, simd, indices, batch =>
             batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel),
             batch.prepare(simd, indices, &bodies.inverse_masses, &bodies.travel));

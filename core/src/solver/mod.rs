@@ -60,7 +60,7 @@ impl Solver {
         (kernels, workers): (Kernels, Workers),
         report: &mut StepReport,
     ) {
-        self.joints.prepare(state, &self.bodies, joints, timing, kernels);
+        self.joints.prepare(state, &mut self.bodies, joints, timing, kernels);
         self.contacts.order(state, &self.bodies, contacts, workers.thresholds, report);
         self.contacts.prepare(state, &self.bodies, timing, kernels, workers);
         report.constraints += joints.len() as u32;
