@@ -126,6 +126,47 @@ fn water_stays_in_a_thin_walled_funnel_and_floats_only_what_is_lighter() -> Outc
     Ok(())
 }
 
+/// A tank 3 m wide, whose water has settled from this depth (m).
+fn tank(depth: f32) -> Outcome<World> {
+    let mut world = fluid_world(10.0);
+    let walls = world.create_body(BodyDef::fixed())?;
+    world.create_chain(walls, ChainDef::closed([[-1.5, 0.0], [-1.5, 9.0], [1.5, 9.0], [1.5, 0.0]]))?;
+    world.create_particles(
+        ParticleDef::default().position([0.0, f64::from(0.5 * depth)]),
+        Polygon::rectangle(1.5, 0.5 * depth),
+    )?;
+    world.run(240);
+    Ok(world)
+}
+
+#[test]
+fn deep_water_keeps_its_level_as_documented() -> Outcome {
+    for (depth, least, most_speed) in [(0.5, 0.95, 0.02), (1.0, 0.9, 0.02), (2.0, 0.8, 0.3)] {
+        let world = tank(depth)?;
+        let mean =
+            |value: fn(Particle) -> f64| world.particles().map(value).sum::<f64>() / f64::from(world.particle_count());
+        // Evenly dense water has its centre of mass at half its level.
+        let kept = 2.0 * mean(|particle| particle.position().y) / (MASS * f64::from(world.particle_count()) / 3.0);
+        let speed = mean(|particle| particle.velocity().length().into());
+        assert!((least..1.0).contains(&kept) && speed < most_speed, "{depth} m deep, it keeps {kept} at {speed} m/s");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_light_crate_floats_on_particles_at_its_draught() -> Outcome {
+    let settled = tank(1.0)?;
+    // The water stands at about 0.95 m, so a float's middle is 0.3 · (1/2 - density) above that.
+    for (density, height) in [(0.01, 1.1), (0.5, 0.95)] {
+        let mut world = settled.clone();
+        let body =
+            world.spawn(BodyDef::dynamic().position([0.2, 1.3]), ShapeDef::rectangle(0.15, 0.15).density(density));
+        world.run(420);
+        assert_near(world.body(body)?.position().y, height, STRIDE);
+    }
+    Ok(())
+}
+
 #[test]
 fn particles_fall_expire_and_fill_all_or_nothing() -> Outcome {
     let mut world = fluid_world(10.0);

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
-use super::neighbours::{Droplet, Grid};
+use super::neighbours::{Crowding, Droplet, Grid};
 use super::pressure;
 use crate::collision::one_way;
 use crate::error::Error;
@@ -15,7 +15,7 @@ use crate::math::tuning::LINEAR_SLOP;
 use crate::math::{Aabb, Kernels, Transform, inverse_or_zero, max, min, offset_between};
 use crate::objects::bodies;
 use crate::state::{Capacities, ParticleModel, State};
-use crate::store::{ScratchList, scratch};
+use crate::store::{Key, ScratchList, scratch};
 use crate::types::{BodySlot, ShapeSlot};
 
 /// A particle heeds its nearest few shapes.
@@ -42,6 +42,8 @@ scratch! {
         /// By particle, and then nearest first.
         touches: ScratchList<Touch>,
         candidates: ScratchList<ShapeSlot>,
+        /// By the slot of each body that particles press on, how many do.
+        crowds: ScratchList<f32>,
     }
 }
 
@@ -60,6 +62,7 @@ impl Coupling {
         Ok(Self {
             touches: ScratchList::new(MAX_TOUCHES as u32 * sizes.particles + shapes)?,
             candidates: ScratchList::new(shapes)?,
+            crowds: ScratchList::new(if sizes.particles > 0 { sizes.bodies + 1 } else { 0 })?,
         })
     }
 
@@ -112,12 +115,51 @@ impl Coupling {
 
     /// The pressure and the damping at each surface.
     pub(super) fn press(&self, state: &mut State, grid: &mut Grid, model: &ParticleModel, cap: f32) {
-        for touch in self.touches.iter().filter(|touch| touch.weight > 0.0) {
+        for touch in self.pressing() {
             let drop = &mut grid.drops[touch.drop as usize];
-            let push = pressure::repulsion([drop, drop], touch.weight, model, cap);
+            let repulsion = pressure::repulsion([drop, drop], touch.weight, model, cap);
             // The mirror image approaches as fast as the particle does.
-            let closing = 2.0 * max(-relative_velocity(state, touch, drop).dot(touch.normal) - push, 0.0);
-            part(state, touch, drop, push + pressure::damping(closing, touch.weight, model, cap) * closing);
+            let closing = 2.0 * max(-relative_velocity(state, touch, drop).dot(touch.normal) - repulsion, 0.0);
+            part(state, touch, drop, repulsion + pressure::damping(closing, touch.weight, model, cap) * closing);
+        }
+    }
+
+    fn pressing(&self) -> impl Iterator<Item = &Touch> {
+        self.touches.iter().filter(|touch| touch.weight > 0.0)
+    }
+
+    /// Counts each surface as a neighbour. A mirror image closes twice as fast as the surface does.
+    pub(super) fn add_crowding(&mut self, state: &State, grid: &Grid, all_crowding: &mut [Crowding]) {
+        let crowds = self.crowds.reach(state.bodies.pool.slot_bound());
+        let pressing = self.touches.iter().filter(|touch| touch.weight > 0.0);
+        pressing.clone().for_each(|touch| crowds[touch.body.index()] = 0.0);
+        pressing.clone().for_each(|touch| crowds[touch.body.index()] += 1.0);
+        for touch in pressing {
+            let (crowding, weight) = (&mut all_crowding[touch.drop as usize], 2.0 * touch.weight);
+            crowding.density += touch.weight * touch.weight;
+            crowding.neighbours += 1.0;
+            crowding.gradient += weight * touch.normal;
+            // All who press on a body do so at once, so each may count on only a share of its mass.
+            let lightness = lightness(state, touch, &grid.drops[touch.drop as usize]);
+            crowding.yielding += weight * weight * crowds[touch.body.index()] * lightness;
+        }
+    }
+
+    pub(super) fn add_closing_speeds(&self, state: &State, grid: &Grid, sums: &mut [f32]) {
+        for touch in self.pressing() {
+            let velocity = relative_velocity(state, touch, &grid.drops[touch.drop as usize]);
+            sums[touch.drop as usize] -= 2.0 * touch.weight * velocity.dot(touch.normal);
+        }
+    }
+
+    pub(super) fn apply_pressures(&self, state: &mut State, grid: &mut Grid, pressures: &[f32]) {
+        for touch in self.pressing() {
+            push(
+                state,
+                touch,
+                &mut grid.drops[touch.drop as usize],
+                2.0 * touch.weight * pressures[touch.drop as usize],
+            );
         }
     }
 
@@ -166,16 +208,34 @@ fn meets(state: &State, touch: &Touch, drop: &Droplet, travel: Vec2, skin: f32) 
     outline.first_impact(&Placed::disc(point, skin.into()), travel.as_dvec2()).map(|impact| impact.fraction as f32)
 }
 
-/// Raises the speed at which the particle and the body part by `speed`.
-fn part(state: &mut State, touch: &Touch, drop: &mut Droplet, speed: f32) {
-    let (body, mass, normal) = (state.bodies.rows[touch.body], state.particles.model[()].mass(), touch.normal);
-    if !body.is_dynamic() || state.bodies.is_frozen(touch.body) || speed == 0.0 {
-        drop.velocity += speed * normal;
-        return;
+fn can_yield(state: &State, body: BodySlot) -> bool {
+    state.bodies.rows[body].is_dynamic() && !state.bodies.is_frozen(body)
+}
+
+fn lever(state: &State, touch: &Touch, drop: &Droplet) -> f32 {
+    offset_between(state.bodies.center(touch.body), drop.position).perp_dot(touch.normal)
+}
+
+/// The particle's mass over that with which the body resists it.
+fn lightness(state: &State, touch: &Touch, drop: &Droplet) -> f32 {
+    if !can_yield(state, touch.body) {
+        return 0.0;
     }
-    // Sharing the change by mass keeps a body that is lighter than a particle from being shot away.
-    let lever = offset_between(state.bodies.center(touch.body), drop.position).perp_dot(normal);
-    let change = speed / (1.0 + mass * (1.0 / body.mass + lever * lever * inverse_or_zero(body.inertia)));
-    drop.velocity += change * normal;
-    bodies::apply_impulse(state, touch.body, -mass * change * normal, -mass * change * lever);
+    let (body, lever) = (&state.bodies.rows[touch.body], lever(state, touch, drop));
+    state.particles.model[()].mass() * (1.0 / body.mass + lever * lever * inverse_or_zero(body.inertia))
+}
+
+/// Raises the speed at which the particle and the body part by `speed`. Sharing that by mass keeps a body that is
+/// lighter than a particle from being shot away.
+fn part(state: &mut State, touch: &Touch, drop: &mut Droplet, speed: f32) {
+    push(state, touch, drop, speed / (1.0 + lightness(state, touch, drop)));
+}
+
+/// Gives the particle `speed` away from the surface, and the body the opposite impulse.
+fn push(state: &mut State, touch: &Touch, drop: &mut Droplet, speed: f32) {
+    drop.velocity += speed * touch.normal;
+    if speed != 0.0 && can_yield(state, touch.body) {
+        let impulse = -state.particles.model[()].mass() * speed;
+        bodies::apply_impulse(state, touch.body, impulse * touch.normal, impulse * lever(state, touch, drop));
+    }
 }

@@ -7,6 +7,7 @@ mod neighbours;
 pub(crate) mod particles;
 mod pressure;
 mod solver;
+mod volume;
 mod water;
 mod wet_part;
 

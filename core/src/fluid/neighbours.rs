@@ -49,6 +49,19 @@ pub(super) struct Pair {
     pub weight: f32,
 }
 
+/// What a particle's density depends on. With `cap` the speed of one diameter a step, the density grows in a step by
+/// 2 / cap · Σ q · (the speed at which a neighbour closes).
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Crowding {
+    pub density: f32,
+    pub neighbours: f32,
+    /// Σ q · (the direction away from a neighbour): what a unit pressure does to the particle's own velocity.
+    pub gradient: Vec2,
+    /// What a unit pressure takes off the sum by moving the neighbours.
+    pub yielding: f32,
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed(4))]
 struct SortKey {

@@ -13,7 +13,7 @@ use crate::types::ParticleFlags;
 /// The weight of a neighbour at the stride.
 const REST_WEIGHT: f32 = 0.25;
 /// Four such neighbours.
-const REST_DENSITY: f32 = 4.0 * REST_WEIGHT * REST_WEIGHT;
+pub(super) const REST_DENSITY: f32 = 4.0 * REST_WEIGHT * REST_WEIGHT;
 /// The greatest pressure, as a share of the cap.
 const MAX_PRESSURE: f32 = 0.25;
 

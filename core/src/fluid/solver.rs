@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::coupling::Coupling;
 use super::neighbours::Grid;
+use super::volume::VolumeKeeper;
 use super::{bonds, particles, pressure};
 use crate::error::Error;
 use crate::math::limits::MAX_SPEED;
@@ -16,6 +17,7 @@ scratch! {
     struct ParticleSolver {
         grid: Grid,
         coupling: Coupling,
+        volume: VolumeKeeper,
         expired: ScratchList<ParticleSlot>,
     }
 }
@@ -25,6 +27,7 @@ impl ParticleSolver {
         Ok(Self {
             grid: Grid::new(sizes)?,
             coupling: Coupling::new(sizes)?,
+            volume: VolumeKeeper::new(sizes)?,
             expired: ScratchList::new(sizes.particles)?,
         })
     }
@@ -48,6 +51,7 @@ impl ParticleSolver {
         bonds::pull(grid, &state.particles, dt);
         self.coupling.press(state, grid, &model, cap);
         pressure::damp(grid, &model, cap);
+        self.volume.solve(state, grid, &mut self.coupling, cap);
         grid.drops.iter_mut().for_each(|drop| drop.velocity = capped(drop.velocity, cap));
         self.coupling.block(state, grid, dt, cap);
         grid.drops.iter_mut().for_each(|drop| drop.velocity = capped(drop.velocity, cap));
