@@ -5,6 +5,7 @@ mod characters;
 mod chart;
 mod ecs;
 mod engines;
+mod growth;
 mod measure;
 mod memory;
 mod particles;
@@ -57,6 +58,9 @@ struct Instead {
     /// Time Maul with ten times the scenery, the awake bodies and the capacity
     #[arg(long)]
     scale: bool,
+    /// Time Maul where one object has thousands of partners, and ten times as many
+    #[arg(long)]
+    growth: bool,
     /// Compare the memory of a world and its ring with Box2D's
     #[arg(long)]
     memory: bool,
@@ -151,6 +155,7 @@ fn run(options: &Options) -> Outcome<bool> {
         Instead { agreement: true, .. } => return Ok(agreement::run()),
         Instead { threads: true, .. } => threads::run(repeats)?,
         Instead { scale: true, .. } => scale::run(repeats)?,
+        Instead { growth: true, .. } => growth::run(repeats)?,
         Instead { memory: true, .. } => memory::run()?,
         Instead { session: true, .. } => session::run(repeats)?,
         Instead { particles: true, .. } => particles::run(repeats)?,
