@@ -10,6 +10,7 @@ use super::scenes::Digest;
 pub(super) const EVERYDAY: &[u8] = include_bytes!("../../targets/ops/everyday.ops");
 pub(super) const EXTREME: &[u8] = include_bytes!("../../targets/ops/extreme.ops");
 pub(super) const CHARACTERS: &[u8] = include_bytes!("../../targets/ops/characters.ops");
+pub(super) const MATERIALS: &[u8] = include_bytes!("../../targets/ops/materials.ops");
 
 const RUNS: u64 = 8;
 const ROUNDS: usize = 1500;

@@ -22,6 +22,7 @@ pub(crate) const ALL: &[(&str, Run)] = &[
     ("everyday_ops", |backend| frozen_ops::replay(frozen_ops::EVERYDAY, backend)),
     ("extreme_ops", |backend| frozen_ops::replay(frozen_ops::EXTREME, backend)),
     ("character_ops", |backend| frozen_ops::replay(frozen_ops::CHARACTERS, backend)),
+    ("material_ops", |backend| frozen_ops::replay(frozen_ops::MATERIALS, backend)),
     ("maths", |_| Ok(maths())),
 ];
 
