@@ -337,7 +337,8 @@ impl<'a> Walker<'a> {
                 return Some(Contact { support, ..contact });
             }
         }
-        self.is_wedged().then_some(Contact { support: DVec2::Y, ..flattest })
+        // A notch has a side that faces up. Whatever only squeezes it from beside must not carry it off.
+        (flattest.normal.y > PLAY && self.is_wedged()).then_some(Contact { support: DVec2::Y, ..flattest })
     }
 
     /// Whether it is held from both sides, and cannot slide down between them.
