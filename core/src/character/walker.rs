@@ -209,7 +209,8 @@ impl<'a> Walker<'a> {
             self.slide(run * DVec2::X);
             let blocker = self.stops.get(stops).copied();
             self.stops.truncate(stops);
-            let has_advanced = (self.feet.x - start.x) * run.signum() > 0.5 * PLAY;
+            // Each cast may dip into a wall's skin by the play, which is no progress.
+            let has_advanced = (self.feet.x - start.x) * run.signum() > min(4.0 * PLAY, 0.5 * run.abs());
             self.go(min(start.y - self.feet.y, 0.0) * DVec2::Y);
             match self.ground() {
                 Some(step) if has_advanced && step.point.y <= highest => return Some(step),
