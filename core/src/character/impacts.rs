@@ -6,8 +6,8 @@ use super::frame::Planner;
 use super::props::{self, Push};
 use super::senses::{Contact, PLAY, Solid};
 use super::walker::UPRIGHT;
+use crate::collision::pairs;
 use crate::math::limits::{MAX_FORCE, MAX_IMPULSE};
-use crate::math::tuning::BOUNCE_THRESHOLD;
 use crate::math::{max, min};
 
 impl Planner<'_> {
@@ -51,8 +51,8 @@ impl Planner<'_> {
         if !self.walker.gives_way(prop, direction) {
             return None;
         }
-        let restitution =
-            if closing > BOUNCE_THRESHOLD.into() { senses.state.shapes.rows[prop.shape].restitution } else { 0.0 };
+        let bounces = closing > senses.state.settings[()].bounce_threshold().into();
+        let restitution = if bounces { pairs::restitution_of(senses.state, [senses.shape, prop.shape]) } else { 0.0 };
         let impulse =
             f64::from(1.0 + restitution) * closing / (1.0 / self.mass + 1.0 / self.mass_along(prop, direction));
         let point = senses.axes.world_point(prop.point);

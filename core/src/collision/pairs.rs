@@ -59,6 +59,13 @@ pub(crate) fn attach(state: &mut State, contact: ContactSlot) {
 }
 
 #[inline]
+pub(crate) fn restitution_of(state: &State, shapes: [ShapeSlot; 2]) -> f32 {
+    let rules = each_side!(side => state.shapes.traits[shapes[side]].mixing()[1]);
+    let [a, b] = each_side!(side => state.shapes.rows[shapes[side]].restitution);
+    max(rules[0], rules[1]).mix(Mixing::Max, a, b)
+}
+
+#[inline]
 pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
     let [a, b] = each_side!(side => &state.shapes.rows[shapes[side]]);
     let [convex_a, convex_b] = each_side!(side => &state.shapes.convex[shapes[side]]);
@@ -73,7 +80,7 @@ pub(crate) fn link_for(state: &State, shapes: [ShapeSlot; 2]) -> ContactLink {
     ContactLink {
         material: [
             max(rules_a[0], rules_b[0]).mix(Mixing::GeometricMean, a.friction, b.friction),
-            max(rules_a[1], rules_b[1]).mix(Mixing::Max, a.restitution, b.restitution),
+            restitution_of(state, shapes),
             a.tangent_speed + b.tangent_speed,
             if are_characters { ContactLink::INERT } else { rolling_resistance * rolling_radius },
         ],
