@@ -240,7 +240,10 @@ impl<'a> Walker<'a> {
         if ground.is_none() && hit.normal.x * heading < 0.0 {
             // It has run over a dip, and into the steep slope on its far side.
             self.be_moved(self.senses.heed, (share - 1.0) * depth * DVec2::Y);
-            ground = self.ground();
+            // That may undo this frame's stride, and no more: a longer way down is a fall.
+            if (self.feet.x - start.x).abs() <= heading.abs() * self.senses.dt + SKIN {
+                ground = self.ground();
+            }
         }
         match ground {
             // At a ledge it keeps its height, as if its foot were flat, and so leaves level with the top.
