@@ -141,7 +141,7 @@ fn tank(depth: f32) -> Outcome<World> {
 
 #[test]
 fn deep_water_keeps_its_level_as_documented() -> Outcome {
-    for (depth, least, most_speed) in [(0.5, 0.95, 0.02), (1.0, 0.9, 0.02), (2.0, 0.8, 0.3)] {
+    for (depth, least, most_speed) in [(0.5, 0.95, 0.02), (1.0, 0.95, 0.02), (2.0, 0.93, 0.02)] {
         let world = tank(depth)?;
         let mean =
             |value: fn(Particle) -> f64| world.particles().map(value).sum::<f64>() / f64::from(world.particle_count());
@@ -154,10 +154,32 @@ fn deep_water_keeps_its_level_as_documented() -> Outcome {
 }
 
 #[test]
-fn a_light_crate_floats_on_particles_at_its_draught() -> Outcome {
+fn water_lies_as_low_on_tiles_as_on_a_slab() -> Outcome {
+    let [slab, tiled] = [1, 30].map(|tiles| {
+        let mut world = fluid_world(10.0);
+        let width = 3.0 / f64::from(tiles);
+        for tile in 0..tiles {
+            let middle = -1.5 + (f64::from(tile) + 0.5) * width;
+            world.spawn(BodyDef::fixed().position([middle, -0.5]), ShapeDef::rectangle(0.5 * width as f32, 0.5));
+        }
+        for x in [-2.0, 2.0] {
+            world.spawn(BodyDef::fixed().position([x, 0.0]), ShapeDef::rectangle(0.5, 2.0));
+        }
+        world.create_particles(ParticleDef::default().position([0.0, 0.25]), Polygon::rectangle(1.5, 0.25)).unwrap();
+        world.run(240);
+        world.particles().map(|particle| particle.position().y).sum::<f64>() / f64::from(world.particle_count())
+    });
+    // Counting every tile in reach as a floor of its own would lift the water by half a stride.
+    assert_near(tiled, slab, 0.1 * STRIDE);
+    Ok(())
+}
+
+#[test]
+fn a_crate_floats_on_particles_at_its_draught_or_sinks() -> Outcome {
     let settled = tank(1.0)?;
     // The water stands at about 0.95 m, so a float's middle is 0.3 · (1/2 - density) above that.
-    for (density, height) in [(0.01, 1.1), (0.5, 0.95)] {
+    // What is denser comes to lie on the floor.
+    for (density, height) in [(0.01, 1.1), (0.5, 0.95), (0.8, 0.86), (1.5, 0.15)] {
         let mut world = settled.clone();
         let body =
             world.spawn(BodyDef::dynamic().position([0.2, 1.3]), ShapeDef::rectangle(0.15, 0.15).density(density));

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
-use super::neighbours::{Crowding, Droplet, Grid};
+use super::neighbours::{Crowding, Droplet, Grid, WIDE_REACH};
 use super::pressure;
 use crate::collision::one_way;
 use crate::error::Error;
@@ -23,6 +23,11 @@ const MAX_TOUCHES: usize = 4;
 /// The trees are asked once for each run of this many cells.
 const CELLS_PER_QUERY: u64 = 16;
 
+/// Φ, the integral of q² over a half plane of fluid at rest: π/12 · (reach / stride)².
+const HALF_PLANE_DENSITY: f32 = 1.862;
+/// A little over the 1.5 of the slope, at which the fluid crowds a surface and floats lie low. At 3 it simmers there.
+const SURFACE_PUSH: f32 = 1.8;
+
 /// A shape that a particle could reach within the step.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -35,6 +40,9 @@ struct Touch {
     normal: Vec2,
     /// As between particles; zero beyond one radius.
     weight: f32,
+    /// What the fluid that the shape displaces would add to the particle's wide density, and to its sum of q.
+    wide_density: f32,
+    wide_weight: f32,
 }
 
 scratch! {
@@ -99,6 +107,7 @@ impl Coupling {
                             distance,
                             normal: gap.normal.as_vec2(),
                             weight,
+                            ..Touch::zeroed()
                         });
                     }
                 }
@@ -106,6 +115,7 @@ impl Coupling {
                     .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.shape.cmp(&b.shape)));
                 dropped = dropped.saturating_add(self.touches.len().saturating_sub(first + MAX_TOUCHES) as u32);
                 self.touches.truncate(first + MAX_TOUCHES);
+                weigh_widely(&mut self.touches[first..], radius);
                 drop.density += self.touches[first..].iter().map(|touch| touch.weight * touch.weight).sum::<f32>();
                 index += 1;
             }
@@ -128,16 +138,19 @@ impl Coupling {
         self.touches.iter().filter(|touch| touch.weight > 0.0)
     }
 
-    /// Counts each surface as a neighbour. A mirror image closes twice as fast as the surface does.
+    fn displacing(&self) -> impl Iterator<Item = &Touch> {
+        self.touches.iter().filter(|touch| touch.wide_weight > 0.0)
+    }
+
+    /// Counts what lies behind each surface as fluid at rest.
     pub(super) fn add_crowding(&mut self, state: &State, grid: &Grid, all_crowding: &mut [Crowding]) {
         let crowds = self.crowds.reach(state.bodies.pool.slot_bound());
-        let pressing = self.touches.iter().filter(|touch| touch.weight > 0.0);
+        let pressing = self.touches.iter().filter(|touch| touch.wide_weight > 0.0);
         pressing.clone().for_each(|touch| crowds[touch.body.index()] = 0.0);
         pressing.clone().for_each(|touch| crowds[touch.body.index()] += 1.0);
         for touch in pressing {
-            let (crowding, weight) = (&mut all_crowding[touch.drop as usize], 2.0 * touch.weight);
-            crowding.density += touch.weight * touch.weight;
-            crowding.neighbours += 1.0;
+            let (crowding, weight) = (&mut all_crowding[touch.drop as usize], touch.wide_weight);
+            crowding.density += touch.wide_density;
             crowding.gradient += weight * touch.normal;
             // All who press on a body do so at once, so each may count on only a share of its mass.
             let lightness = lightness(state, touch, &grid.drops[touch.drop as usize]);
@@ -146,19 +159,19 @@ impl Coupling {
     }
 
     pub(super) fn add_closing_speeds(&self, state: &State, grid: &Grid, sums: &mut [f32]) {
-        for touch in self.pressing() {
+        for touch in self.displacing() {
             let velocity = relative_velocity(state, touch, &grid.drops[touch.drop as usize]);
-            sums[touch.drop as usize] -= 2.0 * touch.weight * velocity.dot(touch.normal);
+            sums[touch.drop as usize] -= touch.wide_weight * velocity.dot(touch.normal);
         }
     }
 
     pub(super) fn apply_pressures(&self, state: &mut State, grid: &mut Grid, pressures: &[f32]) {
-        for touch in self.pressing() {
+        for touch in self.displacing() {
             push(
                 state,
                 touch,
                 &mut grid.drops[touch.drop as usize],
-                2.0 * touch.weight * pressures[touch.drop as usize],
+                touch.wide_weight * pressures[touch.drop as usize],
             );
         }
     }
@@ -180,8 +193,7 @@ impl Coupling {
     }
 
     /// In a narrow corner, one wall can turn a particle into the other, and a body can press it into the floor.
-    /// This slows any particle that
-    /// would still cross a shape that is not moving.
+    /// This slows any particle that would still cross a shape that is not moving.
     pub(super) fn confine(&self, state: &State, grid: &mut Grid, dt: f32) {
         for touch in
             self.touches.iter().filter(|touch| touch.distance > 0.0 && state.bodies.motion[touch.body].is_still())
@@ -194,6 +206,25 @@ impl Coupling {
                 drop.velocity *= meets(state, touch, drop, drop.velocity * dt, skin).unwrap_or(1.0);
             }
         }
+    }
+}
+
+/// Sets the wide terms of one particle's touches, which come nearest first.
+///
+/// With u = 1 - distance / reach, a half plane of fluid at rest has Σ q² ≈ Φ · u³, whose slope gives Σ q ≈ 1.5 · Φ · u².
+fn weigh_widely(touches: &mut [Touch], radius: f32) {
+    let reach = f32::from(WIDE_REACH) * 2.0 * radius;
+    for index in 0..touches.len() {
+        let Touch { distance, normal, .. } = touches[index];
+        // A nearer surface has counted all that is behind its plane, such as the next tile of a floor.
+        let mut share = 1.0;
+        for nearer in &touches[..index] {
+            let behind = max(distance, LINEAR_SLOP) * normal.dot(nearer.normal) / max(nearer.distance, LINEAR_SLOP);
+            share = min(share, max(1.0 - behind, 0.0));
+        }
+        let depth = min(max(1.0 - distance / reach, 0.0), 1.0);
+        touches[index].wide_density = share * HALF_PLANE_DENSITY * depth * depth * depth;
+        touches[index].wide_weight = share * SURFACE_PUSH * HALF_PLANE_DENSITY * depth * depth;
     }
 }
 
