@@ -41,6 +41,28 @@ const FIGURE_REACH: u8 = 3;
 const ATTEMPTS: usize = 4;
 const NONE: u32 = u32::MAX;
 
+/// The joints that meet at a body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tally {
+    joints: u32,
+    shares: f32,
+}
+
+impl Tally {
+    #[inline]
+    fn add(&mut self, share: f32) {
+        self.joints += 1;
+        self.shares += share;
+    }
+
+    /// A joint that is alone at a body has no other to undo.
+    #[inline]
+    fn is_hub(self) -> bool {
+        (self.joints > 1) & (self.shares > HUB_SHARES)
+    }
+}
+
 /// A body of a figure.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -78,8 +100,8 @@ struct Trial {
 
 scratch! {
     struct HubSolver {
-        /// By solver row: the sum of its shares, how many joints it is from a hub, and its node.
-        shares: ScratchList<f32>,
+        /// By solver row: its joints, how many joints it is from a hub, and its node.
+        tallies: ScratchList<Tally>,
         distances: ScratchList<u8>,
         nodes: ScratchList<u32>,
         /// By node.
@@ -95,7 +117,7 @@ impl HubSolver {
     pub(super) fn new(sizes: Capacities) -> Result<Self, Error> {
         let (rows, members) = (SolverBodies::row_capacity(sizes), sizes.bodies.min(2 * sizes.joints));
         Ok(Self {
-            shares: ScratchList::new(rows)?,
+            tallies: ScratchList::new(rows)?,
             distances: ScratchList::new(rows)?,
             nodes: ScratchList::new(rows)?,
             members: ScratchList::new(members)?,
@@ -143,7 +165,7 @@ impl HubSolver {
         joints: &[JointSlot],
         links: &[[BodyIndex; 2]],
     ) -> bool {
-        self.shares.reset(bodies.row_count(), 0.0);
+        self.tallies.reset(bodies.row_count(), Tally::zeroed());
         for (&joint, link) in joints.iter().zip(links) {
             let weight = match state.joints.rows[joint].kind() {
                 JointKind::Filter => 0.0,
@@ -153,15 +175,15 @@ impl HubSolver {
             let [a, b] = link.map(|row| bodies.inverse_masses[row.get()]);
             let linear = (a[0] + a[1]) / (a[0] + a[1] + b[0] + b[1]);
             let angular = if a[2] + b[2] > 0.0 { a[2] / (a[2] + b[2]) } else { linear };
-            self.shares[link[0].get()] += weight * max(linear, angular);
-            self.shares[link[1].get()] += weight * (1.0 - min(linear, angular));
+            self.tallies[link[0].get()].add(weight * max(linear, angular));
+            self.tallies[link[1].get()].add(weight * (1.0 - min(linear, angular)));
         }
-        self.shares[BodyIndex::NOWHERE.get()] = 0.0;
-        if !self.shares.iter().fold(false, |any, &shares| any | (shares > HUB_SHARES)) {
+        self.tallies[BodyIndex::NOWHERE.get()] = Tally::zeroed();
+        if !self.tallies.iter().fold(false, |any, tally| any | tally.is_hub()) {
             return false;
         }
         self.distances.clear();
-        self.distances.extend(self.shares.iter().map(|&shares| if shares > HUB_SHARES { 0 } else { u8::MAX }));
+        self.distances.extend(self.tallies.iter().map(|tally| if tally.is_hub() { 0 } else { u8::MAX }));
         for distance in 0..FIGURE_REACH {
             for &[a, b] in links.iter().filter(|link| !link.contains(&BodyIndex::NOWHERE)) {
                 for (near, far) in [(a.get(), b.get()), (b.get(), a.get())] {
