@@ -18,7 +18,7 @@ use glam::{DVec3, Vec3};
 
 use super::SolverBodies;
 use super::bodies::BodyIndex;
-use super::joint_builder::Batches;
+use super::joint_batches::Batches;
 use super::joint_kernels::{Equation, Kernel, Pass};
 use super::scalar_row::BodyPair;
 use super::schedule::BatchIndices;
@@ -292,8 +292,8 @@ impl HubSolver {
     ) {
         self.trials.clear();
         for constraint in &mut self.constraints[constraints] {
-            let (position, lane) = (constraint.position as usize, usize::from(constraint.lane));
-            let (place, velocities) = (batches.places[position] as usize, constraint.bodies.load(&bodies.velocities));
+            let (position, velocities) = (constraint.position as usize, constraint.bodies.load(&bodies.velocities));
+            let (place, lane) = batches.places[position].locate(constraint.lane.into());
             let mut equation = if Kernel::of(&schedule[position]) == Kernel::Point {
                 batches.points[place].equation(
                     lane,
@@ -362,8 +362,8 @@ impl HubSolver {
             return;
         }
         for (constraint, trial) in self.constraints[constraints].iter().zip(self.trials.iter()) {
-            let (position, lane) = (constraint.position as usize, usize::from(constraint.lane));
-            let (place, change) = (batches.places[position] as usize, (share * trial.change) as f32);
+            let (position, change) = (constraint.position as usize, (share * trial.change) as f32);
+            let (place, lane) = batches.places[position].locate(constraint.lane.into());
             if Kernel::of(&schedule[position]) == Kernel::Point {
                 batches.points[place].add_impulse(lane, change * trial.equation.jacobian[1].truncate());
             } else {

@@ -1,53 +1,22 @@
 //! Places the joints' points and rows in batches.
 
-use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::bodies::BodyAccess;
-use super::joint_kernels::{AnchorLanes, Kernel, PointBatch, RowBatch, TwistLanes};
-use super::schedule::{Packer, Schedule};
-use crate::error::Error;
+use super::joint_batches::Batches;
+use super::joint_kernels::{AnchorLanes, Kernel, RowBatch, TwistLanes};
+use super::schedule::Packer;
 use crate::joint_kinds::{Anchors, Constraints, Coordinate, Goal, JointRef, Measure, PointConstraint, Response};
 use crate::math::Softness;
-use crate::math::lanes::LANES;
 use crate::state::Channel;
-use crate::store::{ScratchList, scratch};
 use crate::types::Timing;
-
-scratch! {
-    struct Batches {
-        /// For each batch of the schedule, its place in `points` or `rows`.
-        pub(super) places: ScratchList<u32>,
-        pub(super) points: ScratchList<PointBatch>,
-        pub(super) rows: ScratchList<RowBatch>,
-        /// The [`Channel`] of each lane of `rows`.
-        pub(super) channels: ScratchList<[u8; LANES]>,
-    }
-}
-
-impl Batches {
-    pub(super) fn new(joints: u32, constraints: u32) -> Result<Self, Error> {
-        let batches = Schedule::usual_batches(constraints);
-        Ok(Self {
-            places: ScratchList::new(batches)?,
-            points: ScratchList::new(Schedule::usual_batches(joints))?,
-            rows: ScratchList::new(batches)?,
-            channels: ScratchList::new(batches)?,
-        })
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.places.clear();
-        self.points.clear();
-        self.rows.clear();
-        self.channels.clear();
-    }
-}
 
 /// Places the constraints of one joint.
 pub(super) struct Builder<'a, 'schedule> {
     pub joint: JointRef<'a>,
     pub sides: [BodyAccess; 2],
+    /// Whether the joint found no colour, as at a body with dozens.
+    pub is_overflow: bool,
     pub timing: Timing,
     pub rigid: Softness,
     /// As [`Timing::warm_scale`], from the joint's own last substep.
@@ -59,6 +28,18 @@ pub(super) struct Builder<'a, 'schedule> {
 }
 
 impl Builder<'_, '_> {
+    /// Schedules a constraint, and returns the index of its batch among those of its kind, and its lane.
+    #[inline(always)]
+    fn place(&mut self, kernel: Kernel) -> (usize, usize) {
+        if self.is_overflow {
+            self.packer.place_alone(kernel as u16, self.joint.slot.0, self.sides);
+            return self.batches.add_lone(kernel).locate(0);
+        }
+        let (position, lane) = self.packer.place(kernel as u16, self.joint.slot.0, self.sides);
+        let place = if lane == 0 { self.batches.add(kernel) } else { self.batches.places[position] };
+        place.locate(lane)
+    }
+
     /// `impulse` acts on B, and its opposite on A.
     #[inline(always)]
     fn add_tension(&mut self, arms: [Vec2; 2], impulse: Vec2) {
@@ -88,12 +69,8 @@ impl Constraints for Builder<'_, '_> {
 
     #[inline(always)]
     fn point(&mut self, PointConstraint { anchors, goal, twist, compliance }: PointConstraint) {
-        let (position, lane) = self.packer.place(Kernel::Point as u16, self.joint.slot.0, self.sides);
-        if lane == 0 {
-            self.batches.places.push(self.batches.points.len() as u32);
-            self.batches.points.push(PointBatch::zeroed());
-        }
-        let batch = &mut self.batches.points[self.batches.places[position] as usize];
+        let (index, lane) = self.place(Kernel::Point);
+        let batch = &mut self.batches.points[index];
         set_anchors(&mut batch.anchors, lane, anchors);
         set_twist(&mut batch.twist, lane, twist);
         batch.response.set(lane, goal.response);
@@ -106,16 +83,9 @@ impl Constraints for Builder<'_, '_> {
     }
 
     fn row(&mut self, channel: Channel, coordinate: Coordinate, goal: Goal<f32>) {
-        let kernel = Kernel::for_measure(&coordinate.measure);
-        let (position, lane) = self.packer.place(kernel as u16, self.joint.slot.0, self.sides);
-        if lane == 0 {
-            self.batches.places.push(self.batches.rows.len() as u32);
-            self.batches.rows.push(RowBatch::zeroed());
-            self.batches.channels.push([0; LANES]);
-        }
-        let place = self.batches.places[position] as usize;
-        self.batches.channels[place][lane] = channel as u8;
-        let batch = &mut self.batches.rows[place];
+        let (index, lane) = self.place(Kernel::for_measure(&coordinate.measure));
+        self.batches.channels[index][lane] = channel as u8;
+        let batch = &mut self.batches.rows[index];
         batch.offset.0[lane] = coordinate.offset;
         set_measure(batch, lane, coordinate.measure);
         set_twist(&mut batch.twist, lane, coordinate.twist);

@@ -9,7 +9,8 @@ use super::SolverBodies;
 use super::bodies::{BodyAccess, BodyIndex};
 use super::colours::sort_by_colour;
 use super::hubs::HubSolver;
-use super::joint_builder::{Batches, Builder};
+use super::joint_batches::Batches;
+use super::joint_builder::Builder;
 use super::joint_kernels::{Kernel, Pass};
 use super::schedule::Schedule;
 use crate::error::Error;
@@ -43,13 +44,17 @@ macro_rules! each_batch {
     ($solver:ident, $kernels:ident, $simd:ident, $indices:ident, $batch:ident => $point:expr, $row:expr) => {
         if !$solver.schedule.batches.is_empty() {
             with_lanes!($kernels, $simd => {
+                let spare_point = &mut $solver.batches.spare_point.reach(1)[0];
+                let spare_row = &mut $solver.batches.spare_row.reach(1)[0];
                 for ($indices, &place) in $solver.schedule.batches.iter().zip($solver.batches.places.iter()) {
                     if Kernel::of($indices) == Kernel::Point {
-                        let $batch = &mut $solver.batches.points[place as usize];
+                        let $batch = place.take_out(&mut $solver.batches.points, spare_point);
                         $point;
+                        place.put_back(&mut $solver.batches.points, spare_point);
                     } else {
-                        let $batch = &mut $solver.batches.rows[place as usize];
+                        let $batch = place.take_out(&mut $solver.batches.rows, spare_row);
                         $row;
+                        place.put_back(&mut $solver.batches.rows, spare_row);
                     }
                 }
             })
@@ -102,13 +107,14 @@ impl JointSolver {
             self.taken[BodyIndex::NOWHERE.get()] = 0b11;
             self.colours.push(colour);
         }
-        sort_by_colour(joints, &self.colours, self.by_colour.reach(joints.len()));
+        let colour_ends = sort_by_colour(joints, &self.colours, self.by_colour.reach(joints.len()));
+        let overflowing = colour_ends[usize::from(Colour::OVERFLOW.0)];
 
         self.batches.clear();
         self.tensions.reset(bodies.row_count(), 0.0);
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
         let mut packer = self.schedule.packer(bodies.row_count());
-        for &joint in self.by_colour.iter() {
+        for (rank, &joint) in self.by_colour.iter().enumerate() {
             let (joint, sides) = (JointRef { state, slot: joint }, sides_of(state, bodies, joint));
             let (warm_scale, batches) = (min(timing.h / joint.substep(), 1.0), &mut self.batches);
             joint_kinds::constrain(
@@ -116,6 +122,7 @@ impl JointSolver {
                 &mut Builder {
                     joint,
                     sides,
+                    is_overflow: rank < overflowing,
                     timing,
                     rigid,
                     warm_scale,
@@ -172,7 +179,8 @@ impl JointSolver {
         }
         for (indices, &place) in self.schedule.batches.iter().zip(self.batches.places.iter()) {
             for lane in 0..indices.filled() {
-                let (stored, place) = (&mut state.joints.impulses[JointSlot(indices.owners[lane])], place as usize);
+                let stored = &mut state.joints.impulses[JointSlot(indices.owners[lane])];
+                let (place, lane) = place.locate(lane);
                 let offset = if Kernel::of(indices) == Kernel::Point {
                     let batch = &self.batches.points[place];
                     stored.point = saturate_axes(batch.impulse.get(lane), MAX_STORED_IMPULSE);

@@ -11,6 +11,7 @@ mod contact_kernel;
 mod contacts;
 mod hubs;
 mod islands;
+mod joint_batches;
 mod joint_builder;
 mod joint_kernels;
 mod joints;

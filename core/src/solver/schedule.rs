@@ -36,6 +36,11 @@ pub(super) struct BatchIndices {
 
 impl BatchIndices {
     #[inline(always)]
+    fn empty(kernel: u16) -> Self {
+        Self { write: [[BodyIndex::NOWHERE; LANES]; 2], kernel, ..Self::zeroed() }
+    }
+
+    #[inline(always)]
     pub(super) fn filled(&self) -> usize {
         usize::from(self.filled).min(LANES)
     }
@@ -101,11 +106,7 @@ impl Packer<'_> {
             batch += 1;
         }
         if batch == self.batches.len() {
-            self.batches.push(BatchIndices {
-                write: [[BodyIndex::NOWHERE; LANES]; 2],
-                kernel,
-                ..BatchIndices::zeroed()
-            });
+            self.batches.push(BatchIndices::empty(kernel));
             self.first_open = self.first_open.max(batch.saturating_sub(SEARCH_WINDOW));
             self.skip_full();
         }
@@ -115,6 +116,14 @@ impl Packer<'_> {
         self.ready[b.write.get()] = batch as u32 + 1;
         self.ready[BodyIndex::NOWHERE.get()] = 0;
         (batch, lane)
+    }
+
+    /// Gives a constraint a batch of its own. Whatever is placed later follows it.
+    pub(super) fn place_alone(&mut self, kernel: u16, owner: u32, sides: [BodyAccess; 2]) {
+        let mut indices = BatchIndices::empty(kernel);
+        indices.add(owner, sides);
+        self.batches.push(indices);
+        self.first_open = self.batches.len();
     }
 
     /// The number of batches so far.
