@@ -104,6 +104,8 @@ scratch! {
         tallies: ScratchList<Tally>,
         distances: ScratchList<u8>,
         nodes: ScratchList<u32>,
+        /// The bodies of all figures, the nearest to a hub first.
+        nearby: ScratchList<BodySlot>,
         /// By node.
         members: ScratchList<Member>,
         system: SparseSystem,
@@ -120,6 +122,7 @@ impl HubSolver {
             tallies: ScratchList::new(rows)?,
             distances: ScratchList::new(rows)?,
             nodes: ScratchList::new(rows)?,
+            nearby: ScratchList::new(members)?,
             members: ScratchList::new(members)?,
             system: SparseSystem::new(members)?,
             constraints: ScratchList::new(6 * sizes.joints)?,
@@ -142,14 +145,17 @@ impl HubSolver {
         self.members.clear();
         self.system.clear();
         self.nodes.reset(bodies.row_count(), NONE);
-        for (row, body) in bodies.iter() {
-            if self.distances[row] == 0 && self.nodes[row] == NONE {
-                self.search(state, bodies, body, row);
+        for index in 0..self.find_nearby(state, bodies) {
+            let hub = self.nearby[index];
+            let row = movable_row(state, bodies, hub);
+            if self.nodes[row] == NONE {
+                self.search(state, bodies, hub, row);
             }
         }
         for (position, indices) in (0..).zip(schedule) {
-            for lane in 0..indices.filled() {
-                self.admit(position, indices, lane);
+            let rows = indices.write.as_flattened();
+            if rows.iter().fold(NONE, |all, row| all & self.nodes[row.get()]) != NONE {
+                (0..indices.filled()).for_each(|lane| self.admit(position, indices, lane));
             }
         }
         self.constraints.sort_unstable_by_key(|constraint| {
@@ -179,21 +185,33 @@ impl HubSolver {
             self.tallies[link[1].get()].add(weight * (1.0 - min(linear, angular)));
         }
         self.tallies[BodyIndex::NOWHERE.get()] = Tally::zeroed();
-        if !self.tallies.iter().fold(false, |any, tally| any | tally.is_hub()) {
-            return false;
+        self.tallies.iter().fold(false, |any, tally| any | tally.is_hub())
+    }
+
+    /// Lists the hubs, and then the bodies within reach of one, breadth first. Returns the number of hubs.
+    fn find_nearby(&mut self, state: &State, bodies: &SolverBodies) -> usize {
+        self.distances.reset(bodies.row_count(), u8::MAX);
+        self.nearby.clear();
+        for (row, body) in bodies.iter().filter(|&(row, _)| self.tallies[row].is_hub()) {
+            self.distances[row] = 0;
+            self.nearby.push(body);
         }
-        self.distances.clear();
-        self.distances.extend(self.tallies.iter().map(|tally| if tally.is_hub() { 0 } else { u8::MAX }));
-        for distance in 0..FIGURE_REACH {
-            for &[a, b] in links.iter().filter(|link| !link.contains(&BodyIndex::NOWHERE)) {
-                for (near, far) in [(a.get(), b.get()), (b.get(), a.get())] {
-                    if self.distances[near] == distance {
-                        self.distances[far] = self.distances[far].min(distance + 1);
-                    }
+        let (hubs, mut visited) = (self.nearby.len(), 0);
+        while let Some(&body) = self.nearby.get(visited) {
+            visited += 1;
+            let distance = self.distances[movable_row(state, bodies, body)];
+            if distance == FIGURE_REACH {
+                break;
+            }
+            for other in state.joints.of_body.of(body).map(|end| state.joints.other_body(end)) {
+                let row = movable_row(state, bodies, other);
+                if row != BodyIndex::NOWHERE.get() && self.distances[row] == u8::MAX {
+                    self.distances[row] = distance + 1;
+                    self.nearby.push(other);
                 }
             }
         }
-        true
+        hubs
     }
 
     /// Numbers the bodies of a hub's figure, depth first.
@@ -208,7 +226,7 @@ impl HubSolver {
             let end = End::<JointSlot>::from_index(*next_end as usize);
             *next_end = state.joints.of_body.next(end).map_or(0, Key::index) as u32;
             let other = state.joints.other_body(end);
-            let row = bodies.access(&state.bodies, other, state.bodies.rows[other].is_dynamic()).write.get();
+            let row = movable_row(state, bodies, other);
             if self.distances[row] <= FIGURE_REACH && self.nodes[row] == NONE {
                 current = Some(self.add_member(state, bodies, other, row, Some(node)));
             }
@@ -377,4 +395,10 @@ impl HubSolver {
             (Vec3::from_slice(velocity) + change).write_to_slice(velocity);
         }
     }
+}
+
+/// [`BodyIndex::NOWHERE`] for a body that joints cannot move.
+#[inline]
+fn movable_row(state: &State, bodies: &SolverBodies, body: BodySlot) -> usize {
+    bodies.access(&state.bodies, body, state.bodies.rows[body].is_dynamic()).write.get()
 }
