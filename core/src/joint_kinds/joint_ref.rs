@@ -61,7 +61,7 @@ impl<'a> JointRef<'a> {
         each_side!(side => self.state.bodies.transform(row.bodies[side]).world_point(row.local_anchors[side]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn anchors(self) -> Anchors {
         let (row, bodies, [a, b]) = (self.row(), &self.state.bodies, self.points());
         let arms = each_side!(side => {

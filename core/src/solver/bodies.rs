@@ -37,7 +37,8 @@ impl BodyIndex {
 }
 
 /// Where a constraint finds one of its bodies, and where it puts the new velocity.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct BodyAccess {
     pub read: BodyIndex,
     pub write: BodyIndex,

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::SolverBodies;
@@ -23,12 +23,21 @@ use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
 use crate::types::{JointSlot, Timing};
 
+/// A joint, and the rows of its bodies.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SolverJoint {
+    slot: JointSlot,
+    sides: [BodyAccess; 2],
+}
+
 scratch! {
     struct JointSolver {
         /// The colours taken at each solver row, a bit for each.
         taken: ScratchList<u32>,
         colours: ScratchList<Colour>,
-        by_colour: ScratchList<JointSlot>,
+        by_slot: ScratchList<SolverJoint>,
+        by_colour: ScratchList<SolverJoint>,
         /// The rows that each joint ties into one island, whether or not it pulls.
         pub(super) links: ScratchList<[BodyIndex; 2]>,
         schedule: Schedule,
@@ -68,6 +77,7 @@ impl JointSolver {
         Ok(Self {
             taken: ScratchList::new(body_rows)?,
             colours: ScratchList::new(sizes.joints)?,
+            by_slot: ScratchList::new(sizes.joints)?,
             by_colour: ScratchList::new(sizes.joints)?,
             schedule: Schedule::new(Schedule::usual_batches(constraints), body_rows)?,
             links: ScratchList::new(sizes.joints)?,
@@ -86,7 +96,7 @@ impl JointSolver {
         timing: Timing,
         kernels: Kernels,
     ) {
-        self.by_colour.clear();
+        self.by_slot.clear();
         self.links.clear();
         self.schedule.batches.clear();
         if joints.is_empty() {
@@ -98,6 +108,7 @@ impl JointSolver {
         self.colours.clear();
         for &joint in joints {
             let sides = sides_of(state, bodies, joint);
+            self.by_slot.push(SolverJoint { slot: joint, sides });
             self.links.push([sides[0].write, sides[1].write]);
             let [a, b] = each_side!(side => sides[side].write.get());
             let free = (self.taken[a] | self.taken[b]).trailing_ones();
@@ -107,15 +118,16 @@ impl JointSolver {
             self.taken[BodyIndex::NOWHERE.get()] = 0b11;
             self.colours.push(colour);
         }
-        let colour_ends = sort_by_colour(joints, &self.colours, self.by_colour.reach(joints.len()));
+        let by_colour = &mut self.by_colour.reach(joints.len())[..joints.len()];
+        let colour_ends = sort_by_colour(&self.by_slot, &self.colours, by_colour);
         let overflowing = colour_ends[usize::from(Colour::OVERFLOW.0)];
 
         self.batches.clear();
         self.tensions.reset(bodies.row_count(), 0.0);
         let rigid = Softness::spring(Softness::attainable(JOINT_HERTZ, timing.h), JOINT_DAMPING_RATIO, timing.h);
         let mut packer = self.schedule.packer(bodies.row_count());
-        for (rank, &joint) in self.by_colour.iter().enumerate() {
-            let (joint, sides) = (JointRef { state, slot: joint }, sides_of(state, bodies, joint));
+        for (rank, &SolverJoint { slot, sides }) in by_colour.iter().enumerate() {
+            let joint = JointRef { state, slot };
             let (warm_scale, batches) = (min(timing.h / joint.substep(), 1.0), &mut self.batches);
             joint_kinds::constrain(
                 joint,
@@ -168,9 +180,8 @@ impl JointSolver {
 
     /// Stores the impulses, and counts the turns.
     pub(super) fn finish(&mut self, state: &mut State, bodies: &SolverBodies, timing: Timing) {
-        for &joint in self.by_colour.iter() {
-            let ends = state.joints.rows[joint].bodies;
-            let turned = each_side!(side => f64::from(bodies.travel_of_body(&state.bodies, ends[side]).1));
+        for &SolverJoint { slot: joint, sides } in self.by_slot.iter() {
+            let turned = each_side!(side => f64::from(bodies.travel_of(sides[side].read.get()).1));
             let angles = joint_kinds::turns_after(JointRef { state, slot: joint }, turned);
             let stored = &mut state.joints.impulses[joint];
             [stored.angle, stored.second_angle] = angles;
