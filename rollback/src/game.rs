@@ -60,6 +60,14 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn latch(_earlier: Self::Input, later: Self::Input) -> Self::Input {
         later
     }
+
+    /// Guesses a remote player's next inputs from the last that has arrived. The default repeats it. If an input has
+    /// bits that last one frame, such as "jump was just pressed", clear them here, and fewer guesses will be wrong.
+    ///
+    /// A guess never decides how a final frame is played.
+    fn predict(last: Self::Input) -> Self::Input {
+        last
+    }
 }
 
 /// A player, counted from 0.
@@ -100,7 +108,8 @@ pub struct Frame<G: Game> {
     pub(crate) number: FrameNumber,
     pub(crate) dt: f32,
     pub(crate) inputs: Inputs,
-    pub(crate) effects: Vec<(u64, G::Effect)>,
+    pub(crate) effect_keys: Vec<u64>,
+    pub(crate) effects: Vec<G::Effect>,
     pub(crate) is_last: bool,
 }
 
@@ -138,7 +147,8 @@ impl<G: Game> Frame<G> {
     /// `key` tells it from the frame's other effects: a physics event's `key()`, or
     /// `player.into()`. Effects that share a key are told apart by their order.
     pub fn emit(&mut self, key: u64, effect: G::Effect) {
-        self.effects.push((key, effect));
+        self.effect_keys.push(key);
+        self.effects.push(effect);
     }
 
     /// Makes this frame the last of the match, if it is still played this way once it is final.

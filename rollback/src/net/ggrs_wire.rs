@@ -3,6 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::ggrs_input::PeerInput;
+
 /// ggrs filters by this number once it is synchronised. Any but zero will do.
 const MAGIC: u16 = 1;
 
@@ -24,10 +26,16 @@ pub(super) enum Wire {
     KeepAlive,
 }
 
+/// As ggrs does, with bincode 1.
+fn serialise(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(128);
+    bincode::serde::encode_into_std_write(value, &mut bytes, bincode::config::legacy())
+        .expect("it is plain data, and a vector takes any write");
+    bytes
+}
+
 fn transcode<T: DeserializeOwned>(value: &impl Serialize) -> T {
-    let (mut bytes, encoding) = (Vec::with_capacity(128), bincode::config::legacy());
-    let written = bincode::serde::encode_into_std_write(value, &mut bytes, encoding);
-    let decoded = written.ok().and_then(|_| bincode::serde::decode_from_slice(&bytes, encoding).ok());
+    let decoded = bincode::serde::decode_from_slice(&serialise(value), bincode::config::legacy());
     decoded.expect("the mirror matches the pinned ggrs").0
 }
 
@@ -39,29 +47,37 @@ impl Wire {
     pub(super) fn message(&self) -> ggrs::Message {
         transcode(&(MAGIC, self))
     }
+}
 
-    /// Consecutive inputs from the frame `first`, with every player connected. Each is XORed with
-    /// the one before it, and `last` carries that one from call to call.
-    pub(super) fn inputs<'a>(
-        players: usize,
-        first: u32,
-        ack: ggrs::Frame,
-        last: &mut [u8],
-        inputs: impl Iterator<Item = &'a [u8]>,
-    ) -> Self {
+/// Writes one peer's inputs as its own ggrs session would: each XORed with the one before it, in runs.
+pub(super) struct InputEncoder {
+    handles: usize,
+    last: Vec<u8>,
+}
+
+impl InputEncoder {
+    pub(super) fn new(handles: usize) -> Self {
+        Self { handles, last: Vec::new() }
+    }
+
+    /// Consecutive inputs from the frame `first`, with every player connected.
+    pub(super) fn encode(&mut self, first: u32, ack: ggrs::Frame, inputs: impl IntoIterator<Item = PeerInput>) -> Wire {
         let mut packed = Vec::new();
         for input in inputs {
+            let input = serialise(&input);
             // Each is one literal run, whose header is twice its length as a varint.
-            let header = 2 * (2 + input.len());
+            let header = 2 * (size_of::<u16>() + input.len());
             if header < 0x80 {
                 packed.push(header as u8)
             } else {
                 packed.extend([header as u8 | 0x80, (header >> 7) as u8])
             }
             packed.extend((input.len() as u16).to_le_bytes());
-            packed.extend(input.iter().zip(&mut *last).map(|(&new, old)| new ^ std::mem::replace(old, new)));
+            self.last.resize(input.len(), 0);
+            packed.extend(input.iter().zip(&self.last).map(|(new, old)| new ^ old));
+            self.last = input;
         }
-        let statuses = vec![ConnectionStatus { disconnected: false, last_frame: ggrs::NULL_FRAME }; players];
-        Self::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack, packed }
+        let statuses = vec![ConnectionStatus { disconnected: false, last_frame: ggrs::NULL_FRAME }; self.handles];
+        Wire::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack, packed }
     }
 }

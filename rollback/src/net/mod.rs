@@ -1,6 +1,7 @@
 //! The protocol between peers. `docs/protocol.md` describes it.
 
 mod envelope;
+mod ggrs_input;
 mod ggrs_wire;
 mod inputs;
 mod link;
@@ -18,7 +19,7 @@ pub(crate) use message::{Hello, Message, Refusal};
 pub(crate) use network::{Door, Network, Traffic};
 pub use roster::Departure;
 pub(crate) use roster::{MAX_PEERS, Roster};
-pub(crate) use scheduler::{Request, Scheduler};
+pub(crate) use scheduler::{Participant, Request, Scheduler};
 
 /// The most bytes of input that one peer's players have in one frame.
 pub(crate) const MAX_INPUT_BYTES: usize = 64;

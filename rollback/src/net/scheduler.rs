@@ -4,21 +4,16 @@
 //! cannot trip over. Its handshake and acknowledgements are answered on the spot, so its timers,
 //! which read the real clock, never decide anything, and it never disconnects anyone.
 
-use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionState};
 use maul_core::FrameNumber;
-use serde::de::{SeqAccess, Visitor};
-use serde::ser::SerializeTuple;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::InputQueue;
-use super::ggrs_wire::Wire;
+use super::ggrs_input::{Config, PeerInput};
+use super::ggrs_wire::{InputEncoder, Wire};
 use crate::game::Inputs;
 use crate::{Error, PeerId};
 
@@ -36,11 +31,23 @@ pub(crate) enum Request {
     Advance(Inputs),
 }
 
+/// A peer that is present. Each is one player to ggrs.
+#[derive(Clone)]
+pub(crate) struct Participant {
+    pub peer: PeerId,
+    pub players: Range<u8>,
+    /// Where its players' inputs lie among all of a frame's.
+    pub bytes: Range<usize>,
+}
+
+/// Turns the inputs of a peer's players into the guess for its next frames.
+pub(crate) type Predictor<'a> = &'a dyn Fn(&mut [u8]);
+
 struct Remote {
     peer: PeerId,
-    /// The next frame whose input ggrs lacks, and the input before it.
+    /// The next frame whose input ggrs lacks.
     next: u32,
-    last: Vec<u8>,
+    encoder: InputEncoder,
     acknowledged: ggrs::Frame,
 }
 
@@ -48,14 +55,14 @@ struct Remote {
 ///
 /// Its frame 0 stands for the last final frame before it, and is not played. That gives ggrs
 /// something to predict from, so a button that is held stays held.
-pub(crate) struct Scheduler<I: Pod + Send + Sync> {
-    ggrs: P2PSession<Config<I>>,
+pub(crate) struct Scheduler {
+    ggrs: P2PSession<Config>,
     mailbox: Mailbox,
     /// The frame of the match that is ggrs's frame 1.
     start: u32,
-    /// The player of each of ggrs's handles.
-    players: Vec<u8>,
-    local_handles: Range<usize>,
+    /// By ggrs's handle.
+    participants: Vec<Participant>,
+    local_handle: usize,
     remotes: Vec<Remote>,
     /// All zeros, with the players who are present.
     blank: Inputs,
@@ -65,51 +72,49 @@ fn refused(error: ggrs::GgrsError) -> Error {
     Error::Scheduler(error.to_string())
 }
 
-impl<I: Pod + Send + Sync> Scheduler<I> {
-    /// Starts at the frame `start`, whose predecessor had the input bytes `before`.
+impl Scheduler {
+    /// Starts at the frame `start`, whose predecessor had the input bytes `before`. `me` is among the participants.
     pub(crate) fn start(
         me: PeerId,
-        members: &[(PeerId, Range<u8>)],
+        participants: Vec<Participant>,
         prediction: u8,
         start: FrameNumber,
         before: &[u8],
+        predict: Predictor,
     ) -> Result<Self, Error> {
-        let players: Vec<u8> = members.iter().flat_map(|(_, players)| players.clone()).collect();
-        let mut builder = ggrs::SessionBuilder::<Config<I>>::new()
+        let mut builder = ggrs::SessionBuilder::<Config>::new()
             .with_max_prediction_window(prediction.into())
             .with_disconnect_timeout(NEVER)
             .with_disconnect_notify_delay(NEVER)
-            .with_num_players(players.len());
-        let (mut handles, mut local_handles, mut remotes, mut seeds) = (0..0, 0..0, Vec::new(), Vec::new());
-        let mut own: &[u8] = &[];
-        for (peer, players) in members.iter().cloned() {
-            handles = handles.end..handles.end + players.len();
-            let kind = if peer == me { PlayerType::Local } else { PlayerType::Remote(peer) };
-            builder = handles.clone().fold(builder, |builder, handle| builder?.add_player(kind, handle));
-            let seed = &before[usize::from(players.start) * size_of::<I>()..][..players.len() * size_of::<I>()];
-            if peer == me {
-                (local_handles, own) = (handles.clone(), seed);
-            } else {
-                remotes.push(Remote { peer, next: start.0, last: vec![0; seed.len()], acknowledged: ggrs::NULL_FRAME });
-                seeds.push(seed);
+            .with_num_players(participants.len())
+            .map_err(refused)?;
+        let mut local_handle = 0;
+        for (handle, participant) in participants.iter().enumerate() {
+            let mut kind = PlayerType::Remote(participant.peer);
+            if participant.peer == me {
+                kind = PlayerType::Local;
+                local_handle = handle;
             }
+            builder = builder.add_player(kind, handle).map_err(refused)?;
         }
         let mailbox = Mailbox::default();
-        let mut ggrs = builder.and_then(|builder| builder.start_p2p_session(mailbox.clone())).map_err(refused)?;
+        let mut ggrs = builder.start_p2p_session(mailbox.clone()).map_err(refused)?;
         (0..HANDSHAKE_POLLS).for_each(|_| ggrs.poll_remote_clients());
         if ggrs.current_state() != SessionState::Running {
             return Err(refused(ggrs::GgrsError::NotSynchronized));
         }
         mailbox.lock().is_running = true;
-        for (remote, seed) in remotes.iter_mut().zip(seeds) {
-            mailbox.deliver(
-                remote.peer,
-                Wire::inputs(players.len(), 0, ggrs::NULL_FRAME, &mut remote.last, [seed].into_iter()),
-            );
+        let mut remotes = Vec::new();
+        for Participant { peer, bytes, .. } in participants.iter().filter(|other| other.peer != me).cloned() {
+            let mut encoder = InputEncoder::new(participants.len());
+            mailbox.deliver(peer, encoder.encode(0, ggrs::NULL_FRAME, [PeerInput::new(&before[bytes], predict)]));
+            remotes.push(Remote { peer, next: start.0, encoder, acknowledged: ggrs::NULL_FRAME });
         }
-        let present = players.iter().fold(0, |mask, player| mask | 1 << player);
-        let blank = Inputs { present, bytes: vec![0; before.len()] };
-        let mut scheduler = Self { ggrs, mailbox, start: start.0, players, local_handles, remotes, blank };
+        let players = participants.iter().flat_map(|participant| participant.players.clone());
+        let blank =
+            Inputs { present: players.fold(0, |mask, player| mask | 1 << player), bytes: vec![0; before.len()] };
+        let own = &before[participants[local_handle].bytes.clone()];
+        let mut scheduler = Self { ggrs, mailbox, start: start.0, participants, local_handle, remotes, blank };
         scheduler.advance(own)?;
         Ok(scheduler)
     }
@@ -130,14 +135,13 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
     }
 
     /// Hands ggrs the inputs of `peer` that it lacks.
-    pub(crate) fn feed(&mut self, peer: PeerId, arrived: &InputQueue) {
+    pub(crate) fn feed(&mut self, peer: PeerId, arrived: &InputQueue, predict: Predictor) {
         let end = arrived.end().min(self.frame().0 + MAX_LEAD);
         if let Some(remote) = self.remotes.iter_mut().find(|remote| remote.peer == peer && remote.next < end) {
-            let inputs = (remote.next..end).map_while(|frame| arrived.get(frame));
+            let inputs = (remote.next..end).map_while(|frame| Some(PeerInput::new(arrived.get(frame)?, predict)));
             let first = remote.next - self.start + 1;
             remote.acknowledged = self.ggrs.current_frame() - 1;
-            let wire = Wire::inputs(self.players.len(), first, remote.acknowledged, &mut remote.last, inputs);
-            self.mailbox.deliver(peer, wire);
+            self.mailbox.deliver(peer, remote.encoder.encode(first, remote.acknowledged, inputs));
             remote.next = end;
         }
     }
@@ -150,9 +154,8 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
             GgrsRequest::LoadGameState { frame, .. } => Some(Request::Restore(self.of_match(frame))),
             GgrsRequest::AdvanceFrame { inputs: by_handle } => {
                 let mut inputs = self.blank.clone();
-                for (&player, (input, _)) in self.players.iter().zip(&by_handle) {
-                    inputs.bytes[usize::from(player) * size_of::<I>()..][..size_of::<I>()]
-                        .copy_from_slice(bytes_of(&input.0));
+                for (participant, (input, _)) in self.participants.iter().zip(&by_handle) {
+                    input.copy_to(&mut inputs.bytes[participant.bytes.clone()]);
                 }
                 Some(Request::Advance(inputs))
             }
@@ -160,10 +163,8 @@ impl<I: Pod + Send + Sync> Scheduler<I> {
         Ok(requests.collect())
     }
 
-    fn advance(&mut self, own: &[u8]) -> Result<Vec<GgrsRequest<Config<I>>>, Error> {
-        for (handle, bytes) in self.local_handles.clone().zip(own.chunks_exact(size_of::<I>())) {
-            self.ggrs.add_local_input(handle, AsBytes(pod_read_unaligned(bytes))).map_err(refused)?;
-        }
+    fn advance(&mut self, own: &[u8]) -> Result<Vec<GgrsRequest<Config>>, Error> {
+        self.ggrs.add_local_input(self.local_handle, PeerInput::new(own, &|_| {})).map_err(refused)?;
         let given = self.ggrs.current_frame();
         let requests = self.ggrs.advance_frame().map_err(refused)?;
         for remote in self.remotes.iter_mut().filter(|remote| given - remote.acknowledged > MAX_UNACKNOWLEDGED) {
@@ -211,61 +212,5 @@ impl ggrs::NonBlockingSocket<PeerId> for Mailbox {
 
     fn receive_all_messages(&mut self) -> Vec<(PeerId, ggrs::Message)> {
         std::mem::take(&mut self.lock().messages)
-    }
-}
-
-struct Config<I>(PhantomData<I>);
-
-impl<I: Pod + Send + Sync> ggrs::Config for Config<I> {
-    type Input = AsBytes<I>;
-    type InputPredictor = ggrs::PredictRepeatLast;
-    /// The ring holds the states.
-    type State = ();
-    type Address = PeerId;
-}
-
-/// An input that is sent and compared as its bytes, so that -0.0 and NaN mean the same everywhere.
-#[derive(Clone, Copy)]
-struct AsBytes<I>(I);
-
-impl<I: Pod> Default for AsBytes<I> {
-    fn default() -> Self {
-        Self(I::zeroed())
-    }
-}
-
-impl<I: Pod> PartialEq for AsBytes<I> {
-    fn eq(&self, other: &Self) -> bool {
-        bytemuck::bytes_of(&self.0) == bytemuck::bytes_of(&other.0)
-    }
-}
-
-impl<I: Pod> Serialize for AsBytes<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut tuple = serializer.serialize_tuple(size_of::<I>())?;
-        bytemuck::bytes_of(&self.0).iter().try_for_each(|byte| tuple.serialize_element(byte))?;
-        tuple.end()
-    }
-}
-
-impl<'de, I: Pod> Deserialize<'de> for AsBytes<I> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_tuple(size_of::<I>(), Self::default())
-    }
-}
-
-/// Fills itself in.
-impl<'de, I: Pod> Visitor<'de> for AsBytes<I> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} bytes", size_of::<I>())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bytes: A) -> Result<Self, A::Error> {
-        for byte in bytemuck::bytes_of_mut(&mut self.0) {
-            *byte = bytes.next_element()?.ok_or_else(|| serde::de::Error::custom("an input is too short"))?;
-        }
-        Ok(self)
     }
 }

@@ -2,66 +2,17 @@
 
 use std::fmt;
 use std::io::Write;
-use std::ops::Range;
 use std::time::Duration;
 
-use maul_core::{FrameNumber, World};
-use maul_journal::MatchInfo;
-use serde::{Deserialize, Serialize};
+use maul_core::World;
 
+use super::Session;
+use super::driver::Driver;
 use super::exclusive::Exclusive;
-use super::local::Local;
-use super::online::Online;
-use super::{Mode, Session};
-use crate::game::{self, MAX_PLAYERS};
-use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION};
-use crate::stage::{Simulation, Sink, Stage};
-use crate::{Error, Game, MatchKey, PeerId, Transport};
-
-/// ggrs counts frames in an `i32`, and needs some to spare.
-const MAX_FRAMES: u32 = 2_000_000_000;
-
-/// What an online match does once it has reported a desync.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum OnDesync {
-    /// It ends.
-    #[default]
-    Stop,
-    /// It goes on from the state that most peers have. In a tie, the lowest peer's wins.
-    FollowMajority,
-    /// It goes on from this peer's state, or from the majority's if that peer has left.
-    Follow(PeerId),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Settings {
-    pub build: String,
-    pub players_per_peer: Vec<u8>,
-    pub tick_rate: u32,
-    pub frames: Option<u32>,
-    pub on_desync: OnDesync,
-    pub input_delay: u8,
-    pub prediction: u8,
-    pub key: MatchKey,
-    pub connect_timeout: Duration,
-    pub timeout: Duration,
-    pub spectators: u8,
-    pub transfer_rate: u32,
-}
-
-impl Settings {
-    /// The players of a peer; none for a spectator.
-    pub(super) fn players_of(&self, peer: PeerId) -> Range<u8> {
-        let first = self.players_per_peer.iter().take(peer.index()).sum();
-        first..first + self.players_per_peer.get(peer.index()).unwrap_or(&0)
-    }
-
-    /// The peers that have players.
-    pub(super) fn peers(&self) -> impl ExactSizeIterator<Item = PeerId> + use<> {
-        (0..self.players_per_peer.len() as u8).map(PeerId)
-    }
-}
+use super::settings::{OnDesync, Settings};
+use crate::net::MAX_PREDICTION;
+use crate::stage::{Simulation, Sink, Stage, TypedGame};
+use crate::{Error, Game, MatchKey, PeerId, Transport, game};
 
 /// The settings of a match, from [`Session::builder`].
 ///
@@ -77,21 +28,7 @@ pub struct SessionBuilder<G> {
 
 impl<G: Game> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
-        let settings = Settings {
-            build: String::new(),
-            players_per_peer: vec![1; 2],
-            tick_rate: 60,
-            frames: None,
-            on_desync: OnDesync::Stop,
-            input_delay: 2,
-            prediction: 8,
-            key: MatchKey::default(),
-            connect_timeout: Duration::from_secs(30),
-            timeout: Duration::from_secs(5),
-            spectators: 8,
-            transfer_rate: 200_000,
-        };
-        Self { game, world, settings, sink: None }
+        Self { game, world, settings: Settings::default(), sink: None }
     }
 
     /// Names the game's build, in up to 256 bytes. Change it whenever the game's step changes.
@@ -190,7 +127,7 @@ impl<G: Game> SessionBuilder<G> {
     /// [`Error::Setting`]; [`Error::Tape`] if the tape cannot be started; [`Error::World`] if the
     /// world is already recording; [`Error::Game`] if the game's state cannot be serialised and read back.
     pub fn online(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
-        let last_peer = self.check_online()? - 1;
+        let last_peer = self.settings.check_online(size_of::<G::Input>())? - 1;
         Error::unless_within("me", me.0, 0..=last_peer)?;
         self.connect(me, Box::new(Exclusive::new(transport)))
     }
@@ -201,7 +138,7 @@ impl<G: Game> SessionBuilder<G> {
     /// # Errors
     /// Those of [`Self::online`].
     pub fn spectate(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
-        let peers = self.check_online()?;
+        let peers = self.settings.check_online(size_of::<G::Input>())?;
         Error::unless_within("me", me.0, peers..=PeerId::STRANGER.0 - 1)?;
         self.connect(me, Box::new(Exclusive::new(transport)))
     }
@@ -212,8 +149,7 @@ impl<G: Game> SessionBuilder<G> {
     /// Those of [`Self::online`].
     pub fn offline(self) -> Result<Session<G>, Error> {
         let (mut stage, _) = self.set_stage()?;
-        stage.start();
-        Ok(Session::new(0..stage.info.players, stage, Mode::Local(Box::new(Local::plain()))))
+        Ok(Session { driver: Driver::local(0, &mut *stage), stage, copy: None })
     }
 
     /// Plays offline, beside a copy that rolls back `distance` frames (1 to 32) on every frame and
@@ -225,43 +161,19 @@ impl<G: Game> SessionBuilder<G> {
     pub fn sync_test(self, distance: u8) -> Result<Session<G>, Error> {
         Error::unless_within("distance", distance, 1..=MAX_PREDICTION)?;
         let (mut stage, _) = self.set_stage()?;
-        let local = Local::with_sync_test(&stage, distance)?;
-        stage.start();
-        Ok(Session::new(0..stage.info.players, stage, Mode::Local(Box::new(local))))
-    }
-
-    /// Returns the number of peers.
-    fn check_online(&self) -> Result<u8, Error> {
-        let Settings { players_per_peer, input_delay, prediction, spectators, transfer_rate, .. } = &self.settings;
-        let name = if players_per_peer.iter().all(|&count| count == 1) { "players" } else { "players_per_peer.len()" };
-        Error::unless_within(name, players_per_peer.len(), 2..=MAX_PEERS)?;
-        Error::unless_within("input_delay", *input_delay, 0..=MAX_INPUT_DELAY)?;
-        Error::unless_within("prediction_window", *prediction, 2..=MAX_PREDICTION)?;
-        Error::unless_within("spectators", *spectators, 0..=32)?;
-        Error::unless_within("transfer_rate", *transfer_rate, 10_000..=u32::MAX)?;
-        let widest = players_per_peer.iter().max().map_or(0, |&count| usize::from(count) * size_of::<G::Input>());
-        Error::unless_within("size_of::<Input>() * players on one peer", widest, 1..=MAX_INPUT_BYTES)?;
-        Ok(players_per_peer.len() as u8)
+        let Simulation { game, world, limit, .. } = &stage.simulation;
+        let copy = Simulation::new(TypedGame::new(game.present.clone()), world.clone(), stage.info.tick_rate, *limit)?;
+        Ok(Session { driver: Driver::local(distance, &mut *stage), stage, copy: Some(Box::new(copy)) })
     }
 
     fn connect(self, me: PeerId, transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {
-        let (stage, settings) = self.set_stage()?;
-        let players = settings.players_of(me);
-        let online = Online::new(me, settings, &stage, transport)?;
-        Ok(Session::new(players, stage, Mode::Online(Box::new(online))))
+        let (mut stage, settings) = self.set_stage()?;
+        Ok(Session { driver: Driver::online(me, settings, transport, &mut *stage)?, stage, copy: None })
     }
 
-    fn set_stage(self) -> Result<(Stage<G>, Settings), Error> {
+    fn set_stage(self) -> Result<(Box<Stage<TypedGame<G>>>, Settings), Error> {
         let Self { game, world, settings, sink } = self;
-        let players = settings.players_per_peer.iter().map(|&count| usize::from(count)).sum();
-        Error::unless_within("players", players, 1..=MAX_PLAYERS.into())?;
-        for &count in &settings.players_per_peer {
-            Error::unless_within("players_per_peer", count, 1..=MAX_PLAYERS)?;
-        }
-        Error::unless_within("tick_rate", settings.tick_rate, 1..=1000)?;
-        Error::unless_within("frames", settings.frames.unwrap_or(1), 1..=MAX_FRAMES)?;
-        Error::unless_within("build.len()", settings.build.len(), 0..=256)?;
-        Error::unless_within("size_of::<Input>()", size_of::<G::Input>(), 1..=MAX_INPUT_BYTES)?;
+        let info = settings.check(size_of::<G::Input>())?;
         // Or else the fault would first show when a peer rejoins or a tape is replayed.
         let mut serialised = Vec::new();
         game::serialise(&game, &mut serialised)?;
@@ -270,9 +182,8 @@ impl<G: Game> SessionBuilder<G> {
                 "{cause}. It may not use serde's `flatten`, `untagged`, `tag` or `skip_serializing_if`"
             ))
         })?;
-        let info = MatchInfo::new(&settings.build, players as u8, size_of::<G::Input>() as u16, settings.tick_rate);
-        let limit = FrameNumber(settings.frames.unwrap_or(MAX_FRAMES));
-        Ok((Stage::new(Simulation::new(game, world, settings.tick_rate, limit)?, info, sink)?, settings))
+        let simulation = Simulation::new(TypedGame::new(game), world, settings.tick_rate, settings.limit())?;
+        Ok((Box::new(Stage::new(simulation, info, sink)?), settings))
     }
 }
 

@@ -2,28 +2,28 @@
 
 mod builder;
 mod controls;
+mod driver;
 mod exclusive;
 mod local;
 mod online;
 mod pacing;
 mod replay;
+mod settings;
 
 use std::fmt;
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub use builder::{OnDesync, SessionBuilder};
-use controls::Controls;
-use local::Local;
+pub use builder::SessionBuilder;
+use bytemuck::bytes_of;
+use driver::Driver;
 use maul_core::{Body, BodyId, FrameNumber, World};
 use maul_journal::Tape;
-use online::Online;
 pub use online::PeerStats;
-use pacing::Pacer;
 use replay::Replay;
+pub use settings::OnDesync;
 
-use crate::stage::Stage;
-use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats};
+use crate::stage::{Simulation, Stage, TypedGame};
+use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats, game};
 
 /// Where a session stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,26 +50,15 @@ enum Flow {
     Finish,
 }
 
-enum Mode<G: Game> {
-    Local(Box<Local<G>>),
-    Replay(Box<Replay>),
-    Online(Box<Online<G>>),
-}
-
 /// One machine's side of a match: it runs the [`Game`], talks to the other peers, and rolls back.
 ///
 /// All its timing comes from the time passed to [`Self::update`]. With the `sync-send` feature it is `Send`
 /// and `Sync`, if the game and its effects are.
 pub struct Session<G: Game> {
-    stage: Stage<G>,
-    mode: Mode<G>,
-    controls: Controls<G>,
-    pacer: Pacer,
-    /// Whether the latest tick showed a new frame. If not, there is nothing to move toward.
-    is_moving: bool,
-    is_closed: bool,
-    /// Returned once the session has nothing else to do or say.
-    error: Option<Error>,
+    driver: Driver,
+    stage: Box<Stage<TypedGame<G>>>,
+    /// A sync test's second simulation.
+    copy: Option<Box<Simulation<TypedGame<G>>>>,
 }
 
 impl<G: Game> Session<G> {
@@ -88,13 +77,11 @@ impl<G: Game> Session<G> {
     /// # Errors
     /// [`Error::Setting`] or [`Error::Game`] for a tape of another game.
     pub fn replay(tape: Tape) -> Result<Self, Error> {
-        let (replay, stage) = Replay::open(tape)?;
-        Ok(Self::new(0..0, stage, Mode::Replay(Box::new(replay))))
-    }
-
-    fn new(local_players: Range<u8>, stage: Stage<G>, mode: Mode<G>) -> Self {
-        let (controls, pacer) = (Controls::new(local_players), Pacer::new(stage.info.tick_rate));
-        Self { stage, mode, controls, pacer, is_moving: false, is_closed: false, error: None }
+        let (info, start) = Replay::read_start(&tape, size_of::<G::Input>())?;
+        let (game, world) = (TypedGame::new(game::deserialise(&start.game)?), World::from_snapshot(&start.world)?);
+        let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
+        let mut stage = Box::new(Stage::new(simulation, info, None)?);
+        Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })
     }
 
     /// Moves the session on by `elapsed`: receives, corrects wrong guesses, plays the frames that
@@ -125,101 +112,20 @@ impl<G: Game> Session<G> {
         elapsed: Duration,
         mut read_input: impl FnMut(Player, FrameNumber) -> G::Input,
     ) -> Result<Vec<Event<G::Effect>>, Error> {
-        // A browser's `Instant` panics.
-        let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
-        let ticks = self.pacer.advance(elapsed);
-        self.stage.begin_update(elapsed);
-        if !self.is_closed {
-            let outcome = self.run(elapsed, ticks, &mut read_input);
-            self.conclude(outcome);
-            self.stage.end_update();
-        } else if let Mode::Online(online) = &mut self.mode {
-            online.linger(&self.stage, elapsed);
-        }
-        if let Mode::Online(online) = &mut self.mode
-            && ticks > 0
-        {
-            let sent = online.send(&mut self.stage);
-            self.conclude(sent.map(|()| Flow::Go));
-        }
-        if let Some(time) = began.and_then(|began| began.elapsed().checked_div(ticks)).filter(|_| !self.is_closed) {
-            let stats = &mut self.stage.stats;
-            (stats.frame_time, stats.slowest_frame_time) = (time, stats.slowest_frame_time.max(time));
-        }
-        let is_done = self.stage.events.is_empty() && !self.is_lingering();
-        self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut self.stage.events)), Err)
-    }
-
-    fn run(
-        &mut self,
-        elapsed: Duration,
-        ticks: u32,
-        read_input: &mut impl FnMut(Player, FrameNumber) -> G::Input,
-    ) -> Result<Flow, Error> {
-        let is_running = self.status() == Status::Running;
-        if let Mode::Online(online) = &mut self.mode
-            && let flow @ (Flow::Stop | Flow::Finish) = online.receive(&mut self.stage, elapsed)?
-        {
-            return Ok(flow);
-        }
-        if !is_running && self.status() == Status::Running {
-            // The game hears that play has begun before it is asked for input.
-            return Ok(Flow::Go);
-        }
-        for tick in 0..ticks.max(1) {
-            if is_running {
-                let frame = self.input_frame();
-                self.controls.read(&mut |player| read_input(player, frame));
-            }
-            if tick < ticks
-                && let flow @ (Flow::Stop | Flow::Finish) = self.tick()?
-            {
-                return Ok(flow);
-            }
-        }
-        Ok(Flow::Go)
-    }
-
-    fn tick(&mut self) -> Result<Flow, Error> {
-        let (shown, stage) = (self.stage.shown, &mut self.stage);
-        let flow = match &mut self.mode {
-            Mode::Local(local) => local.tick(stage, &mut self.controls)?,
-            Mode::Replay(replay) => replay.tick(stage)?,
-            Mode::Online(online) => {
-                let flow = online.tick(stage, &mut self.controls)?;
-                self.pacer.observe(online.frames_ahead(stage));
-                stage.stats.stalled_ticks +=
-                    u64::from(online.has_started() && stage.shown == shown && !stage.simulation.is_at_end());
-                flow
-            }
-        };
-        self.is_moving = stage.shown != shown;
-        Ok(flow)
-    }
-
-    /// Stops play unless it goes on. Only the first reason counts.
-    fn conclude(&mut self, outcome: Result<Flow, Error>) {
-        if self.is_closed || matches!(outcome, Ok(Flow::Go)) {
-            return;
-        }
-        let is_finished = matches!(outcome, Ok(Flow::Finish));
-        (self.is_closed, self.is_moving, self.error) = (true, false, outcome.err());
-        if let Mode::Online(online) = &mut self.mode {
-            online.close(&self.stage, is_finished);
-        }
-        self.stage.close();
-        self.stage.events.extend(is_finished.then_some(Event::Finished));
-    }
-
-    fn is_lingering(&self) -> bool {
-        matches!(&self.mode, Mode::Online(online) if online.is_lingering())
+        let mut read_bytes =
+            |player, frame, bytes: &mut [u8]| bytes.copy_from_slice(bytes_of(&read_input(player, frame)));
+        let copy = self.copy.as_deref_mut().map(|copy| copy as &mut Simulation);
+        let events = self.driver.update(&mut *self.stage, copy, elapsed, &mut read_bytes)?;
+        let effects = &mut self.stage.simulation.game.queued_effects;
+        let mut next_effect = || effects.pop_front().expect("each event's effect was queued with it");
+        Ok(events.into_iter().map(|event| event.with_effect(&mut next_effect)).collect())
     }
 
     /// Quits the match and completes the tape. The other peers play on without waiting for a
     /// timeout, provided that updates go on until [`Self::is_over`]. Dropping a session does the
     /// same, but says goodbye only once.
     pub fn leave(&mut self) {
-        self.conclude(Ok(Flow::Stop));
+        self.driver.leave(&mut *self.stage);
     }
 
     /// In a [replay](Self::replay), goes to just before `frame`, also after the end. The frames on
@@ -229,27 +135,17 @@ impl<G: Game> Session<G> {
     /// [`Error::NotAReplay`], or [`Error::Tape`] for a frame that is not on the tape, and then
     /// nothing changes. The errors and desyncs of the frames on the way come from [`Self::update`].
     pub fn seek(&mut self, frame: impl Into<FrameNumber>) -> Result<(), Error> {
-        let (Mode::Replay(replay), frame) = (&mut self.mode, frame.into()) else { return Err(Error::NotAReplay) };
-        replay.wind_back(&mut self.stage, frame)?;
-        self.stage.mute();
-        let mut outcome = Ok(Flow::Go);
-        while self.stage.simulation.frame < frame && matches!(outcome, Ok(Flow::Go)) {
-            outcome = replay.tick(&mut self.stage);
-        }
-        self.stage.unmute();
-        (self.is_closed, self.is_moving, self.error) = (false, false, None);
-        self.conclude(outcome);
-        Ok(())
+        self.driver.seek(&mut *self.stage, frame.into())
     }
 
     /// False in a [replay](Self::replay) of another simulation revision, between its keyframes.
     pub fn is_exact(&self) -> bool {
-        !matches!(&self.mode, Mode::Replay(replay) if !replay.is_exact_at(self.frame()))
+        self.driver.is_exact(&*self.stage)
     }
 
     /// The game's state as it is predicted to be now.
     pub fn game(&self) -> &G {
-        &self.stage.simulation.game
+        &self.stage.simulation.game.present
     }
 
     /// The world as it is predicted to be now.
@@ -274,7 +170,7 @@ impl<G: Game> Session<G> {
     /// How far the drawn poses are from the previous frame, 0, to the present one, 1. Use it to
     /// interpolate whatever is not a body.
     pub fn blend(&self) -> f32 {
-        if self.is_moving { self.pacer.progress() } else { 1.0 }
+        self.driver.blend()
     }
 
     /// Sets how the poses hide corrections.
@@ -284,7 +180,7 @@ impl<G: Game> Session<G> {
 
     /// The players whose inputs this session reads.
     pub fn local_players(&self) -> impl Iterator<Item = Player> {
-        self.controls.players()
+        self.driver.local_players()
     }
 
     /// The frame that is played next.
@@ -294,10 +190,7 @@ impl<G: Game> Session<G> {
 
     /// The frame that the next local input is for.
     pub fn input_frame(&self) -> FrameNumber {
-        match &self.mode {
-            Mode::Online(online) => online.input_frame(),
-            Mode::Local(_) | Mode::Replay(_) => self.frame(),
-        }
+        self.driver.input_frame(&*self.stage)
     }
 
     /// The first frame on whose outcome the peers have not yet agreed.
@@ -307,13 +200,7 @@ impl<G: Game> Session<G> {
 
     /// Where the session stands.
     pub fn status(&self) -> Status {
-        match &self.mode {
-            _ if self.is_lingering() || self.error.is_some() => Status::Closing,
-            _ if self.is_closed && self.stage.events.is_empty() => Status::Over,
-            _ if self.is_closed => Status::Closing,
-            Mode::Online(online) if !online.has_started() => Status::Connecting,
-            _ => Status::Running,
-        }
+        self.driver.status(&*self.stage)
     }
 
     /// Whether the session has nothing left to play, send or report.
@@ -328,20 +215,14 @@ impl<G: Game> Session<G> {
 
     /// Each peer and spectator that this one is in touch with.
     pub fn peers(&self) -> impl Iterator<Item = PeerStats> {
-        let online = if let Mode::Online(online) = &self.mode { Some(online) } else { None };
-        online.into_iter().flat_map(|online| online.peers(&self.stage))
+        self.driver.peers(&*self.stage).into_iter()
     }
 }
 
 /// A match that is abandoned still leaves a complete tape of its final frames.
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
-        if !self.is_closed && !std::thread::panicking() {
-            self.leave();
-            if let Mode::Online(online) = &mut self.mode {
-                _ = online.send(&mut self.stage);
-            }
-        }
+        self.driver.abandon(&mut *self.stage);
     }
 }
 

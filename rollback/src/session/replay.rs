@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use maul_core::{FrameNumber, World};
-use maul_journal::{FrameRecord, Tape};
+use maul_core::FrameNumber;
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Tape};
 
 use super::Flow;
-use crate::game::{self, Inputs, MAX_PLAYERS};
-use crate::stage::{Simulation, Stage};
-use crate::{Desync, Error, Event, Game, Sides};
+use crate::game::{Inputs, MAX_PLAYERS};
+use crate::stage::Stage;
+use crate::{Desync, Error, Event, Sides};
 
 /// How many frames are unpacked at a time.
 const READ_AHEAD: usize = 60;
@@ -21,28 +21,30 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub(super) fn open<G: Game>(tape: Tape) -> Result<(Self, Stage<G>), Error> {
+    /// The match on the tape and its first keyframe, if a game with inputs of this size could have recorded it.
+    pub(super) fn read_start(tape: &Tape, input_bytes: usize) -> Result<(MatchInfo, Keyframe), Error> {
         let refuse = |setting, value: &dyn ToString, allowed: &str| {
             Err(Error::Setting { setting, value: value.to_string(), allowed: allowed.to_owned() })
         };
         let Some(info) = tape.header().match_info.clone() else {
             return refuse("tape", &"the journal of a single world", "of a match, with its inputs");
         };
-        if usize::from(info.input_bytes) != size_of::<G::Input>() {
-            return refuse("size_of::<Input>()", &size_of::<G::Input>(), &format!("the tape's {}", info.input_bytes));
+        if usize::from(info.input_bytes) != input_bytes {
+            return refuse("size_of::<Input>()", &input_bytes, &format!("the tape's {}", info.input_bytes));
         }
         Error::unless_within("the tape's players", info.players, 1..=MAX_PLAYERS)?;
         Error::unless_within("the tape's tick rate", info.tick_rate, 1..=1000)?;
-        let start = tape.keyframe(tape.frame_range().start)?;
-        let (game, world) = (game::deserialise(&start.game)?, World::from_snapshot(&start.world)?);
-        let mut stage = Stage::new(Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?, info, None)?;
-        stage.load(&start)?;
+        Ok((info, tape.keyframe(tape.frame_range().start)?))
+    }
+
+    pub(super) fn new(tape: Tape, start: &Keyframe, stage: &mut Stage) -> Result<Self, Error> {
+        stage.load(start)?;
         stage.start();
         let is_foreign = tape.require_this_revision().is_err();
         if is_foreign {
             stage.events.push(Event::Approximate { revision: tape.header().revision });
         }
-        Ok((Self { tape, upcoming: VecDeque::new(), is_foreign }, stage))
+        Ok(Self { tape, upcoming: VecDeque::new(), is_foreign })
     }
 
     /// Whether the state before `frame` is the one that was recorded.
@@ -50,7 +52,7 @@ impl Replay {
         !self.is_foreign || self.tape.keyframes().any(|keyframe| keyframe == frame)
     }
 
-    pub(super) fn tick<G: Game>(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    pub(super) fn tick(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         let frame = stage.simulation.frame;
         if self.upcoming.is_empty() {
             self.upcoming.extend(self.tape.frames_from(frame).take(READ_AHEAD));
@@ -74,7 +76,7 @@ impl Replay {
 
     /// Ends a frame that cannot be checked. The next keyframe takes over once it is reached, or at once if the
     /// game's step has failed or has ended the match too soon.
-    fn settle_approximately<G: Game>(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    fn settle_approximately(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         match stage.settle() {
             Ok(_) | Err(Error::Step { .. }) => stage.agree(),
             Err(other) => return Err(other),
@@ -95,7 +97,7 @@ impl Replay {
     }
 
     /// Loads the last keyframe that is not after `frame`.
-    pub(super) fn wind_back<G: Game>(&mut self, stage: &mut Stage<G>, frame: FrameNumber) -> Result<(), Error> {
+    pub(super) fn wind_back(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
         let keyframe = self.tape.keyframe(frame)?;
         stage.simulation.limit = self.tape.frame_range().end;
         stage.load(&keyframe)?;

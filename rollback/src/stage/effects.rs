@@ -1,9 +1,10 @@
 //! Delivers each effect once, however often its frame is played, and then its verdict.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maul_core::FrameNumber;
 
+use super::Simulation;
 use crate::Event;
 
 /// Names one effect of a match, in its delivery and in its verdict.
@@ -33,32 +34,37 @@ pub(super) struct Effects {
     awaiting_verdict: BTreeSet<EffectId>,
 }
 
-fn identified<E>(frame: FrameNumber, emitted: &[(u64, E)]) -> impl Iterator<Item = (EffectId, &E)> {
-    let mut repeats = std::collections::BTreeMap::new();
-    emitted.iter().map(move |&(key, ref effect)| {
-        let repeat = *repeats.entry(key).and_modify(|count| *count += 1).or_insert(0);
-        (EffectId { frame, key, repeat }, effect)
-    })
+/// The effects of a frame that is kept, in order.
+fn emitted(simulation: &Simulation, frame: FrameNumber) -> Vec<EffectId> {
+    let keys = simulation.played(frame).map_or(&[][..], |played| &played.effect_keys);
+    let mut repeats = BTreeMap::new();
+    let mut count = |key| *repeats.entry(key).and_modify(|count| *count += 1).or_insert(0);
+    keys.iter().map(|&key| EffectId { frame, key, repeat: count(key) }).collect()
 }
 
 impl Effects {
     /// Delivers those of a frame's effects that are new.
-    pub(super) fn deliver<E: Clone>(&mut self, frame: FrameNumber, emitted: &[(u64, E)], events: &mut Vec<Event<E>>) {
-        let new = identified(frame, emitted).filter(|&(id, _)| self.awaiting_verdict.insert(id));
-        events.extend(new.map(|(id, effect)| Event::Effect(id, effect.clone())));
+    pub(super) fn deliver(&mut self, simulation: &mut Simulation, frame: FrameNumber, events: &mut Vec<Event<()>>) {
+        for (nth, id) in emitted(simulation, frame).into_iter().enumerate() {
+            if self.awaiting_verdict.insert(id) {
+                simulation.game.queue_effect(simulation.index_of(frame), nth);
+                events.push(Event::Effect(id, ()));
+            }
+        }
     }
 
     /// Gives the verdicts of a final frame.
-    pub(super) fn settle<E: Clone>(&mut self, frame: FrameNumber, emitted: &[(u64, E)], events: &mut Vec<Event<E>>) {
-        self.deliver(frame, emitted, events);
-        for (id, effect) in identified(frame, emitted) {
+    pub(super) fn settle(&mut self, simulation: &mut Simulation, frame: FrameNumber, events: &mut Vec<Event<()>>) {
+        self.deliver(simulation, frame, events);
+        for (nth, id) in emitted(simulation, frame).into_iter().enumerate() {
             self.awaiting_verdict.remove(&id);
-            events.push(Event::EffectConfirmed(id, effect.clone()));
+            simulation.game.queue_effect(simulation.index_of(frame), nth);
+            events.push(Event::EffectConfirmed(id, ()));
         }
         self.cancel_before(frame.next(), events);
     }
 
-    pub(super) fn cancel_before<E>(&mut self, frame: FrameNumber, events: &mut Vec<Event<E>>) {
+    pub(super) fn cancel_before(&mut self, frame: FrameNumber, events: &mut Vec<Event<()>>) {
         while self.awaiting_verdict.first().is_some_and(|id| id.frame < frame) {
             events.extend(self.awaiting_verdict.pop_first().map(Event::EffectCancelled));
         }

@@ -55,3 +55,23 @@ pub enum Event<Effect> {
         revision: u32,
     },
 }
+
+impl Event<()> {
+    /// Fills in the effect, if it is an event that carries one.
+    pub(crate) fn with_effect<Effect>(self, effect: impl FnOnce() -> Effect) -> Event<Effect> {
+        match self {
+            Self::Effect(id, ()) => Event::Effect(id, effect()),
+            Self::EffectConfirmed(id, ()) => Event::EffectConfirmed(id, effect()),
+            Self::Started => Event::Started,
+            Self::EffectCancelled(id) => Event::EffectCancelled(id),
+            Self::Interrupted(peer) => Event::Interrupted(peer),
+            Self::Resumed(peer) => Event::Resumed(peer),
+            Self::Left { peer, frame, reason } => Event::Left { peer, frame, reason },
+            Self::Joined { peer, frame } => Event::Joined { peer, frame },
+            Self::Desync(desync) => Event::Desync(desync),
+            Self::RecordingFailed(error) => Event::RecordingFailed(error),
+            Self::Finished => Event::Finished,
+            Self::Approximate { revision } => Event::Approximate { revision },
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! What every kind of session shares: the simulation, and all that the game sees or keeps of it.
 
+mod any_game;
 mod desync;
 mod effects;
 mod event;
@@ -10,6 +11,7 @@ mod stats;
 use std::io::Write;
 use std::time::Duration;
 
+pub(crate) use any_game::{AnyGame, Source, TypedGame};
 pub use desync::{Desync, Sides};
 pub use effects::EffectId;
 use effects::Effects;
@@ -21,17 +23,17 @@ pub use poses::{Pose, Smoothing};
 pub(crate) use simulation::{Played, Simulation};
 pub use stats::Stats;
 
-use crate::game::{self, Inputs};
-use crate::{Error, Game};
+use crate::Error;
+use crate::game::Inputs;
 
 pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
-pub(crate) struct Stage<G: Game> {
-    pub simulation: Simulation<G>,
+pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     pub info: MatchInfo,
     pub poses: Poses,
     pub stats: Stats,
-    pub events: Vec<Event<G::Effect>>,
+    /// Their effects wait in the game's queue.
+    pub events: Vec<Event<()>>,
     /// The furthest that the simulation has been.
     pub shown: FrameNumber,
     /// The first frame whose effects have had no verdict. `None` while nothing is to be announced.
@@ -40,12 +42,17 @@ pub(crate) struct Stage<G: Game> {
     is_rewound: bool,
     effects: Effects,
     tape: Option<TapeWriter<Sink>>,
+    pub simulation: Simulation<G>,
 }
 
-impl<G: Game> Stage<G> {
+fn start_tape(sink: Option<Sink>, info: &MatchInfo) -> Result<Option<TapeWriter<Sink>>, Error> {
+    Ok(sink.map(|sink| TapeWriter::for_match(sink, info.clone())).transpose()?)
+}
+
+impl<G> Stage<G> {
     pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo, sink: Option<Sink>) -> Result<Self, Error> {
         Ok(Self {
-            tape: sink.map(|sink| TapeWriter::for_match(sink, info.clone())).transpose()?,
+            tape: start_tape(sink, &info)?,
             simulation,
             info,
             poses: Poses::default(),
@@ -57,7 +64,9 @@ impl<G: Game> Stage<G> {
             effects: Effects::default(),
         })
     }
+}
 
+impl Stage {
     /// From here on, frames are announced and recorded.
     pub(crate) fn start(&mut self) {
         self.events.push(Event::Started);
@@ -100,7 +109,7 @@ impl<G: Game> Stage<G> {
     }
 
     fn load_state(&mut self, state: &Keyframe) -> Result<(), Error> {
-        self.simulation.load(state.frame, &state.world, game::deserialise(&state.game)?)?;
+        self.simulation.load(state.frame, &state.world, Source::Serialised(&state.game))?;
         self.is_rewound = true;
         Ok(())
     }
@@ -146,11 +155,12 @@ impl<G: Game> Stage<G> {
         let (frame, is_news) = (self.simulation.settled, self.is_announcing());
         let played = self.simulation.settle()?;
         played.error.take().map_or(Ok(()), |cause| Err(Error::Step { frame, cause: cause.into() }))?;
+        let check = played.check;
         if is_news {
-            self.effects.settle(frame, &played.effects, &mut self.events);
+            self.effects.settle(&mut self.simulation, frame, &mut self.events);
             self.announced = Some(frame.next());
         }
-        Ok(played.check)
+        Ok(check)
     }
 
     /// Lets go of the oldest final frame, and records it.
@@ -184,8 +194,7 @@ impl<G: Game> Stage<G> {
         self.correct_poses();
         let first = self.announced.map_or(u32::MAX, |announced| announced.max(self.simulation.settled).0);
         for frame in (first..self.simulation.frame.0).map(FrameNumber) {
-            let emitted = self.simulation.played(frame).map_or(&[][..], |played| &played.effects);
-            self.effects.deliver(frame, emitted, &mut self.events);
+            self.effects.deliver(&mut self.simulation, frame, &mut self.events);
         }
     }
 

@@ -3,20 +3,21 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use maul_core::{FrameNumber, Hash, HashParts, OpLog, Part, World, with_default_float_mode};
+use maul_core::{FrameNumber, Hash, HashParts, History, OpLog, Part, World, with_default_float_mode};
 use maul_journal::{FrameRecord, Keyframe, MatchInfo, TapeWriter, hash_game};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::game::{self, Inputs};
-use crate::{Error, Frame, Game, Ring};
+use super::any_game::{AnyGame, Source, Stepped};
+use crate::Error;
+use crate::game::Inputs;
 
 /// More than can be unagreed, guessed and taken over from other peers together.
 const RING_FRAMES: u32 = 320;
 
 /// One playing of a frame.
-pub(crate) struct Played<G: Game> {
+pub(crate) struct Played {
     pub inputs: Inputs,
-    pub effects: Vec<(u64, G::Effect)>,
+    pub effect_keys: Vec<u64>,
     /// Whether the step failed or finished the match.
     pub is_last: bool,
     /// What peers compare: every part of the world, user data included, and the game's state. Like
@@ -28,7 +29,7 @@ pub(crate) struct Played<G: Game> {
     game: Hash,
 }
 
-impl<G: Game> Played<G> {
+impl Played {
     pub(crate) fn record(&self) -> FrameRecord {
         let mut record = FrameRecord::new(&self.ops, self.parts);
         (record.present, record.inputs, record.game) = (self.inputs.present, self.inputs.bytes.clone(), self.game);
@@ -38,8 +39,9 @@ impl<G: Game> Played<G> {
 
 /// `agreed <= settled <= frame`. The real state and ops of every frame from `agreed` on are kept,
 /// because playing one again would not reproduce a bug that is itself nondeterministic.
-pub(crate) struct Simulation<G: Game> {
-    pub game: G,
+///
+/// A session holds it with the game's type, and works on it without.
+pub(crate) struct Simulation<G: ?Sized = dyn AnyGame> {
     pub world: World,
     /// The frame that is played next.
     pub frame: FrameNumber,
@@ -50,15 +52,16 @@ pub(crate) struct Simulation<G: Game> {
     /// The match ends before this frame, unless the game ends it sooner.
     pub limit: FrameNumber,
     pub dt: f32,
-    played: VecDeque<Played<G>>,
-    ring: Ring<G>,
-    /// Whether the ring holds the present state.
+    played: VecDeque<Played>,
+    history: History,
+    /// Whether the history holds the present state.
     is_saved: bool,
     spare_logs: Vec<OpLog>,
     serialised: Vec<u8>,
+    pub game: G,
 }
 
-impl<G: Game> Simulation<G> {
+impl<G> Simulation<G> {
     pub(crate) fn new(game: G, mut world: World, tick_rate: u32, limit: FrameNumber) -> Result<Self, Error> {
         world.start_recording()?;
         Ok(Self {
@@ -70,21 +73,23 @@ impl<G: Game> Simulation<G> {
             limit,
             dt: with_default_float_mode(|| 1.0 / tick_rate as f32),
             played: VecDeque::new(),
-            ring: Ring::new(RING_FRAMES)?,
+            history: History::new(RING_FRAMES)?,
             is_saved: false,
             spare_logs: Vec::new(),
             serialised: Vec::new(),
         })
     }
+}
 
+impl Simulation {
     /// Goes on from another state, and forgets all frames. If it fails, nothing has changed.
-    pub(crate) fn load(&mut self, frame: FrameNumber, snapshot: &[u8], game: G) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, frame: FrameNumber, snapshot: &[u8], game: Source) -> Result<(), Error> {
         if frame > self.limit {
             return Err(Error::game("the state is from after the end of the match"));
         }
-        let ring = Ring::new(RING_FRAMES)?;
-        self.world.restore(snapshot)?;
-        (self.game, self.ring, self.is_saved) = (game, ring, false);
+        self.game.load(game, &mut || Ok(self.world.restore(snapshot)?))?;
+        self.history.clear();
+        self.is_saved = false;
         (self.frame, self.settled, self.agreed) = (frame, frame, frame);
         self.played.clear();
         Ok(())
@@ -96,26 +101,26 @@ impl<G: Game> Simulation<G> {
         self.frame >= self.limit || self.played.back().is_some_and(|played| played.is_last)
     }
 
-    pub(crate) fn played(&self, frame: FrameNumber) -> Option<&Played<G>> {
+    pub(crate) fn played(&self, frame: FrameNumber) -> Option<&Played> {
         self.played.get(frame.0.checked_sub(self.agreed.0)? as usize)
     }
 
     /// Plays the next frame, which must exist.
     pub(crate) fn play(&mut self, inputs: Inputs) -> Result<(), Error> {
         if !std::mem::take(&mut self.is_saved) {
-            self.ring.save(&mut self.world, self.frame, self.game.clone())?;
+            self.history.save(&mut self.world, self.frame)?;
         }
         let mut ops = self.spare_logs.pop().unwrap_or_default();
-        // The ring's own marks are no part of the frame.
+        // The history's own marks are no part of the frame.
         self.world.take_ops(&mut ops)?;
-        let mut frame = Frame { number: self.frame, dt: self.dt, inputs, effects: Vec::new(), is_last: false };
-        let error = with_default_float_mode(|| self.game.step(&mut self.world, &mut frame)).err();
+        let Stepped { inputs, effect_keys, has_finished, error } =
+            with_default_float_mode(|| self.game.step(&mut self.world, self.frame, self.dt, inputs));
         let taken = self.world.take_ops(&mut ops);
         taken.map_err(|_| Error::game("the game's step replaced the world or stopped its recording"))?;
         self.played.push_back(Played {
-            inputs: frame.inputs,
-            effects: frame.effects,
-            is_last: frame.is_last || error.is_some(),
+            inputs,
+            effect_keys,
+            is_last: has_finished || error.is_some(),
             check: Hash::default(),
             error,
             ops,
@@ -129,8 +134,9 @@ impl<G: Game> Simulation<G> {
     /// Goes back to just before `frame`, which must not be agreed.
     pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
         if frame < self.frame {
-            self.game.clone_from(self.ring.restore(&mut self.world, frame)?);
-            let undone = self.played.drain((frame.0 - self.agreed.0) as usize..);
+            self.history.restore(&mut self.world, frame)?;
+            self.game.rewind(self.index_of(frame));
+            let undone = self.played.drain(self.index_of(frame)..);
             self.spare_logs.extend(undone.map(|played| played.ops));
             (self.frame, self.settled, self.is_saved) = (frame, self.settled.min(frame), true);
         }
@@ -138,15 +144,15 @@ impl<G: Game> Simulation<G> {
     }
 
     /// Makes the next frame final. It must have been played.
-    pub(crate) fn settle(&mut self) -> Result<&mut Played<G>, Error> {
-        let mut serialised = std::mem::take(&mut self.serialised);
-        game::serialise(self.game_before(self.settled.next())?, &mut serialised)?;
-        let played = &mut self.played[(self.settled.0 - self.agreed.0) as usize];
-        played.game = hash_game(&serialised);
+    pub(crate) fn settle(&mut self) -> Result<&mut Played, Error> {
+        let index = self.index_of(self.settled);
+        self.game.serialise(index + 1, &mut self.serialised)?;
+        let played = &mut self.played[index];
+        played.game = hash_game(&self.serialised);
         let ending = u64::from(played.is_last) + u64::from(played.error.is_some());
         let words = [played.parts.world().0, played.parts.get(Part::UserData).0, played.game.0, ending];
         played.check = Hash(xxh3_64(bytemuck::bytes_of(&words)));
-        (self.settled, self.serialised) = (self.settled.next(), serialised);
+        self.settled = self.settled.next();
         Ok(played)
     }
 
@@ -156,25 +162,27 @@ impl<G: Game> Simulation<G> {
             self.agreed = self.agreed.next();
             self.limit = if played.is_last { self.agreed } else { self.limit };
             self.spare_logs.push(played.ops);
-            self.ring.forget_before(self.agreed);
+            self.history.forget_before(self.agreed);
+            self.game.forget_oldest();
         }
     }
 
-    fn game_before(&self, frame: FrameNumber) -> Result<&G, Error> {
-        let game = if frame == self.frame { Some(&self.game) } else { self.ring.state_at(frame) };
-        game.ok_or_else(|| Error::Scheduler(format!("frame {frame} is no longer held")))
+    /// The place of a frame among those that are kept.
+    pub(super) fn index_of(&self, frame: FrameNumber) -> usize {
+        (frame.0 - self.agreed.0) as usize
     }
 
     /// The state before `frame`, from `agreed` up to the present.
     pub(crate) fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
-        let (game, mut serialised) = (self.game_before(frame)?, Vec::new());
-        game::serialise(game, &mut serialised)?;
-        let world = match frame == self.frame {
-            true => Cow::Borrowed(&self.world),
-            false => Cow::Owned(self.ring.history().world_at(&self.world, frame)?),
+        let (index, mut serialised) = (self.index_of(frame), Vec::new());
+        self.game.serialise(index, &mut serialised)?;
+        let world = if frame == self.frame {
+            Cow::Borrowed(&self.world)
+        } else {
+            Cow::Owned(self.history.world_at(&self.world, frame)?)
         };
         let keyframe = Keyframe::new(frame, &world, serialised);
-        Ok(if described { keyframe.described(game)? } else { keyframe })
+        if described { self.game.describe(index, keyframe) } else { Ok(keyframe) }
     }
 
     /// A tape of the final frames from `disputed` on, with their call sites, and with the state

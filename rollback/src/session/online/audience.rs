@@ -6,9 +6,9 @@ use maul_core::Hash;
 use maul_journal::TapeWriter;
 
 use super::Online;
+use crate::Error;
 use crate::net::{MAX_TRANSFER_BYTES, Message, Refusal, Roster};
 use crate::stage::Stage;
-use crate::{Error, Game};
 
 /// Up to this frame, a newcomer plays the match from its start and needs no transfer.
 const EARLY_FRAMES: u32 = 120;
@@ -55,14 +55,14 @@ pub(super) struct Transfer {
     bytes: Option<Vec<u8>>,
 }
 
-fn pack<G: Game>(stage: &Stage<G>) -> Result<Vec<u8>, Error> {
+fn pack(stage: &Stage) -> Result<Vec<u8>, Error> {
     let mut tape = TapeWriter::for_match(Vec::new(), stage.info.clone())?;
     tape.push_keyframe(&stage.simulation.keyframe(stage.simulation.agreed, false)?)?;
     Ok(tape.finish()?)
 }
 
-impl<G: Game> Online<G> {
-    pub(super) fn serve_audience(&mut self, stage: &Stage<G>) {
+impl Online {
+    pub(super) fn serve_audience(&mut self, stage: &Stage) {
         self.transfer.take_if(|transfer| self.net.now - transfer.made_at > TRANSFER_LIFETIME);
         for index in 0..self.net.links.len() {
             let link = &mut self.net.links[index];
@@ -84,7 +84,7 @@ impl<G: Game> Online<G> {
         }
     }
 
-    fn serve(&mut self, index: usize, stage: &Stage<G>) -> Result<Service, Refusal> {
+    fn serve(&mut self, index: usize, stage: &Stage) -> Result<Service, Refusal> {
         let agreed = stage.simulation.agreed.0;
         let mut next = match self.net.links[index].notes.service {
             Service::Requested { .. } if self.is_full_for(index) => return Err(Refusal::Full),
@@ -123,7 +123,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Returns the frame that follows the state.
-    fn send_state(&mut self, index: usize, stage: &Stage<G>) -> Result<u32, Refusal> {
+    fn send_state(&mut self, index: usize, stage: &Stage) -> Result<u32, Refusal> {
         let transfer = self.transfer.get_or_insert_with(|| Transfer {
             made_at: self.net.now,
             frame: stage.simulation.agreed.0,

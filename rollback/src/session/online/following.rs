@@ -8,7 +8,7 @@ use super::membership::INTERRUPTION;
 use super::{Fault, Flow, Notes, Online};
 use crate::net::{Instance, Link, MAX_UNPACKED_BYTES, Message, Refusal, Roster};
 use crate::stage::Stage;
-use crate::{Desync, Error, Event, Game, PeerId, Sides};
+use crate::{Desync, Error, Event, PeerId, Sides};
 
 /// A spectator plays one more frame a tick for every so many that wait.
 const SPECTATOR_SLACK: u32 = 20;
@@ -24,7 +24,7 @@ pub(super) struct Following {
     pub roster: Roster,
 }
 
-impl<G: Game> Online<G> {
+impl Online {
     fn is_feeder(&self, link: &Link<Notes>) -> bool {
         self.following.feeder == Some((link.peer, link.instance)) && self.roster == Roster::default()
     }
@@ -35,7 +35,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Follows a match that is under way, or proposes to start one once every peer is here.
-    pub(super) fn seek_match(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    pub(super) fn seek_match(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         self.keep_feeder();
         if self.following.feeder.is_none() && !self.choose_feeder() {
             if self.has_started() || self.net.links.iter().any(|link| link.notes.refusal.is_some()) {
@@ -46,7 +46,7 @@ impl<G: Game> Online<G> {
         Ok(Flow::Go)
     }
 
-    fn propose_first_roster(&mut self, stage: &mut Stage<G>) -> Result<(), Error> {
+    fn propose_first_roster(&mut self, stage: &mut Stage) -> Result<(), Error> {
         let mut roster = Roster::default();
         let idle = self.net.links.iter().filter(|link| self.is_at_hand(link) && link.notes.its_roster.is_none());
         let candidates = idle.map(|link| (link.peer, link.instance)).chain([(self.net.me, self.net.instance)]);
@@ -107,7 +107,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Ends the session once nobody is left to ask, and the frames at hand have been played.
-    fn give_up_following(&self, stage: &Stage<G>) -> Result<Flow, Error> {
+    fn give_up_following(&self, stage: &Stage) -> Result<Flow, Error> {
         let may_yet_feed = |peer| match self.net.link(peer) {
             Some(link) => {
                 !link.notes.has_fed
@@ -134,7 +134,7 @@ impl<G: Game> Online<G> {
         shown.fold(self.following.roster, Roster::merged).members().next().is_none()
     }
 
-    pub(super) fn take_welcome(&mut self, index: usize, stage: &mut Stage<G>, payload: Vec<u8>) -> Result<(), Fault> {
+    pub(super) fn take_welcome(&mut self, index: usize, stage: &mut Stage, payload: Vec<u8>) -> Result<(), Fault> {
         if !self.is_feeder(&self.net.links[index]) {
             return Ok(());
         }
@@ -159,13 +159,7 @@ impl<G: Game> Online<G> {
         Ok(())
     }
 
-    pub(super) fn take_agreed(
-        &mut self,
-        index: usize,
-        stage: &Stage<G>,
-        check: Hash,
-        inputs: &[u8],
-    ) -> Result<(), Fault> {
+    pub(super) fn take_agreed(&mut self, index: usize, stage: &Stage, check: Hash, inputs: &[u8]) -> Result<(), Fault> {
         let (frame, link) = (self.ledger.end(), &self.net.links[index]);
         if !self.is_feeder(link) || !self.following.is_welcome || link.notes.refusal.is_some() {
             return Ok(());
@@ -184,7 +178,7 @@ impl<G: Game> Online<G> {
     }
 
     /// One tick of a follower.
-    pub(super) fn follow(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    pub(super) fn follow(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         let waiting = self.ledger.end() - stage.simulation.frame.0;
         let pace = if self.has_started() { 1 + waiting / SPECTATOR_SLACK } else { waiting };
         for _ in 0..pace.min(MAX_FRAMES_PER_TICK) {
@@ -218,7 +212,7 @@ impl<G: Game> Online<G> {
         Ok(Flow::Go)
     }
 
-    fn is_ready_to_play(&self, stage: &Stage<G>) -> bool {
+    fn is_ready_to_play(&self, stage: &Stage) -> bool {
         let frame = stage.simulation.frame.0;
         let is_close = |link: &Link<Notes>| self.is_feeder(link) && link.frame <= frame + CLOSE_ENOUGH;
         let can_reach = |(peer, instance)| {

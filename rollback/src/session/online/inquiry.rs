@@ -10,7 +10,7 @@ use super::audience::Service;
 use super::{Flow, Notes, Online};
 use crate::net::{Link, MAX_TRANSFER_BYTES, MAX_UNPACKED_BYTES, Message};
 use crate::stage::{Played, Stage};
-use crate::{Desync, Error, Event, Game, OnDesync, PeerId, Sides};
+use crate::{Desync, Error, Event, OnDesync, PeerId, Sides};
 
 /// The longest that the exchange may take while the other members are still heard.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -94,9 +94,9 @@ impl Inquiry {
     }
 }
 
-impl<G: Game> Online<G> {
+impl Online {
     /// Stops play, and sends the members this peer's account of the first frame that is not agreed.
-    pub(super) fn open_inquiry(&mut self, stage: &Stage<G>) -> Result<(), Error> {
+    pub(super) fn open_inquiry(&mut self, stage: &Stage) -> Result<(), Error> {
         let frame = stage.simulation.agreed;
         let Some(&Played { check, is_last, .. }) = stage.simulation.played(frame) else { return Ok(()) };
         let ours = stage.evidence(frame)?;
@@ -113,7 +113,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Reports once every member that is still there has this peer's account, and has given its own.
-    pub(super) fn pursue_inquiry(&mut self, stage: &mut Stage<G>) -> Flow {
+    pub(super) fn pursue_inquiry(&mut self, stage: &mut Stage) -> Flow {
         let Some(inquiry) = &mut self.inquiry else { return Flow::Go };
         let mut is_complete = true;
         for link in &mut self.net.links {
@@ -143,7 +143,7 @@ impl<G: Game> Online<G> {
 
     /// Takes `source`'s end of the disputed frame. The final frames after it keep their inputs, and
     /// are played again when play resumes.
-    fn recover(&mut self, stage: &mut Stage<G>, frame: FrameNumber, source: &Witness) -> Option<()> {
+    fn recover(&mut self, stage: &mut Stage, frame: FrameNumber, source: &Witness) -> Option<()> {
         let tape = source.tape()?;
         let state = tape.keyframe(frame.next()).ok().filter(|state| state.frame == frame.next())?;
         let (theirs, mut record): (_, FrameRecord) = (tape.frames().next()?, stage.simulation.played(frame)?.record());

@@ -11,13 +11,13 @@ use maul_core::FrameNumber;
 use super::ledger::LEDGER_FRAMES;
 use super::{Fault, Online};
 use crate::net::{Instance, Message, Roster};
-use crate::stage::Stage;
-use crate::{Departure, Error, Event, Game, PeerId};
+use crate::stage::{Source, Stage};
+use crate::{Departure, Error, Event, PeerId};
 
 /// The silence after which the game is told that a member is interrupted.
 pub(super) const INTERRUPTION: Duration = Duration::from_millis(500);
 
-impl<G: Game> Online<G> {
+impl Online {
     pub(super) fn set_roster(&mut self, roster: Roster) {
         if roster == self.roster {
             return;
@@ -42,11 +42,9 @@ impl<G: Game> Online<G> {
     }
 
     /// Takes a seat in a new match, whatever this peer has followed meanwhile.
-    pub(super) fn return_to_beginning(&mut self, stage: &mut Stage<G>) -> Result<(), Error> {
-        if let Some((game, world)) =
-            self.beginning.as_ref().filter(|_| self.ledger.end() > 0 || stage.simulation.frame.0 > 0)
-        {
-            stage.simulation.load(FrameNumber(0), world, game.clone())?;
+    pub(super) fn return_to_beginning(&mut self, stage: &mut Stage) -> Result<(), Error> {
+        if let Some(world) = self.beginning.as_ref().filter(|_| self.ledger.end() > 0 || stage.simulation.frame.0 > 0) {
+            stage.simulation.load(FrameNumber(0), world, Source::Start)?;
         }
         self.ledger.restart_at(0);
         self.following = Default::default();
@@ -62,7 +60,7 @@ impl<G: Game> Online<G> {
     pub(super) fn take_proposal(
         &mut self,
         index: usize,
-        stage: &mut Stage<G>,
+        stage: &mut Stage,
         theirs: Roster,
         finals: u32,
         (first, frames): (u32, &[u8]),
@@ -126,7 +124,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Puts out the members that have restarted or fallen silent.
-    pub(super) fn watch_members(&mut self, stage: &mut Stage<G>) {
+    pub(super) fn watch_members(&mut self, stage: &mut Stage) {
         self.mark_members();
         let (me, now, timeout) = (self.net.me, self.net.now, self.settings.timeout);
         let silence = |(peer, instance): (PeerId, Instance)| match self.net.link(peer) {

@@ -23,11 +23,11 @@ use status::Meter;
 pub use status::PeerStats;
 
 use super::Flow;
-use super::builder::Settings;
 use super::controls::Controls;
+use super::settings::Settings;
 use crate::net::{Door, Hello, InputQueue, Link, Message, Network, Outgoing, Refusal, Roster, Scheduler};
 use crate::stage::Stage;
-use crate::{Departure, Error, Game, PeerId, Transport};
+use crate::{Departure, Error, PeerId, Transport};
 
 /// The longest that a closing session, or a link that is done with, waits to be acknowledged.
 const LINGER: Duration = Duration::from_secs(2);
@@ -79,12 +79,12 @@ impl From<Error> for Fault {
     }
 }
 
-pub(super) struct Online<G: Game> {
+pub(super) struct Online {
     settings: Settings,
     hello: Hello,
     net: Network<Notes>,
     /// The starting state, until play begins. A peer that follows a match that then ends needs it.
-    beginning: Option<(G, Vec<u8>)>,
+    beginning: Option<Vec<u8>>,
     /// When waiting for play to begin becomes an error.
     deadline: Duration,
 
@@ -97,7 +97,7 @@ pub(super) struct Online<G: Game> {
     /// The local inputs of every frame that is not agreed. They outlast a change of roster.
     own_inputs: InputQueue,
     /// `None` while the roster or a desync is being settled.
-    scheduler: Option<Scheduler<G::Input>>,
+    scheduler: Option<Scheduler>,
     inquiry: Option<Inquiry>,
     recoveries: u32,
 
@@ -107,14 +107,15 @@ pub(super) struct Online<G: Game> {
     closed_at: Option<Duration>,
 }
 
-impl<G: Game> Online<G> {
+impl Online {
     pub(super) fn new(
         me: PeerId,
         settings: Settings,
-        stage: &Stage<G>,
+        stage: &mut Stage,
         transport: Box<dyn Transport + Send + Sync>,
     ) -> Result<Self, Error> {
-        let (simulation, input_size) = (&stage.simulation, size_of::<G::Input>());
+        stage.simulation.game.remember_start();
+        let (simulation, input_size) = (&stage.simulation, usize::from(stage.info.input_bytes));
         let start: Keyframe = simulation.keyframe(FrameNumber(0), false)?;
         let hello = Hello {
             revision: SIMULATION_REVISION,
@@ -129,7 +130,7 @@ impl<G: Game> Online<G> {
         let input_bytes = settings.peers().map(|peer| settings.players_of(peer).len() * input_size).collect();
         Ok(Self {
             net: Network::new(me, settings.key, input_bytes, settings.transfer_rate, transport),
-            beginning: Some((simulation.game.clone(), start.world)),
+            beginning: Some(start.world),
             deadline: settings.connect_timeout,
             roster: Roster::default(),
             roster_changed_at: Duration::ZERO,
@@ -165,7 +166,7 @@ impl<G: Game> Online<G> {
     }
 
     /// A match that is ending lets nobody in, so that it is not mistaken for its rematch.
-    fn door(&self, stage: &Stage<G>) -> Door {
+    fn door(&self, stage: &Stage) -> Door {
         match () {
             () if self.closed_at.is_some() || self.inquiry.is_some() || stage.is_played_out() => Door::Shut,
             () if !self.has_started() => Door::Knocking,
@@ -175,7 +176,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Takes in what has arrived, and does all that follows from it short of playing a new frame.
-    pub(super) fn receive(&mut self, stage: &mut Stage<G>, elapsed: Duration) -> Result<Flow, Error> {
+    pub(super) fn receive(&mut self, stage: &mut Stage, elapsed: Duration) -> Result<Flow, Error> {
         self.net.receive(elapsed, self.door(stage))?;
         for index in 0..self.net.links.len() {
             match self.read_messages(index, stage) {
@@ -195,7 +196,7 @@ impl<G: Game> Online<G> {
         Ok(flow)
     }
 
-    fn attend_to_match(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    fn attend_to_match(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         self.watch_members(stage);
         if !self.has_started() && (!self.is_seated() || self.roster.members().count() == 1) {
             self.start_over();
@@ -211,7 +212,7 @@ impl<G: Game> Online<G> {
         self.compare_checks(stage)
     }
 
-    fn read_messages(&mut self, index: usize, stage: &mut Stage<G>) -> Result<(), Fault> {
+    fn read_messages(&mut self, index: usize, stage: &mut Stage) -> Result<(), Fault> {
         let link = &mut self.net.links[index];
         if !std::mem::replace(&mut link.notes.is_greeted, true) {
             link.post(&Message::Hello(Box::new(self.hello.clone())), &[]);
@@ -272,7 +273,7 @@ impl<G: Game> Online<G> {
         self.net.links[index].notes.dismissed_at.get_or_insert(self.net.now);
     }
 
-    pub(super) fn tick(&mut self, stage: &mut Stage<G>, controls: &mut Controls<G>) -> Result<Flow, Error> {
+    pub(super) fn tick(&mut self, stage: &mut Stage, controls: &mut Controls) -> Result<Flow, Error> {
         if self.roster == Roster::default() {
             return self.follow(stage);
         }
@@ -280,7 +281,7 @@ impl<G: Game> Online<G> {
         self.compare_checks(stage)
     }
 
-    pub(super) fn send(&mut self, stage: &mut Stage<G>) -> Result<(), Error> {
+    pub(super) fn send(&mut self, stage: &mut Stage) -> Result<(), Error> {
         if self.closed_at.is_some() && !self.is_lingering() {
             return Ok(());
         }
@@ -293,7 +294,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Unless the match is finished for all, the others are told to go on without this peer.
-    pub(super) fn close(&mut self, stage: &Stage<G>, is_finished: bool) {
+    pub(super) fn close(&mut self, stage: &Stage, is_finished: bool) {
         self.closed_at = Some(self.net.now);
         if self.is_seated() && !is_finished {
             self.roster.vacate(self.net.me, Departure::Quit);
@@ -302,7 +303,7 @@ impl<G: Game> Online<G> {
         self.serve_audience(stage);
     }
 
-    pub(super) fn linger(&mut self, stage: &Stage<G>, elapsed: Duration) {
+    pub(super) fn linger(&mut self, stage: &Stage, elapsed: Duration) {
         if self.is_lingering() {
             // Play is over, so a fault changes nothing, and no message needs an answer.
             _ = self.net.receive(elapsed, self.door(stage));

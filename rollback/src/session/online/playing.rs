@@ -4,10 +4,10 @@ use maul_core::{FrameNumber, Hash};
 
 use super::ledger::LEDGER_FRAMES;
 use super::{Fault, Flow, Notes, Online};
-use crate::net::{Link, Message, Request, Scheduler};
+use crate::net::{Link, Message, Participant, Request, Scheduler};
 use crate::session::controls::Controls;
 use crate::stage::Stage;
-use crate::{Departure, Error, Event, Game};
+use crate::{Departure, Error, Event};
 
 /// The match waits rather than get further than this beyond the last frame that all agree on.
 const MAX_UNAGREED_FRAMES: u32 = 120;
@@ -27,18 +27,18 @@ impl Link<Notes> {
     }
 }
 
-impl<G: Game> Online<G> {
+impl Online {
     pub(crate) fn input_frame(&self) -> FrameNumber {
         FrameNumber(self.own_inputs.end())
     }
 
     /// ggrs plays on while it waits for the last inputs. The game does not.
-    pub(super) fn scheduled_frame(&self, stage: &Stage<G>) -> FrameNumber {
+    pub(super) fn scheduled_frame(&self, stage: &Stage) -> FrameNumber {
         self.scheduler.as_ref().map_or(stage.simulation.frame, Scheduler::frame)
     }
 
     /// Plays the ledger to its end, and starts a ggrs session for the roster from there.
-    pub(super) fn resume(&mut self, stage: &mut Stage<G>) -> Result<(), Error> {
+    pub(super) fn resume(&mut self, stage: &mut Stage) -> Result<(), Error> {
         stage.rewind(stage.simulation.settled)?;
         while let Some(entry) = self.ledger.get(stage.simulation.frame.0).filter(|_| !stage.simulation.is_at_end()) {
             stage.play(entry.inputs.clone())?;
@@ -51,28 +51,44 @@ impl<G: Game> Online<G> {
             (0..self.settings.input_delay).for_each(|_| self.own_inputs.push(&[]));
             stage.start();
         }
-        let members: Vec<_> = self.roster.members().map(|(peer, _)| (peer, self.settings.players_of(peer))).collect();
-        let latest = self.ledger.latest_inputs();
-        self.scheduler = Some(Scheduler::start(self.net.me, &members, self.settings.prediction, start, &latest)?);
+        let width = usize::from(stage.info.input_bytes);
+        let participants = self.roster.members().map(|(peer, _)| {
+            let players = self.settings.players_of(peer);
+            Participant { peer, bytes: usize::from(players.start) * width..usize::from(players.end) * width, players }
+        });
+        let (latest, predict) =
+            (self.ledger.latest_inputs(), |inputs: &mut [u8]| stage.simulation.game.predict(inputs));
+        self.scheduler = Some(Scheduler::start(
+            self.net.me,
+            participants.collect(),
+            self.settings.prediction,
+            start,
+            &latest,
+            &predict,
+        )?);
         self.installed = Some(self.roster);
         // Back to the frame that the game last showed, with the inputs that were given for it.
         (start.0..stage.shown.0).try_for_each(|_| self.step(stage))
     }
 
-    pub(super) fn play(&mut self, stage: &mut Stage<G>, controls: &mut Controls<G>) -> Result<(), Error> {
+    pub(super) fn play(&mut self, stage: &mut Stage, controls: &mut Controls) -> Result<(), Error> {
         let unagreed = stage.simulation.settled.0 - stage.simulation.agreed.0;
         let Some(scheduler) = self.scheduler.as_ref().filter(|_| unagreed < MAX_UNAGREED_FRAMES) else { return Ok(()) };
         if self.own_inputs.end() <= scheduler.frame().0 + u32::from(self.settings.input_delay) {
-            self.own_inputs.push(&controls.take());
+            self.own_inputs.push(controls.take());
         }
         self.step(stage)
     }
 
     /// One tick of ggrs.
-    fn step(&mut self, stage: &mut Stage<G>) -> Result<(), Error> {
+    fn step(&mut self, stage: &mut Stage) -> Result<(), Error> {
         let Some(scheduler) = self.scheduler.as_mut().filter(|_| !stage.is_played_out()) else { return Ok(()) };
         let Some(own) = self.own_inputs.get(scheduler.frame().0) else { return Ok(()) };
-        self.net.links.iter().filter(|link| link.is_member).for_each(|link| scheduler.feed(link.peer, &link.inputs));
+        self.net
+            .links
+            .iter()
+            .filter(|link| link.is_member)
+            .for_each(|link| scheduler.feed(link.peer, &link.inputs, &|inputs| stage.simulation.game.predict(inputs)));
         for request in scheduler.tick(own)? {
             match request {
                 Request::Restore(frame) => stage.rewind(frame)?,
@@ -90,7 +106,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Makes the next frame of the ledger final, tells the members how it ended, and returns that.
-    pub(super) fn settle(&mut self, stage: &mut Stage<G>) -> Result<Hash, Error> {
+    pub(super) fn settle(&mut self, stage: &mut Stage) -> Result<Hash, Error> {
         let frame = stage.simulation.settled;
         if stage.is_announcing() {
             self.announce_presence(frame, stage);
@@ -101,7 +117,7 @@ impl<G: Game> Online<G> {
         Ok(check)
     }
 
-    fn announce_presence(&self, frame: FrameNumber, stage: &mut Stage<G>) {
+    fn announce_presence(&self, frame: FrameNumber, stage: &mut Stage) {
         let before =
             self.ledger.before(frame.0).map(|entry| entry.inputs.present).or((frame.0 == 0).then_some(u8::MAX));
         let (Some(before), Some(entry)) = (before, self.ledger.get(frame.0)) else { return };
@@ -132,7 +148,7 @@ impl<G: Game> Online<G> {
 
     /// Returns whether it stopped at a frame that is in dispute. A frame is judged only once every
     /// member's check of it is here, so that all name the same one.
-    fn agree_where_possible(&mut self, stage: &mut Stage<G>) -> bool {
+    fn agree_where_possible(&mut self, stage: &mut Stage) -> bool {
         loop {
             let frame = stage.simulation.agreed;
             for link in &mut self.net.links {
@@ -155,7 +171,7 @@ impl<G: Game> Online<G> {
         }
     }
 
-    pub(super) fn compare_checks(&mut self, stage: &mut Stage<G>) -> Result<Flow, Error> {
+    pub(super) fn compare_checks(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         if self.inquiry.is_none() && self.agree_where_possible(stage) {
             self.open_inquiry(stage)?;
         }

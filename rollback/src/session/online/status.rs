@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Online;
 use crate::net::Traffic;
 use crate::stage::Stage;
-use crate::{Game, PeerId, Stats};
+use crate::{PeerId, Stats};
 
 /// How the link to one other machine is doing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +30,8 @@ pub(super) struct Meter {
     traffic: Traffic,
 }
 
-impl<G: Game> Online<G> {
-    pub(crate) fn peers(&self, stage: &Stage<G>) -> impl Iterator<Item = PeerStats> {
+impl Online {
+    pub(crate) fn peers(&self, stage: &Stage) -> impl Iterator<Item = PeerStats> {
         let frame = self.scheduled_frame(stage).0;
         self.net.links.iter().filter(|link| link.notes.dismissed_at.is_none()).map(move |link| PeerStats {
             peer: link.peer,
@@ -43,7 +43,7 @@ impl<G: Game> Online<G> {
     }
 
     /// Of the member that is furthest behind.
-    pub(crate) fn frames_ahead(&self, stage: &Stage<G>) -> f32 {
+    pub(crate) fn frames_ahead(&self, stage: &Stage) -> f32 {
         let members = self.peers(stage).filter(|peer| peer.is_playing);
         members.map(|peer| peer.frames_ahead).max_by(f32::total_cmp).unwrap_or(0.0)
     }

@@ -1,0 +1,239 @@
+//! Runs a stage through time, in whichever way its session plays.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use maul_core::FrameNumber;
+use maul_journal::{Keyframe, Tape};
+
+use super::controls::{Controls, ReadInput};
+use super::online::Online;
+use super::pacing::Pacer;
+use super::replay::Replay;
+use super::settings::Settings;
+use super::{Flow, PeerStats, Status, local};
+use crate::stage::{Simulation, Stage};
+use crate::{Error, Event, PeerId, Player, Transport};
+
+enum Mode {
+    /// A sync test rolls back so far, and a plain match not at all.
+    Local {
+        distance: u8,
+    },
+    Replay(Box<Replay>),
+    Online(Box<Online>),
+}
+
+pub(super) struct Driver {
+    mode: Mode,
+    controls: Controls,
+    pacer: Pacer,
+    /// Whether the latest tick showed a new frame. If not, there is nothing to move toward.
+    is_moving: bool,
+    is_closed: bool,
+    /// Returned once the session has nothing else to do or say.
+    error: Option<Error>,
+}
+
+impl Driver {
+    fn new(mode: Mode, local_players: Range<u8>, stage: &Stage) -> Self {
+        let controls = Controls::new(local_players, stage.info.input_bytes.into());
+        Self {
+            mode,
+            controls,
+            pacer: Pacer::new(stage.info.tick_rate),
+            is_moving: false,
+            is_closed: false,
+            error: None,
+        }
+    }
+
+    pub(super) fn local(distance: u8, stage: &mut Stage) -> Self {
+        stage.start();
+        Self::new(Mode::Local { distance }, 0..stage.info.players, stage)
+    }
+
+    pub(super) fn replay(tape: Tape, start: &Keyframe, stage: &mut Stage) -> Result<Self, Error> {
+        Ok(Self::new(Mode::Replay(Box::new(Replay::new(tape, start, stage)?)), 0..0, stage))
+    }
+
+    pub(super) fn online(
+        me: PeerId,
+        settings: Settings,
+        transport: Box<dyn Transport + Send + Sync>,
+        stage: &mut Stage,
+    ) -> Result<Self, Error> {
+        let players = settings.players_of(me);
+        Ok(Self::new(Mode::Online(Box::new(Online::new(me, settings, stage, transport)?)), players, stage))
+    }
+
+    pub(super) fn update(
+        &mut self,
+        stage: &mut Stage,
+        copy: Option<&mut Simulation>,
+        elapsed: Duration,
+        read_input: ReadInput,
+    ) -> Result<Vec<Event<()>>, Error> {
+        // A browser's `Instant` panics.
+        let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
+        let ticks = self.pacer.advance(elapsed);
+        stage.begin_update(elapsed);
+        if !self.is_closed {
+            let outcome = self.run(stage, copy, elapsed, ticks, read_input);
+            self.conclude(stage, outcome);
+            stage.end_update();
+        } else if let Mode::Online(online) = &mut self.mode {
+            online.linger(stage, elapsed);
+        }
+        if let Mode::Online(online) = &mut self.mode
+            && ticks > 0
+        {
+            let sent = online.send(stage);
+            self.conclude(stage, sent.map(|()| Flow::Go));
+        }
+        if !self.is_closed
+            && let Some(time) = began.and_then(|began| began.elapsed().checked_div(ticks))
+        {
+            stage.stats.frame_time = time;
+            stage.stats.slowest_frame_time = stage.stats.slowest_frame_time.max(time);
+        }
+        let is_done = stage.events.is_empty() && !self.is_lingering();
+        self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut stage.events)), Err)
+    }
+
+    fn run(
+        &mut self,
+        stage: &mut Stage,
+        mut copy: Option<&mut Simulation>,
+        elapsed: Duration,
+        ticks: u32,
+        read_input: ReadInput,
+    ) -> Result<Flow, Error> {
+        let is_running = self.status(stage) == Status::Running;
+        if let Mode::Online(online) = &mut self.mode
+            && let flow @ (Flow::Stop | Flow::Finish) = online.receive(stage, elapsed)?
+        {
+            return Ok(flow);
+        }
+        if !is_running && self.status(stage) == Status::Running {
+            // The game hears that play has begun before it is asked for input.
+            return Ok(Flow::Go);
+        }
+        for tick in 0..ticks.max(1) {
+            if is_running {
+                self.controls.read(&stage.simulation.game, self.input_frame(stage), read_input);
+            }
+            if tick < ticks
+                && let flow @ (Flow::Stop | Flow::Finish) = self.tick(stage, copy.as_deref_mut())?
+            {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Go)
+    }
+
+    fn tick(&mut self, stage: &mut Stage, copy: Option<&mut Simulation>) -> Result<Flow, Error> {
+        let shown = stage.shown;
+        let flow = match &mut self.mode {
+            Mode::Local { distance } => local::tick(stage, &mut self.controls, copy, *distance)?,
+            Mode::Replay(replay) => replay.tick(stage)?,
+            Mode::Online(online) => {
+                let flow = online.tick(stage, &mut self.controls)?;
+                self.pacer.observe(online.frames_ahead(stage));
+                stage.stats.stalled_ticks +=
+                    u64::from(online.has_started() && stage.shown == shown && !stage.simulation.is_at_end());
+                flow
+            }
+        };
+        self.is_moving = stage.shown != shown;
+        Ok(flow)
+    }
+
+    /// Stops play unless it goes on. Only the first reason counts.
+    fn conclude(&mut self, stage: &mut Stage, outcome: Result<Flow, Error>) {
+        if self.is_closed || matches!(outcome, Ok(Flow::Go)) {
+            return;
+        }
+        let is_finished = matches!(outcome, Ok(Flow::Finish));
+        self.is_closed = true;
+        self.is_moving = false;
+        self.error = outcome.err();
+        if let Mode::Online(online) = &mut self.mode {
+            online.close(stage, is_finished);
+        }
+        stage.close();
+        if is_finished {
+            stage.events.push(Event::Finished);
+        }
+    }
+
+    fn is_lingering(&self) -> bool {
+        matches!(&self.mode, Mode::Online(online) if online.is_lingering())
+    }
+
+    pub(super) fn leave(&mut self, stage: &mut Stage) {
+        self.conclude(stage, Ok(Flow::Stop));
+    }
+
+    /// Leaves, with the one goodbye that there is time for.
+    pub(super) fn abandon(&mut self, stage: &mut Stage) {
+        if !self.is_closed && !std::thread::panicking() {
+            self.leave(stage);
+            if let Mode::Online(online) = &mut self.mode {
+                _ = online.send(stage);
+            }
+        }
+    }
+
+    pub(super) fn seek(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
+        let Mode::Replay(replay) = &mut self.mode else { return Err(Error::NotAReplay) };
+        replay.wind_back(stage, frame)?;
+        stage.mute();
+        let mut outcome = Ok(Flow::Go);
+        while stage.simulation.frame < frame && matches!(outcome, Ok(Flow::Go)) {
+            outcome = replay.tick(stage);
+        }
+        stage.unmute();
+        self.is_closed = false;
+        self.is_moving = false;
+        self.error = None;
+        self.conclude(stage, outcome);
+        Ok(())
+    }
+
+    pub(super) fn is_exact(&self, stage: &Stage) -> bool {
+        !matches!(&self.mode, Mode::Replay(replay) if !replay.is_exact_at(stage.simulation.frame))
+    }
+
+    pub(super) fn blend(&self) -> f32 {
+        if self.is_moving { self.pacer.progress() } else { 1.0 }
+    }
+
+    pub(super) fn local_players(&self) -> impl Iterator<Item = Player> + use<> {
+        self.controls.players()
+    }
+
+    pub(super) fn input_frame(&self, stage: &Stage) -> FrameNumber {
+        match &self.mode {
+            Mode::Online(online) => online.input_frame(),
+            Mode::Local { .. } | Mode::Replay(_) => stage.simulation.frame,
+        }
+    }
+
+    pub(super) fn status(&self, stage: &Stage) -> Status {
+        match &self.mode {
+            _ if self.is_lingering() || self.error.is_some() => Status::Closing,
+            _ if self.is_closed && stage.events.is_empty() => Status::Over,
+            _ if self.is_closed => Status::Closing,
+            Mode::Online(online) if !online.has_started() => Status::Connecting,
+            _ => Status::Running,
+        }
+    }
+
+    pub(super) fn peers(&self, stage: &Stage) -> Vec<PeerStats> {
+        match &self.mode {
+            Mode::Online(online) => online.peers(stage).collect(),
+            Mode::Local { .. } | Mode::Replay(_) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The game, as the rest of a session sees it. A game compiles whatever is generic over its type, so only this is.
+
+use std::collections::VecDeque;
+
+use bytemuck::{bytes_of, pod_read_unaligned};
+use maul_core::{FrameNumber, World};
+use maul_journal::Keyframe;
+
+use crate::game::{self, Inputs};
+use crate::{Error, Frame, Game};
+
+/// What a step did, besides changing the world and the game's state.
+pub(crate) struct Stepped {
+    pub inputs: Inputs,
+    pub effect_keys: Vec<u64>,
+    pub has_finished: bool,
+    pub error: Option<Error>,
+}
+
+/// Where a game's state is to come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Serialised(&'a [u8]),
+    /// See [`AnyGame::remember_start`].
+    Start,
+}
+
+/// A game with the frames that it has played and not forgotten. Those are counted by `index`, from the oldest.
+pub(crate) trait AnyGame {
+    /// Saves the state, and plays one frame.
+    fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped;
+    /// Goes back to just before a frame.
+    fn rewind(&mut self, index: usize);
+    fn forget_oldest(&mut self);
+
+    /// The state before a frame, or before the next one.
+    fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error>;
+    /// Adds the names and values of that state's fields.
+    fn describe(&self, index: usize, keyframe: Keyframe) -> Result<Keyframe, Error>;
+    /// Replaces the present state by what its serialised form reads back as.
+    fn round_trip(&mut self) -> Result<(), Error>;
+    fn remember_start(&mut self);
+    /// Takes another state and forgets all frames, provided that it can be read and `load_world` succeeds.
+    fn load(&mut self, source: Source, load_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error>;
+
+    /// Queues a copy of one of a frame's effects, for the next event that carries one.
+    fn queue_effect(&mut self, index: usize, nth: usize);
+    /// [`Game::latch`], in place of `later`.
+    fn latch(&self, earlier: &[u8], later: &mut [u8]);
+    /// [`Game::predict`], in place, for each of some players.
+    fn predict(&self, inputs: &mut [u8]);
+}
+
+pub(crate) struct TypedGame<G: Game> {
+    pub present: G,
+    pub queued_effects: VecDeque<G::Effect>,
+    /// The state before each frame. After a rewind it has one more, which is the present.
+    saved: VecDeque<G>,
+    emitted: VecDeque<Vec<G::Effect>>,
+    start: Option<G>,
+}
+
+impl<G: Game> TypedGame<G> {
+    pub(crate) fn new(present: G) -> Self {
+        Self { present, queued_effects: VecDeque::new(), saved: VecDeque::new(), emitted: VecDeque::new(), start: None }
+    }
+
+    fn before(&self, index: usize) -> &G {
+        if index < self.emitted.len() { &self.saved[index] } else { &self.present }
+    }
+}
+
+impl<G: Game> AnyGame for TypedGame<G> {
+    fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped {
+        if self.saved.len() == self.emitted.len() {
+            self.saved.push_back(self.present.clone());
+        }
+        let mut frame = Frame { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), is_last: false };
+        let error = self.present.step(world, &mut frame).err();
+        self.emitted.push_back(frame.effects);
+        Stepped { inputs: frame.inputs, effect_keys: frame.effect_keys, has_finished: frame.is_last, error }
+    }
+
+    fn rewind(&mut self, index: usize) {
+        self.saved.truncate(index + 1);
+        self.emitted.truncate(index);
+        self.present.clone_from(&self.saved[index]);
+    }
+
+    fn forget_oldest(&mut self) {
+        self.saved.pop_front();
+        self.emitted.pop_front();
+    }
+
+    fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error> {
+        game::serialise(self.before(index), out)
+    }
+
+    fn describe(&self, index: usize, keyframe: Keyframe) -> Result<Keyframe, Error> {
+        Ok(keyframe.described(self.before(index))?)
+    }
+
+    fn round_trip(&mut self) -> Result<(), Error> {
+        let mut stored = Vec::new();
+        game::serialise(&self.present, &mut stored)?;
+        self.present = game::deserialise(&stored)?;
+        Ok(())
+    }
+
+    fn remember_start(&mut self) {
+        self.start = Some(self.present.clone());
+    }
+
+    fn load(&mut self, source: Source, load_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
+        let state = match source {
+            Source::Serialised(bytes) => game::deserialise(bytes)?,
+            Source::Start => self.start.clone().expect("whoever returns to the start has remembered it"),
+        };
+        load_world()?;
+        self.present = state;
+        self.saved.clear();
+        self.emitted.clear();
+        Ok(())
+    }
+
+    fn queue_effect(&mut self, index: usize, nth: usize) {
+        self.queued_effects.push_back(self.emitted[index][nth].clone());
+    }
+
+    fn latch(&self, earlier: &[u8], later: &mut [u8]) {
+        let latched = G::latch(pod_read_unaligned(earlier), pod_read_unaligned(later));
+        later.copy_from_slice(bytes_of(&latched));
+    }
+
+    fn predict(&self, inputs: &mut [u8]) {
+        for input in inputs.chunks_exact_mut(size_of::<G::Input>()) {
+            let guess = G::predict(pod_read_unaligned(input));
+            input.copy_from_slice(bytes_of(&guess));
+        }
+    }
+}
