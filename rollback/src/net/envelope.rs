@@ -79,12 +79,12 @@ pub(super) struct Head {
     pub from: u8,
     pub sender: Instance,
     pub receiver: Instance,
-    /// Zero on a knock, which has no body.
+    /// Zero on a probe, which has no body.
     pub sequence: u32,
 }
 
 impl Head {
-    pub(super) fn knock(from: PeerId, sender: Instance, receiver: Instance) -> Self {
+    pub(super) fn probe(from: PeerId, sender: Instance, receiver: Instance) -> Self {
         Self { version: PROTOCOL_VERSION, from: from.0, sender, receiver, sequence: 0 }
     }
 }
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn any_damage_or_another_key_is_refused() {
-        let (key, head) = (MatchKey::new([7; 16]), Head::knock(PeerId(1), Instance::draw(), Instance::draw()));
+        let (key, head) = (MatchKey::new([7; 16]), Head::probe(PeerId(1), Instance::draw(), Instance::draw()));
         let mut datagram = Vec::new();
         key.seal(head, &mut datagram, |body| body.extend(b"hello"));
         for bit in 0..8 * datagram.len() {

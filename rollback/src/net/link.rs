@@ -42,12 +42,12 @@ pub(crate) struct Outgoing<'a> {
     pub inputs: &'a InputQueue,
 }
 
-/// `Notes` is whatever the session keeps about the other end.
-pub(crate) struct Link<Notes> {
+/// `PeerState` is whatever the session keeps about the other end.
+pub(crate) struct Link<PeerState> {
     pub peer: PeerId,
     pub instance: Instance,
-    pub notes: Notes,
-    /// Whether it plays with this peer, and so gets inputs, a datagram every tick and no rationing.
+    pub state: PeerState,
+    /// Whether it plays with this peer, and so gets inputs, a datagram every tick and no send budget.
     pub is_member: bool,
     /// Its inputs that have arrived and are not final yet.
     pub inputs: InputQueue,
@@ -74,12 +74,12 @@ fn clock(now: Duration) -> u16 {
     now.as_millis() as u16
 }
 
-impl<Notes: Default> Link<Notes> {
+impl<PeerState: Default> Link<PeerState> {
     pub(super) fn new(peer: PeerId, instance: Instance, input_bytes: usize, now: Duration) -> Self {
         Self {
             peer,
             instance,
-            notes: Notes::default(),
+            state: PeerState::default(),
             is_member: false,
             inputs: InputQueue::new(input_bytes),
             frame: 0,
@@ -129,7 +129,7 @@ impl<Notes: Default> Link<Notes> {
     }
 
     /// Appends a datagram's body. Returns whether it holds segments, and whether more are due.
-    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, ration: &mut usize, now: Duration) -> [bool; 2] {
+    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, now: Duration) -> [bool; 2] {
         self.scratch.clear();
         let first_input = if self.is_member { ours.inputs.pack(self.wanted, &mut self.scratch) } else { 0 };
         let bits = &mut [0; _];
@@ -145,7 +145,7 @@ impl<Notes: Default> Link<Notes> {
         };
         encode(&body, out);
         let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
-        let more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, ration, now, patience);
+        let more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, now, patience);
         [out.len() > bare, more]
     }
 

@@ -31,8 +31,8 @@ pub(crate) enum Message {
     Hello(Box<Hello>),
 
     /// Between members: the sender plays on only once all of `roster` have proposed it too. It has
-    /// `finals` final frames, and the payload holds the inputs of those from `first` on.
-    Proposal { roster: Roster, finals: u32, first: u32 },
+    /// `final_frames` final frames, and the payload holds the inputs of those from `first` on.
+    Proposal { roster: Roster, final_frames: u32, first: u32 },
     /// Between members: how a final frame ended.
     Check { frame: u32, check: Check },
     /// Between members: the sender's later checks are void. The payload is its tape of the frame.

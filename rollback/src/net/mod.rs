@@ -3,7 +3,8 @@
 mod envelope;
 mod ggrs_input;
 mod ggrs_wire;
-mod inputs;
+mod input_queue;
+mod ledger;
 mod link;
 mod message;
 mod network;
@@ -13,10 +14,11 @@ mod stream;
 
 pub(crate) use envelope::Instance;
 pub use envelope::MatchKey;
-pub(crate) use inputs::InputQueue;
+pub(crate) use input_queue::InputQueue;
+pub(crate) use ledger::{LEDGER_FRAMES, Ledger};
 pub(crate) use link::{Link, Outgoing};
 pub(crate) use message::{Hello, Message, Refusal};
-pub(crate) use network::{Door, Network, Traffic};
+pub(crate) use network::{AcceptPolicy, Network, Traffic};
 pub use roster::Departure;
 pub(crate) use roster::{MAX_PEERS, Roster};
 pub(crate) use scheduler::{Participant, Request, Scheduler};

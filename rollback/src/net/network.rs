@@ -16,20 +16,21 @@ const MAX_GUEST_LINKS: usize = 64;
 const MAX_RETIRED: usize = 1024;
 /// The most datagrams that one link sends in a tick.
 const MAX_BURST: usize = 8;
-/// The longest pause on a link with nothing to say, and between knocks.
+/// The longest pause on a link with nothing to say, and between probes.
 const KEEPALIVE: Duration = Duration::from_millis(50);
 /// Nothing large is sent to an outsider that has been silent for this long.
-const DOUBT: Duration = Duration::from_secs(1);
+const STALE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What to do about a peer that has no link yet.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Door {
+pub(crate) enum AcceptPolicy {
     /// Seek it out, and fail if it is plainly set up for another match.
-    Knocking,
+    Connect,
     /// Seek it out.
-    Seeking,
-    Open,
-    Shut,
+    Reconnect,
+    /// Let it in if it calls.
+    Accept,
+    Refuse,
 }
 
 /// Why one of the players' peers may not be heard.
@@ -46,10 +47,10 @@ pub(crate) struct Traffic {
     pub refused: u64,
 }
 
-pub(crate) struct Network<Notes> {
+pub(crate) struct Network<PeerState> {
     pub me: PeerId,
     pub instance: Instance,
-    pub links: Vec<Link<Notes>>,
+    pub links: Vec<Link<PeerState>>,
     pub now: Duration,
     pub traffic: Traffic,
     pub trouble: [Trouble; MAX_PEERS],
@@ -59,16 +60,16 @@ pub(crate) struct Network<Notes> {
     input_bytes: Vec<usize>,
     /// Runs that had a link once. Their datagrams are no longer believed.
     retired: VecDeque<Instance>,
-    knocked_at: Option<Duration>,
+    probed_at: Option<Duration>,
     /// What may be sent to outsiders in bulk: per second, and now (bytes).
     transfer_rate: u32,
-    ration: usize,
-    /// Decides which link gets the ration first.
+    budget: usize,
+    /// Decides which link gets the budget first.
     turn: usize,
     datagram: Vec<u8>,
 }
 
-impl<Notes: Default> Network<Notes> {
+impl<PeerState: Default> Network<PeerState> {
     pub(crate) fn new(
         me: PeerId,
         key: MatchKey,
@@ -87,19 +88,19 @@ impl<Notes: Default> Network<Notes> {
             transport,
             input_bytes,
             retired: VecDeque::new(),
-            knocked_at: None,
+            probed_at: None,
             transfer_rate,
-            ration: 0,
+            budget: 0,
             turn: 0,
             datagram: Vec::new(),
         }
     }
 
-    pub(crate) fn link(&self, peer: PeerId) -> Option<&Link<Notes>> {
+    pub(crate) fn link(&self, peer: PeerId) -> Option<&Link<PeerState>> {
         self.links.iter().find(|link| link.peer == peer)
     }
 
-    pub(crate) fn silence(&self, link: &Link<Notes>) -> Duration {
+    pub(crate) fn silence(&self, link: &Link<PeerState>) -> Duration {
         self.now - link.heard_at
     }
 
@@ -108,7 +109,7 @@ impl<Notes: Default> Network<Notes> {
     }
 
     /// Ends for good the links that `is_done` picks.
-    pub(crate) fn retire(&mut self, mut is_done: impl FnMut(&Link<Notes>) -> bool) {
+    pub(crate) fn retire(&mut self, mut is_done: impl FnMut(&Link<PeerState>) -> bool) {
         self.retired.extend(self.links.extract_if(.., |link| is_done(link)).map(|link| link.instance));
         self.retired.drain(..self.retired.len().saturating_sub(MAX_RETIRED));
     }
@@ -121,10 +122,10 @@ impl<Notes: Default> Network<Notes> {
     }
 
     /// Moves the clock on, and takes in what has arrived.
-    pub(crate) fn receive(&mut self, elapsed: Duration, door: Door) -> Result<(), Error> {
+    pub(crate) fn receive(&mut self, elapsed: Duration, policy: AcceptPolicy) -> Result<(), Error> {
         self.now = self.now.saturating_add(elapsed);
         let earned = u128::from(self.transfer_rate) * elapsed.as_micros() / 1_000_000;
-        self.ration = (self.ration as u128 + earned).min((MAX_BURST * MAX_DATAGRAM_BYTES) as u128) as usize;
+        self.budget = (self.budget as u128 + earned).min((MAX_BURST * MAX_DATAGRAM_BYTES) as u128) as usize;
         self.transport.advance(elapsed)?;
         let (mut buffer, mut answers) = ([0; MAX_DATAGRAM_BYTES], 0..MAX_ANSWERS_PER_UPDATE);
         for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
@@ -135,26 +136,26 @@ impl<Notes: Default> Network<Notes> {
                 self.trouble.get_mut(route.index()).into_iter().for_each(|trouble| trouble.unsigned += 1);
                 continue;
             };
-            if self.take(route, head, body, door)? && answers.next().is_some() {
-                _ = self.knock(route, head.sender);
+            if self.take(route, head, body, policy)? && answers.next().is_some() {
+                _ = self.probe(route, head.sender);
             }
         }
         Ok(())
     }
 
     /// Returns whether the sender needs to be told this run's instance.
-    fn take(&mut self, route: PeerId, head: Head, body: &[u8], door: Door) -> Result<bool, Error> {
+    fn take(&mut self, route: PeerId, head: Head, body: &[u8], policy: AcceptPolicy) -> Result<bool, Error> {
         let (from, is_for_me) = (PeerId(head.from), head.receiver == self.instance);
         let is_as_expected = from != self.me && (route == from || route == PeerId::STRANGER);
         if self.links.iter().all(|link| link.instance != head.sender) {
-            if door == Door::Shut || head.sender == self.instance || self.is_retired(head.sender) {
+            if policy == AcceptPolicy::Refuse || head.sender == self.instance || self.is_retired(head.sender) {
                 return Ok(false);
             }
             if !is_for_me {
                 return Ok(true);
             }
             if head.version != PROTOCOL_VERSION || !is_as_expected {
-                return self.refuse(route, head, door).map(|()| false);
+                return self.refuse(route, head, policy).map(|()| false);
             }
             self.connect(from, head.sender);
         }
@@ -169,13 +170,13 @@ impl<Notes: Default> Network<Notes> {
     }
 
     /// The sender is live and has the key, but cannot be in this match.
-    fn refuse(&mut self, route: PeerId, head: Head, door: Door) -> Result<(), Error> {
+    fn refuse(&mut self, route: PeerId, head: Head, policy: AcceptPolicy) -> Result<(), Error> {
         let peer = if route == PeerId::STRANGER { PeerId(head.from) } else { route };
-        if door != Door::Knocking || peer.index() >= self.input_bytes.len() {
+        if policy != AcceptPolicy::Connect || peer.index() >= self.input_bytes.len() {
             return Ok(());
         }
         // It has yet to learn as much, and this is the last that it will hear.
-        (0..MAX_BURST).for_each(|_| _ = self.knock(route, head.sender));
+        (0..MAX_BURST).for_each(|_| _ = self.probe(route, head.sender));
         let (what, ours, theirs) = match head.version {
             PROTOCOL_VERSION if peer == self.me => ("peer number", "that number too".to_owned(), peer.0.to_string()),
             PROTOCOL_VERSION => ("peer number", format!("{} for its address", peer.0), head.from.to_string()),
@@ -193,29 +194,29 @@ impl<Notes: Default> Network<Notes> {
         }
     }
 
-    fn knock(&mut self, to: PeerId, receiver: Instance) -> std::io::Result<()> {
-        self.key.seal(Head::knock(self.me, self.instance, receiver), &mut self.datagram, |_| {});
+    fn probe(&mut self, to: PeerId, receiver: Instance) -> std::io::Result<()> {
+        self.key.seal(Head::probe(self.me, self.instance, receiver), &mut self.datagram, |_| {});
         self.transport.send(to, &self.datagram).inspect(|()| self.traffic.bytes_sent += self.datagram.len() as u64)
     }
 
     /// Sends one tick's datagrams.
-    pub(crate) fn send(&mut self, ours: Outgoing, door: Door) -> Result<(), Error> {
-        if matches!(door, Door::Knocking | Door::Seeking)
-            && self.knocked_at.is_none_or(|then| self.now - then >= KEEPALIVE)
+    pub(crate) fn send(&mut self, ours: Outgoing, policy: AcceptPolicy) -> Result<(), Error> {
+        if matches!(policy, AcceptPolicy::Connect | AcceptPolicy::Reconnect)
+            && self.probed_at.is_none_or(|then| self.now - then >= KEEPALIVE)
         {
-            self.knocked_at = Some(self.now);
-            self.knock_on_all()?;
+            self.probed_at = Some(self.now);
+            self.probe_all()?;
         }
         self.turn = self.turn.wrapping_add(1);
         (0..self.links.len())
             .try_for_each(|place| self.send_on((place + self.turn % MAX_RETIRED) % self.links.len(), ours))
     }
 
-    fn knock_on_all(&mut self) -> Result<(), Error> {
+    fn probe_all(&mut self) -> Result<(), Error> {
         for peer in (0..self.input_bytes.len() as u8).map(PeerId) {
             if peer != self.me && self.link(peer).is_none() {
-                // It may know our address, and knock itself.
-                self.trouble[peer.index()].no_address = match self.knock(peer, Instance::default()) {
+                // It may know our address, and probe us.
+                self.trouble[peer.index()].no_address = match self.probe(peer, Instance::default()) {
                     Err(error) if error.kind() == ErrorKind::NotFound => true,
                     sent => sent.map(|()| false)?,
                 };
@@ -227,17 +228,17 @@ impl<Notes: Default> Network<Notes> {
     fn send_on(&mut self, index: usize, ours: Outgoing) -> Result<(), Error> {
         let link = &mut self.links[index];
         let (mut unlimited, mut none) = (usize::MAX, 0);
-        let ration = match link.is_member {
+        let budget = match link.is_member {
             true => &mut unlimited,
-            false if self.now - link.heard_at > DOUBT => &mut none,
-            false => &mut self.ration,
+            false if self.now - link.heard_at > STALE_TIMEOUT => &mut none,
+            false => &mut self.budget,
         };
         for _ in 0..MAX_BURST {
             let sequence = link.sequence.saturating_add(1);
-            let head = Head { sequence, ..Head::knock(self.me, self.instance, link.instance) };
+            let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
             let [mut has_news, mut has_more] = [false; 2];
             self.key
-                .seal(head, &mut self.datagram, |out| [has_news, has_more] = link.write(out, ours, ration, self.now));
+                .seal(head, &mut self.datagram, |out| [has_news, has_more] = link.write(out, ours, budget, self.now));
             if has_news || link.is_member || link.owes_receipt || self.now - link.sent_at >= KEEPALIVE {
                 (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.now, false);
                 self.traffic.bytes_sent += self.datagram.len() as u64;

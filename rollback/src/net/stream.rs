@@ -13,7 +13,7 @@ const MAX_SEGMENT_BYTES: usize = 540;
 const SEGMENT_HEAD_BYTES: usize = 12;
 /// The most segments in flight.
 const WINDOW: usize = 512;
-/// A segment of up to this size is a check or the like. It is not rationed, and is sent again after
+/// A segment of up to this size is a check or the like. It is outside the budget, and is sent again after
 /// [`SMALL_RESEND`] even on a slower link, since the match may come to wait for it.
 const SMALL_BYTES: usize = 64;
 const SMALL_RESEND: Duration = Duration::from_millis(200);
@@ -62,12 +62,12 @@ impl Sender {
     }
 
     /// Appends the segments that are due, while `out` stays within `room` bytes and the large ones
-    /// within `ration`. Returns whether some had to stay behind for lack of room.
+    /// within `budget`. Returns whether some had to stay behind for lack of room.
     pub(super) fn write(
         &mut self,
         out: &mut Vec<u8>,
         room: usize,
-        ration: &mut usize,
+        budget: &mut usize,
         now: Duration,
         patience: Duration,
     ) -> bool {
@@ -85,12 +85,12 @@ impl Sender {
             if bytes.is_empty() || sent_at.is_some_and(|sent| now - sent < patience) {
                 continue;
             }
-            if cost > *ration || out.len() + SEGMENT_HEAD_BYTES + bytes.len() > room {
-                return cost <= *ration;
+            if cost > *budget || out.len() + SEGMENT_HEAD_BYTES + bytes.len() > room {
+                return cost <= *budget;
             }
             encode(&(self.base + index as u64, bytes.len() as u16), out);
             out.extend_from_slice(bytes);
-            (*sent_at, *ration) = (Some(now), *ration - cost);
+            (*sent_at, *budget) = (Some(now), *budget - cost);
         }
         false
     }
@@ -185,8 +185,8 @@ mod tests {
         messages.iter().for_each(|message| sender.push(&[], message));
         let (mut sent, mut received) = (0, Vec::new());
         for tick in 0..10_000 {
-            let (mut datagram, mut ration) = (Vec::new(), usize::MAX);
-            sender.write(&mut datagram, 1200, &mut ration, Duration::from_millis(tick), Duration::from_millis(20));
+            let (mut datagram, mut budget) = (Vec::new(), usize::MAX);
+            sender.write(&mut datagram, 1200, &mut budget, Duration::from_millis(tick), Duration::from_millis(20));
             sent += datagram.len();
             if !random.chance(0.3) {
                 receiver.read(&datagram);

@@ -18,7 +18,7 @@ pub(super) fn tick(
     distance: u8,
 ) -> Result<Flow, Error> {
     stage.play(Inputs { present: u8::MAX >> (8 - stage.info.players), bytes: controls.take().to_vec() })?;
-    stage.settle()?;
+    stage.finalise()?;
     if let Some(copy) = &mut copy
         && let Some(frame) = play_again(copy, stage)?
     {
@@ -28,7 +28,7 @@ pub(super) fn tick(
         return Ok(Flow::Stop);
     }
     let kept = if stage.is_played_out() { 0 } else { distance.into() };
-    while stage.simulation.settled.0 - stage.simulation.agreed.0 > kept {
+    while stage.simulation.final_frames.0 - stage.simulation.agreed.0 > kept {
         stage.agree();
         if let Some(copy) = &mut copy {
             copy.agree();
@@ -45,7 +45,7 @@ fn play_again(copy: &mut Simulation, stage: &mut Stage) -> Result<Option<FrameNu
     while let Some(first) = stage.simulation.played(copy.frame) {
         let frame = copy.frame;
         copy.play(first.inputs.clone())?;
-        if copy.settle()?.check != first.check {
+        if copy.finalise()?.check != first.check {
             return Ok(Some(frame));
         }
     }

@@ -62,9 +62,9 @@ impl Replay {
         };
         stage.play(Inputs { present: record.present, bytes: record.inputs.clone() })?;
         if self.is_foreign {
-            return self.settle_approximately(stage);
+            return self.finalise_approximately(stage);
         }
-        stage.settle()?;
+        stage.finalise()?;
         if stage.simulation.played(frame).is_some_and(|played| !played.record().ends_like(&record)) {
             let desync = Desync::new(frame, Sides::Replay, stage.evidence(frame)?, Some(self.tape.clone()), false);
             stage.events.push(Event::Desync(Box::new(desync)));
@@ -76,8 +76,8 @@ impl Replay {
 
     /// Ends a frame that cannot be checked. The next keyframe takes over once it is reached, or at once if the
     /// game's step has failed or has ended the match too soon.
-    fn settle_approximately(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
-        match stage.settle() {
+    fn finalise_approximately(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
+        match stage.finalise() {
             Ok(_) | Err(Error::Step { .. }) => stage.agree(),
             Err(other) => return Err(other),
         }

@@ -54,7 +54,7 @@ impl Effects {
     }
 
     /// Gives the verdicts of a final frame.
-    pub(super) fn settle(&mut self, simulation: &mut Simulation, frame: FrameNumber, events: &mut Vec<Event<()>>) {
+    pub(super) fn finalise(&mut self, simulation: &mut Simulation, frame: FrameNumber, events: &mut Vec<Event<()>>) {
         self.deliver(simulation, frame, events);
         for (nth, id) in emitted(simulation, frame).into_iter().enumerate() {
             self.awaiting_verdict.remove(&id);

@@ -80,13 +80,13 @@ impl Stage {
     }
 
     pub(crate) fn unmute(&mut self) {
-        (self.announced, self.shown) = (Some(self.simulation.settled), self.simulation.frame);
+        (self.announced, self.shown) = (Some(self.simulation.final_frames), self.simulation.frame);
         self.poses.reset(&self.simulation.world);
     }
 
     /// Whether the next frame to become final is news to the game.
     pub(crate) fn is_announcing(&self) -> bool {
-        self.announced.is_some_and(|announced| self.simulation.settled >= announced)
+        self.announced.is_some_and(|announced| self.simulation.final_frames >= announced)
     }
 
     /// Goes on from a stored or transferred state. A tape cannot have a gap, so one ends there.
@@ -151,13 +151,13 @@ impl Stage {
     ///
     /// # Errors
     /// [`Error::Step`] if the game's step failed in that frame.
-    pub(crate) fn settle(&mut self) -> Result<Hash, Error> {
-        let (frame, is_news) = (self.simulation.settled, self.is_announcing());
-        let played = self.simulation.settle()?;
+    pub(crate) fn finalise(&mut self) -> Result<Hash, Error> {
+        let (frame, is_news) = (self.simulation.final_frames, self.is_announcing());
+        let played = self.simulation.finalise()?;
         played.error.take().map_or(Ok(()), |cause| Err(Error::Step { frame, cause: cause.into() }))?;
         let check = played.check;
         if is_news {
-            self.effects.settle(&mut self.simulation, frame, &mut self.events);
+            self.effects.finalise(&mut self.simulation, frame, &mut self.events);
             self.announced = Some(frame.next());
         }
         Ok(check)
@@ -177,7 +177,7 @@ impl Stage {
 
     /// Whether the last frame is final.
     pub(crate) fn is_played_out(&self) -> bool {
-        self.simulation.is_at_end() && self.simulation.settled == self.simulation.frame
+        self.simulation.is_at_end() && self.simulation.final_frames == self.simulation.frame
     }
 
     /// This side's tape of a final frame that is in dispute.
@@ -192,7 +192,7 @@ impl Stage {
     /// Effects are delivered only now, so one that comes and goes within an update is never shown.
     pub(crate) fn end_update(&mut self) {
         self.correct_poses();
-        let first = self.announced.map_or(u32::MAX, |announced| announced.max(self.simulation.settled).0);
+        let first = self.announced.map_or(u32::MAX, |announced| announced.max(self.simulation.final_frames).0);
         for frame in (first..self.simulation.frame.0).map(FrameNumber) {
             self.effects.deliver(&mut self.simulation, frame, &mut self.events);
         }
@@ -204,7 +204,7 @@ impl Stage {
         if self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_none()) {
             self.record_keyframe();
         }
-        (self.simulation.agreed.0..self.simulation.settled.0).map(FrameNumber).for_each(|frame| {
+        (self.simulation.agreed.0..self.simulation.final_frames.0).map(FrameNumber).for_each(|frame| {
             self.simulation.played(frame).map(|played| played.record()).inspect(|record| self.record(record));
         });
         self.finish_tape();

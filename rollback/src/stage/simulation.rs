@@ -37,7 +37,7 @@ impl Played {
     }
 }
 
-/// `agreed <= settled <= frame`. The real state and ops of every frame from `agreed` on are kept,
+/// `agreed <= final_frames <= frame`. The real state and ops of every frame from `agreed` on are kept,
 /// because playing one again would not reproduce a bug that is itself nondeterministic.
 ///
 /// A session holds it with the game's type, and works on it without.
@@ -46,7 +46,7 @@ pub(crate) struct Simulation<G: ?Sized = dyn AnyGame> {
     /// The frame that is played next.
     pub frame: FrameNumber,
     /// The first frame that is not final.
-    pub settled: FrameNumber,
+    pub final_frames: FrameNumber,
     /// The first frame that may still be disputed.
     pub agreed: FrameNumber,
     /// The match ends before this frame, unless the game ends it sooner.
@@ -68,7 +68,7 @@ impl<G> Simulation<G> {
             game,
             world,
             frame: FrameNumber(0),
-            settled: FrameNumber(0),
+            final_frames: FrameNumber(0),
             agreed: FrameNumber(0),
             limit,
             dt: with_default_float_mode(|| 1.0 / tick_rate as f32),
@@ -90,7 +90,7 @@ impl Simulation {
         self.game.load(game, &mut || Ok(self.world.restore(snapshot)?))?;
         self.history.clear();
         self.is_saved = false;
-        (self.frame, self.settled, self.agreed) = (frame, frame, frame);
+        (self.frame, self.final_frames, self.agreed) = (frame, frame, frame);
         self.played.clear();
         Ok(())
     }
@@ -138,27 +138,27 @@ impl Simulation {
             self.game.rewind(self.index_of(frame));
             let undone = self.played.drain(self.index_of(frame)..);
             self.spare_logs.extend(undone.map(|played| played.ops));
-            (self.frame, self.settled, self.is_saved) = (frame, self.settled.min(frame), true);
+            (self.frame, self.final_frames, self.is_saved) = (frame, self.final_frames.min(frame), true);
         }
         Ok(())
     }
 
     /// Makes the next frame final. It must have been played.
-    pub(crate) fn settle(&mut self) -> Result<&mut Played, Error> {
-        let index = self.index_of(self.settled);
+    pub(crate) fn finalise(&mut self) -> Result<&mut Played, Error> {
+        let index = self.index_of(self.final_frames);
         self.game.serialise(index + 1, &mut self.serialised)?;
         let played = &mut self.played[index];
         played.game = hash_game(&self.serialised);
         let ending = u64::from(played.is_last) + u64::from(played.error.is_some());
         let words = [played.parts.world().0, played.parts.get(Part::UserData).0, played.game.0, ending];
         played.check = Hash(xxh3_64(bytemuck::bytes_of(&words)));
-        self.settled = self.settled.next();
+        self.final_frames = self.final_frames.next();
         Ok(played)
     }
 
     /// Lets go of the oldest final frame.
     pub(crate) fn agree(&mut self) {
-        if let Some(played) = self.played.pop_front_if(|_| self.agreed < self.settled) {
+        if let Some(played) = self.played.pop_front_if(|_| self.agreed < self.final_frames) {
             self.agreed = self.agreed.next();
             self.limit = if played.is_last { self.agreed } else { self.limit };
             self.spare_logs.push(played.ops);
@@ -190,7 +190,7 @@ impl Simulation {
     pub(crate) fn evidence(&self, info: &MatchInfo, disputed: FrameNumber) -> Result<Vec<u8>, Error> {
         let mut tape = TapeWriter::for_match(Vec::new(), info.clone())?;
         tape.push_keyframe(&self.keyframe(disputed, true)?)?;
-        for played in (disputed.0..self.settled.0).filter_map(|frame| self.played(FrameNumber(frame))) {
+        for played in (disputed.0..self.final_frames.0).filter_map(|frame| self.played(FrameNumber(frame))) {
             tape.push(&played.record().with_sites(&played.ops))?;
             if tape.next_frame() == Some(disputed.next()) {
                 tape.push_keyframe(&self.keyframe(disputed.next(), true)?)?;

@@ -3,9 +3,9 @@
 use maul_core::Hash;
 use maul_journal::Tape;
 
-use super::ledger::LEDGER_FRAMES;
 use super::membership::INTERRUPTION;
-use super::{Fault, Flow, Notes, Online};
+use super::{Fault, Flow, Online, PeerState};
+use crate::net::LEDGER_FRAMES;
 use crate::net::{Instance, Link, MAX_UNPACKED_BYTES, Message, Refusal, Roster};
 use crate::stage::Stage;
 use crate::{Desync, Error, Event, PeerId, Sides};
@@ -25,20 +25,20 @@ pub(super) struct Following {
 }
 
 impl Online {
-    fn is_feeder(&self, link: &Link<Notes>) -> bool {
+    fn is_feeder(&self, link: &Link<PeerState>) -> bool {
         self.following.feeder == Some((link.peer, link.instance)) && self.roster == Roster::default()
     }
 
     /// Whether it has said hello, and can be counted on to answer.
-    fn is_at_hand(&self, link: &Link<Notes>) -> bool {
-        link.notes.is_introduced && link.notes.dismissed_at.is_none() && self.net.silence(link) < INTERRUPTION
+    fn is_at_hand(&self, link: &Link<PeerState>) -> bool {
+        link.state.is_introduced && link.state.dismissed_at.is_none() && self.net.silence(link) < INTERRUPTION
     }
 
     /// Follows a match that is under way, or proposes to start one once every peer is here.
     pub(super) fn seek_match(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
         self.keep_feeder();
         if self.following.feeder.is_none() && !self.choose_feeder() {
-            if self.has_started() || self.net.links.iter().any(|link| link.notes.refusal.is_some()) {
+            if self.has_started() || self.net.links.iter().any(|link| link.state.refusal.is_some()) {
                 return self.give_up_following(stage);
             }
             self.propose_first_roster(stage)?;
@@ -48,7 +48,7 @@ impl Online {
 
     fn propose_first_roster(&mut self, stage: &mut Stage) -> Result<(), Error> {
         let mut roster = Roster::default();
-        let idle = self.net.links.iter().filter(|link| self.is_at_hand(link) && link.notes.its_roster.is_none());
+        let idle = self.net.links.iter().filter(|link| self.is_at_hand(link) && link.state.its_roster.is_none());
         let candidates = idle.map(|link| (link.peer, link.instance)).chain([(self.net.me, self.net.instance)]);
         candidates
             .filter(|&(peer, _)| self.has_players(peer))
@@ -67,33 +67,33 @@ impl Online {
             return self.following.feeder = None;
         };
         let link = &self.net.links[index];
-        self.following.roster = link.notes.its_roster.unwrap_or_default();
-        let is_sound = link.notes.refusal.is_none() && link.notes.dismissed_at.is_none();
+        self.following.roster = link.state.its_roster.unwrap_or_default();
+        let is_sound = link.state.refusal.is_none() && link.state.dismissed_at.is_none();
         if !is_sound
             || !self.following.roster.seats(link.peer, link.instance)
             || self.net.silence(link) > self.settings.timeout
         {
             self.following.feeder = None;
             // Its feed may yet go on, and could not be told from a new one.
-            self.net.links[index].notes.has_fed = true;
+            self.net.links[index].state.has_fed = true;
         }
     }
 
     /// The members that could feed this peer. Once it has followed one side of a split, it stays there.
-    fn possible_feeders(&self) -> impl Iterator<Item = (usize, &Link<Notes>)> {
+    fn possible_feeders(&self) -> impl Iterator<Item = (usize, &Link<PeerState>)> {
         self.net.links.iter().enumerate().filter(|(_, link)| {
             let seats_it = |roster: Roster| roster.seats(link.peer, link.instance);
             let is_of_our_side = !self.has_started()
-                || seats_it(self.following.roster.merged(link.notes.its_roster.unwrap_or_default()));
-            link.notes.its_roster.is_some_and(seats_it)
+                || seats_it(self.following.roster.merged(link.state.its_roster.unwrap_or_default()));
+            link.state.its_roster.is_some_and(seats_it)
                 && is_of_our_side
-                && !link.notes.has_fed
-                && link.notes.dismissed_at.is_none()
+                && !link.state.has_fed
+                && link.state.dismissed_at.is_none()
         })
     }
 
     fn choose_feeder(&mut self) -> bool {
-        let company = |link: &Link<Notes>| link.notes.its_roster.map(|roster| roster.members().count());
+        let company = |link: &Link<PeerState>| link.state.its_roster.map(|roster| roster.members().count());
         let best =
             self.possible_feeders().filter(|(_, link)| self.is_at_hand(link)).max_by_key(|(_, link)| company(link));
         let Some((index, _)) = best else { return false };
@@ -110,8 +110,8 @@ impl Online {
     fn give_up_following(&self, stage: &Stage) -> Result<Flow, Error> {
         let may_yet_feed = |peer| match self.net.link(peer) {
             Some(link) => {
-                !link.notes.has_fed
-                    && link.notes.dismissed_at.is_none()
+                !link.state.has_fed
+                    && link.state.dismissed_at.is_none()
                     && self.net.silence(link) <= self.settings.timeout
             }
             None => false,
@@ -121,7 +121,7 @@ impl Online {
         {
             return Ok(Flow::Go);
         }
-        let mut refusals = self.net.links.iter().filter_map(|link| Some((link.peer, link.notes.refusal?)));
+        let mut refusals = self.net.links.iter().filter_map(|link| Some((link.peer, link.state.refusal?)));
         match (refusals.next(), self.following.roster.members().next()) {
             (Some((peer, refusal)), _) => Err(Error::Refused { peer, cause: refusal.cause() }),
             (None, Some((peer, _))) if !self.has_seen_all_leave() => Err(self.timed_out(peer)),
@@ -130,7 +130,7 @@ impl Online {
     }
 
     fn has_seen_all_leave(&self) -> bool {
-        let shown = self.net.links.iter().filter_map(|link| link.notes.its_roster);
+        let shown = self.net.links.iter().filter_map(|link| link.state.its_roster);
         shown.fold(self.following.roster, Roster::merged).members().next().is_none()
     }
 
@@ -161,11 +161,11 @@ impl Online {
 
     pub(super) fn take_agreed(&mut self, index: usize, stage: &Stage, check: Hash, inputs: &[u8]) -> Result<(), Fault> {
         let (frame, link) = (self.ledger.end(), &self.net.links[index]);
-        if !self.is_feeder(link) || !self.following.is_welcome || link.notes.refusal.is_some() {
+        if !self.is_feeder(link) || !self.following.is_welcome || link.state.refusal.is_some() {
             return Ok(());
         }
         if frame - stage.simulation.frame.0 >= LEDGER_FRAMES {
-            self.net.links[index].notes.refusal = Some(Refusal::LostTrack);
+            self.net.links[index].state.refusal = Some(Refusal::LostTrack);
             return Ok(());
         }
         self.ledger.adopt(frame, inputs, stage.simulation.limit.0.min(frame + 1));
@@ -186,7 +186,7 @@ impl Online {
             let Some(entry) = self.ledger.get(frame.0).filter(|_| !stage.simulation.is_at_end()) else { break };
             let expected = entry.check;
             stage.play(entry.inputs.clone())?;
-            if Some(self.settle(stage)?) != expected && expected.is_some() {
+            if Some(self.finalise(stage)?) != expected && expected.is_some() {
                 let feeder = self.following.feeder.map_or(PeerId(0), |(peer, _)| peer);
                 let sides = Sides::Peers([feeder.min(self.net.me), feeder.max(self.net.me)]);
                 stage.events.push(Event::Desync(Box::new(Desync::new(
@@ -214,7 +214,7 @@ impl Online {
 
     fn is_ready_to_play(&self, stage: &Stage) -> bool {
         let frame = stage.simulation.frame.0;
-        let is_close = |link: &Link<Notes>| self.is_feeder(link) && link.frame <= frame + CLOSE_ENOUGH;
+        let is_close = |link: &Link<PeerState>| self.is_feeder(link) && link.frame <= frame + CLOSE_ENOUGH;
         let can_reach = |(peer, instance)| {
             peer == self.net.me
                 || self.net.link(peer).is_some_and(|link| link.instance == instance && self.is_at_hand(link))

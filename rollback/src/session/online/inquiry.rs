@@ -6,8 +6,8 @@ use std::time::Duration;
 use maul_core::{FrameNumber, Hash};
 use maul_journal::{FrameRecord, Tape};
 
-use super::audience::Service;
-use super::{Flow, Notes, Online};
+use super::followers::Service;
+use super::{Flow, Online, PeerState};
 use crate::net::{Link, MAX_TRANSFER_BYTES, MAX_UNPACKED_BYTES, Message};
 use crate::stage::{Played, Stage};
 use crate::{Desync, Error, Event, OnDesync, PeerId, Sides};
@@ -27,12 +27,12 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn take(link: &mut Link<Notes>, frame: u32, check: Hash, is_last: bool, payload: Vec<u8>) {
+    pub(super) fn take(link: &mut Link<PeerState>, frame: u32, check: Hash, is_last: bool, payload: Vec<u8>) {
         if link.is_member {
             let (frame, tape) = (FrameNumber(frame), Tape::from_bytes_within(payload, MAX_UNPACKED_BYTES).ok());
-            link.notes.checks.retain(|&(checked, _)| checked <= frame.0);
+            link.state.checks.retain(|&(checked, _)| checked <= frame.0);
             let tape = tape.filter(|tape| tape.frame_range().start == frame);
-            link.notes.evidence = Some(Self { frame, check, is_last, tape });
+            link.state.evidence = Some(Self { frame, check, is_last, tape });
         }
     }
 }
@@ -120,7 +120,7 @@ impl Online {
             let Some(witness) = inquiry.witnesses.iter_mut().find(|witness| witness.peer == link.peer) else {
                 continue;
             };
-            if let Some(evidence) = link.notes.evidence.take_if(|evidence| evidence.frame == inquiry.frame) {
+            if let Some(evidence) = link.state.evidence.take_if(|evidence| evidence.frame == inquiry.frame) {
                 (witness.check, witness.evidence) = (Some(evidence.check), Some(evidence));
             }
             is_complete &= !link.is_member || (witness.evidence.is_some() && link.backlog() == 0);
@@ -151,8 +151,8 @@ impl Online {
         stage.replace_frame(&record, &state).ok()?;
         self.ledger.set_check(frame.0, source.check?);
         (self.recoveries, self.transfer) = (self.recoveries + 1, None);
-        for link in self.net.links.iter_mut().filter(|link| link.notes.service.is_active()) {
-            link.notes.service = Service::AwaitsState;
+        for link in self.net.links.iter_mut().filter(|link| link.state.service.is_active()) {
+            link.state.service = Service::AwaitsState;
         }
         Some(())
     }

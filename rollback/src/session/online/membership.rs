@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use maul_core::FrameNumber;
 
-use super::ledger::LEDGER_FRAMES;
 use super::{Fault, Online};
+use crate::net::LEDGER_FRAMES;
 use crate::net::{Instance, Message, Roster};
 use crate::stage::{Source, Stage};
 use crate::{Departure, Error, Event, PeerId};
@@ -30,7 +30,7 @@ impl Online {
         for link in &mut self.net.links {
             let is_member = self.roster.seats(link.peer, link.instance);
             if std::mem::replace(&mut link.is_member, is_member) && !is_member {
-                link.notes.dismissed_at.get_or_insert(self.net.now);
+                link.state.dismissed_at.get_or_insert(self.net.now);
             }
         }
     }
@@ -62,7 +62,7 @@ impl Online {
         index: usize,
         stage: &mut Stage,
         theirs: Roster,
-        finals: u32,
+        final_frames: u32,
         (first, frames): (u32, &[u8]),
     ) -> Result<(), Fault> {
         let (me, peer, instance) = (self.net.me, self.net.links[index].peer, self.net.links[index].instance);
@@ -78,7 +78,7 @@ impl Online {
             self.return_to_beginning(stage)?;
         } else if !self.roster.seats(peer, instance) {
             let could_have_followed =
-                !self.has_started() || (self.ledger.first()..=self.ledger.end()).contains(&finals);
+                !self.has_started() || (self.ledger.first()..=self.ledger.end()).contains(&final_frames);
             if !(merged.seats(peer, instance) && merged.seats(me, self.net.instance) && could_have_followed) {
                 self.dismiss(index);
                 return Ok(());
@@ -91,15 +91,16 @@ impl Online {
         // No frame can be final without this peer's input, once it plays.
         let furthest =
             if self.has_started() { self.own_inputs.end() } else { stage.simulation.frame.0 + 2 * LEDGER_FRAMES };
-        if finals > furthest {
+        if final_frames > furthest {
             return Err(Fault::Theirs("it claims frames that cannot be final"));
         }
         if self.installed != Some(merged) {
-            self.ledger.adopt(first, frames, finals);
+            self.ledger.adopt(first, frames, final_frames);
         }
-        let notes = &mut self.net.links[index].notes;
-        (notes.proposal, notes.finals) = (Some((theirs, finals)), notes.finals.max(Some(finals)));
-        notes.checks_from.get_or_insert(finals);
+        let state = &mut self.net.links[index].state;
+        (state.proposal, state.final_frames) =
+            (Some((theirs, final_frames)), state.final_frames.max(Some(final_frames)));
+        state.checks_from.get_or_insert(final_frames);
         self.set_roster(merged);
         self.mark_members();
         Ok(())
@@ -108,7 +109,7 @@ impl Online {
     /// Members show their roster only to outsiders, so one that does has put this peer out.
     pub(super) fn take_roster(&mut self, index: usize, theirs: Roster) {
         let link = &mut self.net.links[index];
-        link.notes.its_roster = Some(theirs);
+        link.state.its_roster = Some(theirs);
         if self.roster.seats(link.peer, link.instance)
             && !self.roster.merged(theirs).seats(self.net.me, self.net.instance)
         {
@@ -148,7 +149,7 @@ impl Online {
         let has_started = self.has_started();
         for link in self.members_mut().filter(|_| has_started) {
             let is_interrupted = now - link.heard_at > INTERRUPTION;
-            if std::mem::replace(&mut link.notes.is_interrupted, is_interrupted) != is_interrupted {
+            if std::mem::replace(&mut link.state.is_interrupted, is_interrupted) != is_interrupted {
                 stage.events.push(if is_interrupted {
                     Event::Interrupted(link.peer)
                 } else {
@@ -160,19 +161,20 @@ impl Online {
 
     /// Sends each member the roster and the frames that it may lack, unless it has been sent those.
     pub(super) fn propose(&mut self) {
-        let (roster, finals) = (self.roster, self.ledger.end());
-        for link in self.net.links.iter_mut().filter(|link| link.is_member && link.notes.is_greeted) {
-            let first = link.notes.finals.map_or(finals, |theirs| theirs.clamp(self.ledger.first(), finals));
-            if link.notes.proposed.is_none_or(|(proposed, sent_from)| proposed != roster || first < sent_from) {
-                link.post(&Message::Proposal { roster, finals, first }, &self.ledger.encode(first..finals));
-                link.notes.proposed = Some((roster, first));
+        let (roster, final_frames) = (self.roster, self.ledger.end());
+        for link in self.net.links.iter_mut().filter(|link| link.is_member && link.state.is_greeted) {
+            let first =
+                link.state.final_frames.map_or(final_frames, |theirs| theirs.clamp(self.ledger.first(), final_frames));
+            if link.state.proposed.is_none_or(|(proposed, sent_from)| proposed != roster || first < sent_from) {
+                link.post(&Message::Proposal { roster, final_frames, first }, &self.ledger.encode(first..final_frames));
+                link.state.proposed = Some((roster, first));
             }
         }
     }
 
     pub(super) fn is_roster_agreed(&self) -> bool {
-        let agrees = |(roster, finals)| roster == self.roster && finals <= self.ledger.end();
-        let agreeing = self.net.links.iter().filter(|link| link.is_member && link.notes.proposal.is_some_and(agrees));
+        let agrees = |(roster, final_frames)| roster == self.roster && final_frames <= self.ledger.end();
+        let agreeing = self.net.links.iter().filter(|link| link.is_member && link.state.proposal.is_some_and(agrees));
         1 + agreeing.count() == self.roster.members().count()
     }
 }

@@ -3,10 +3,9 @@
 //! A peer is a *member* while it has a seat on the roster. Everyone else is an *outsider*, and one
 //! that is fed a member's agreed frames is a *follower*: a spectator, or a peer about to rejoin.
 
-mod audience;
+mod followers;
 mod following;
 mod inquiry;
-mod ledger;
 mod membership;
 mod playing;
 mod status;
@@ -14,9 +13,9 @@ mod status;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use audience::{Service, Transfer};
+use crate::net::Ledger;
+use followers::{Service, Transfer};
 use inquiry::{Evidence, Inquiry};
-use ledger::Ledger;
 use maul_core::{FrameNumber, Hash, Part, SIMULATION_REVISION};
 use maul_journal::Keyframe;
 use status::Meter;
@@ -25,7 +24,7 @@ pub use status::PeerStats;
 use super::Flow;
 use super::controls::Controls;
 use super::settings::Settings;
-use crate::net::{Door, Hello, InputQueue, Link, Message, Network, Outgoing, Refusal, Roster, Scheduler};
+use crate::net::{AcceptPolicy, Hello, InputQueue, Link, Message, Network, Outgoing, Refusal, Roster, Scheduler};
 use crate::stage::Stage;
 use crate::{Departure, Error, PeerId, Transport};
 
@@ -36,7 +35,7 @@ const MIN_LINGER: Duration = Duration::from_millis(250);
 
 /// What is known about the other end of a link.
 #[derive(Default)]
-struct Notes {
+struct PeerState {
     is_greeted: bool,
     /// Whether its hello has come, and is for this match.
     is_introduced: bool,
@@ -49,7 +48,7 @@ struct Notes {
     /// Our latest proposal to it, with the first frame that went along.
     proposed: Option<(Roster, u32)>,
     /// It has at least this many final frames.
-    finals: Option<u32>,
+    final_frames: Option<u32>,
     /// It sends a check of every frame from this one on.
     checks_from: Option<u32>,
     checks: VecDeque<(u32, Hash)>,
@@ -82,7 +81,7 @@ impl From<Error> for Fault {
 pub(super) struct Online {
     settings: Settings,
     hello: Hello,
-    net: Network<Notes>,
+    net: Network<PeerState>,
     /// The starting state, until play begins. A peer that follows a match that then ends needs it.
     beginning: Option<Vec<u8>>,
     /// When waiting for play to begin becomes an error.
@@ -161,23 +160,23 @@ impl Online {
         self.roster.seats(self.net.me, self.net.instance)
     }
 
-    fn members_mut(&mut self) -> impl Iterator<Item = &mut Link<Notes>> {
+    fn members_mut(&mut self) -> impl Iterator<Item = &mut Link<PeerState>> {
         self.net.links.iter_mut().filter(|link| link.is_member)
     }
 
     /// A match that is ending lets nobody in, so that it is not mistaken for its rematch.
-    fn door(&self, stage: &Stage) -> Door {
+    fn policy(&self, stage: &Stage) -> AcceptPolicy {
         match () {
-            () if self.closed_at.is_some() || self.inquiry.is_some() || stage.is_played_out() => Door::Shut,
-            () if !self.has_started() => Door::Knocking,
-            () if self.is_seated() => Door::Open,
-            () => Door::Seeking,
+            () if self.closed_at.is_some() || self.inquiry.is_some() || stage.is_played_out() => AcceptPolicy::Refuse,
+            () if !self.has_started() => AcceptPolicy::Connect,
+            () if self.is_seated() => AcceptPolicy::Accept,
+            () => AcceptPolicy::Reconnect,
         }
     }
 
     /// Takes in what has arrived, and does all that follows from it short of playing a new frame.
     pub(super) fn receive(&mut self, stage: &mut Stage, elapsed: Duration) -> Result<Flow, Error> {
-        self.net.receive(elapsed, self.door(stage))?;
+        self.net.receive(elapsed, self.policy(stage))?;
         for index in 0..self.net.links.len() {
             match self.read_messages(index, stage) {
                 Err(Fault::Theirs(cause)) => self.reject(index, cause)?,
@@ -189,7 +188,7 @@ impl Online {
             if self.roster == Roster::default() { self.seek_match(stage)? } else { self.attend_to_match(stage)? };
         self.check_deadline()?;
         let (now, timeout, peers) = (self.net.now, self.settings.timeout, self.settings.peers().len());
-        self.net.retire(|link| match link.notes.dismissed_at {
+        self.net.retire(|link| match link.state.dismissed_at {
             Some(then) => now - then > LINGER,
             None => link.peer.index() >= peers && now - link.heard_at > timeout,
         });
@@ -214,27 +213,27 @@ impl Online {
 
     fn read_messages(&mut self, index: usize, stage: &mut Stage) -> Result<(), Fault> {
         let link = &mut self.net.links[index];
-        if !std::mem::replace(&mut link.notes.is_greeted, true) {
+        if !std::mem::replace(&mut link.state.is_greeted, true) {
             link.post(&Message::Hello(Box::new(self.hello.clone())), &[]);
         }
         while let Some((message, payload)) = self.net.links[index].next_message().map_err(Fault::Theirs)? {
             let link = &mut self.net.links[index];
-            match (message, link.notes.is_introduced) {
-                _ if link.notes.dismissed_at.is_some() => {}
+            match (message, link.state.is_introduced) {
+                _ if link.state.dismissed_at.is_some() => {}
                 (Message::Hello(theirs), false) => self.take_hello(index, &theirs)?,
                 (Message::Hello(_), true) | (_, false) => {
                     return Err(Fault::Theirs("it did not introduce itself exactly once"));
                 }
-                (Message::Proposal { roster, finals, first }, _) => {
-                    self.take_proposal(index, stage, roster, finals, (first, &payload))?
+                (Message::Proposal { roster, final_frames, first }, _) => {
+                    self.take_proposal(index, stage, roster, final_frames, (first, &payload))?
                 }
                 (Message::Check { frame, check }, _) => playing::take_check(link, frame, check.into())?,
                 (Message::Evidence { frame, check, is_last }, _) => {
                     Evidence::take(link, frame, check.into(), is_last, payload)
                 }
                 (Message::Roster(roster), _) => self.take_roster(index, roster),
-                (Message::Follow { next, check }, _) => link.notes.service.request(next, check.map(Into::into)),
-                (Message::Refusal(refusal), _) => link.notes.refusal = Some(refusal),
+                (Message::Follow { next, check }, _) => link.state.service.request(next, check.map(Into::into)),
+                (Message::Refusal(refusal), _) => link.state.refusal = Some(refusal),
                 (Message::Welcome, _) => self.take_welcome(index, stage, payload)?,
                 (Message::Agreed { check }, _) => self.take_agreed(index, stage, check.into(), &payload)?,
             }
@@ -250,7 +249,7 @@ impl Online {
     fn take_hello(&mut self, index: usize, theirs: &Hello) -> Result<(), Error> {
         let peer = self.net.links[index].peer;
         match self.hello.compare(peer, theirs) {
-            Ok(()) => self.net.links[index].notes.is_introduced = true,
+            Ok(()) => self.net.links[index].state.is_introduced = true,
             Err(mismatch) if self.depends_on(peer) => return Err(mismatch),
             Err(_) => self.dismiss(index),
         }
@@ -270,7 +269,7 @@ impl Online {
     }
 
     fn dismiss(&mut self, index: usize) {
-        self.net.links[index].notes.dismissed_at.get_or_insert(self.net.now);
+        self.net.links[index].state.dismissed_at.get_or_insert(self.net.now);
     }
 
     pub(super) fn tick(&mut self, stage: &mut Stage, controls: &mut Controls) -> Result<Flow, Error> {
@@ -285,10 +284,10 @@ impl Online {
         if self.closed_at.is_some() && !self.is_lingering() {
             return Ok(());
         }
-        self.serve_audience(stage);
+        self.serve_followers(stage);
         self.ledger.trim(stage.simulation.agreed.0);
         let ours = Outgoing { frame: self.scheduled_frame(stage).0, inputs: &self.own_inputs };
-        let sent = self.net.send(ours, self.door(stage));
+        let sent = self.net.send(ours, self.policy(stage));
         self.measure(&mut stage.stats);
         sent
     }
@@ -300,13 +299,13 @@ impl Online {
             self.roster.vacate(self.net.me, Departure::Quit);
             self.propose();
         }
-        self.serve_audience(stage);
+        self.serve_followers(stage);
     }
 
     pub(super) fn linger(&mut self, stage: &Stage, elapsed: Duration) {
         if self.is_lingering() {
             // Play is over, so a fault changes nothing, and no message needs an answer.
-            _ = self.net.receive(elapsed, self.door(stage));
+            _ = self.net.receive(elapsed, self.policy(stage));
             self.net.links.iter_mut().for_each(|link| while let Ok(Some(_)) = link.next_message() {});
             if !self.is_lingering() {
                 self.net.links.clear();
@@ -315,8 +314,8 @@ impl Online {
     }
 
     pub(super) fn is_lingering(&self) -> bool {
-        let is_owed = |link: &Link<Notes>| {
-            link.backlog() > 0 && link.notes.dismissed_at.is_none() && self.net.silence(link) < LINGER
+        let is_owed = |link: &Link<PeerState>| {
+            link.backlog() > 0 && link.state.dismissed_at.is_none() && self.net.silence(link) < LINGER
         };
         let patience = if self.net.links.iter().any(is_owed) { LINGER } else { MIN_LINGER };
         self.closed_at.is_some_and(|then| self.net.now - then < patience)

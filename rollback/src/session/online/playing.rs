@@ -2,8 +2,8 @@
 
 use maul_core::{FrameNumber, Hash};
 
-use super::ledger::LEDGER_FRAMES;
-use super::{Fault, Flow, Notes, Online};
+use super::{Fault, Flow, Online, PeerState};
+use crate::net::LEDGER_FRAMES;
 use crate::net::{Link, Message, Participant, Request, Scheduler};
 use crate::session::controls::Controls;
 use crate::stage::Stage;
@@ -12,18 +12,18 @@ use crate::{Departure, Error, Event};
 /// The match waits rather than get further than this beyond the last frame that all agree on.
 const MAX_UNAGREED_FRAMES: u32 = 120;
 
-pub(super) fn take_check(link: &mut Link<Notes>, frame: u32, check: Hash) -> Result<(), Fault> {
-    if link.notes.checks.len() > 3 * LEDGER_FRAMES as usize {
+pub(super) fn take_check(link: &mut Link<PeerState>, frame: u32, check: Hash) -> Result<(), Fault> {
+    if link.state.checks.len() > 3 * LEDGER_FRAMES as usize {
         return Err(Fault::Theirs("it checks frames that nobody has played"));
     }
-    link.notes.checks.push_back((frame, check));
-    link.notes.finals = link.notes.finals.max(Some(frame.saturating_add(1)));
+    link.state.checks.push_back((frame, check));
+    link.state.final_frames = link.state.final_frames.max(Some(frame.saturating_add(1)));
     Ok(())
 }
 
-impl Link<Notes> {
+impl Link<PeerState> {
     pub(super) fn check_of(&self, frame: FrameNumber) -> Option<Hash> {
-        self.notes.checks.front().filter(|&&(checked, _)| checked == frame.0).map(|&(_, check)| check)
+        self.state.checks.front().filter(|&&(checked, _)| checked == frame.0).map(|&(_, check)| check)
     }
 }
 
@@ -39,10 +39,10 @@ impl Online {
 
     /// Plays the ledger to its end, and starts a ggrs session for the roster from there.
     pub(super) fn resume(&mut self, stage: &mut Stage) -> Result<(), Error> {
-        stage.rewind(stage.simulation.settled)?;
+        stage.rewind(stage.simulation.final_frames)?;
         while let Some(entry) = self.ledger.get(stage.simulation.frame.0).filter(|_| !stage.simulation.is_at_end()) {
             stage.play(entry.inputs.clone())?;
-            self.settle(stage)?;
+            self.finalise(stage)?;
             self.agree_where_possible(stage);
         }
         let start = FrameNumber(self.ledger.end());
@@ -72,7 +72,7 @@ impl Online {
     }
 
     pub(super) fn play(&mut self, stage: &mut Stage, controls: &mut Controls) -> Result<(), Error> {
-        let unagreed = stage.simulation.settled.0 - stage.simulation.agreed.0;
+        let unagreed = stage.simulation.final_frames.0 - stage.simulation.agreed.0;
         let Some(scheduler) = self.scheduler.as_ref().filter(|_| unagreed < MAX_UNAGREED_FRAMES) else { return Ok(()) };
         if self.own_inputs.end() <= scheduler.frame().0 + u32::from(self.settings.input_delay) {
             self.own_inputs.push(controls.take());
@@ -96,22 +96,24 @@ impl Online {
             }
         }
         let first_guess = scheduler.first_guess();
-        while let Some(played) =
-            stage.simulation.played(stage.simulation.settled).filter(|_| stage.simulation.settled < first_guess)
+        while let Some(played) = stage
+            .simulation
+            .played(stage.simulation.final_frames)
+            .filter(|_| stage.simulation.final_frames < first_guess)
         {
             self.ledger.push(played.inputs.clone(), None);
-            self.settle(stage)?;
+            self.finalise(stage)?;
         }
         Ok(())
     }
 
     /// Makes the next frame of the ledger final, tells the members how it ended, and returns that.
-    pub(super) fn settle(&mut self, stage: &mut Stage) -> Result<Hash, Error> {
-        let frame = stage.simulation.settled;
+    pub(super) fn finalise(&mut self, stage: &mut Stage) -> Result<Hash, Error> {
+        let frame = stage.simulation.final_frames;
         if stage.is_announcing() {
             self.announce_presence(frame, stage);
         }
-        let check = stage.settle()?;
+        let check = stage.finalise()?;
         self.ledger.set_check(frame.0, check);
         self.members_mut().for_each(|link| link.post(&Message::Check { frame: frame.0, check: check.into() }, &[]));
         Ok(check)
@@ -136,10 +138,10 @@ impl Online {
 
     /// The members whose checks are needed before `frame` is agreed. A peer that has joined since
     /// has no say in it, and needs nobody's.
-    pub(super) fn witnesses_of(&self, frame: FrameNumber) -> impl Iterator<Item = &Link<Notes>> {
+    pub(super) fn witnesses_of(&self, frame: FrameNumber) -> impl Iterator<Item = &Link<PeerState>> {
         let present = self.ledger.get(frame.0).map_or(0, |entry| entry.inputs.present);
         let played = move |peer| present >> self.settings.players_of(peer).start & 1 == 1;
-        let checks = move |link: &Link<Notes>| link.notes.checks_from.is_some_and(|first| first <= frame.0);
+        let checks = move |link: &Link<PeerState>| link.state.checks_from.is_some_and(|first| first <= frame.0);
         self.net
             .links
             .iter()
@@ -152,13 +154,13 @@ impl Online {
         loop {
             let frame = stage.simulation.agreed;
             for link in &mut self.net.links {
-                while link.notes.checks.pop_front_if(|&mut (checked, _)| checked < frame.0).is_some() {}
+                while link.state.checks.pop_front_if(|&mut (checked, _)| checked < frame.0).is_some() {}
             }
-            let Some(ours) = stage.simulation.played(frame).filter(|_| frame < stage.simulation.settled) else {
+            let Some(ours) = stage.simulation.played(frame).filter(|_| frame < stage.simulation.final_frames) else {
                 return false;
             };
             let witnesses = || self.witnesses_of(frame);
-            if witnesses().any(|link| link.notes.evidence.as_ref().is_some_and(|evidence| evidence.frame == frame)) {
+            if witnesses().any(|link| link.state.evidence.as_ref().is_some_and(|evidence| evidence.frame == frame)) {
                 return true;
             }
             if witnesses().any(|link| link.check_of(frame).is_none()) {
@@ -175,8 +177,8 @@ impl Online {
         if self.inquiry.is_none() && self.agree_where_possible(stage) {
             self.open_inquiry(stage)?;
         }
-        let (agreed, finals) = (stage.simulation.agreed, self.ledger.end());
-        self.members_mut().for_each(|link| link.inputs.skip_to(finals));
+        let (agreed, final_frames) = (stage.simulation.agreed, self.ledger.end());
+        self.members_mut().for_each(|link| link.inputs.skip_to(final_frames));
         if self.has_started() {
             self.own_inputs.skip_to(agreed.0);
         }

@@ -33,7 +33,7 @@ pub(super) struct Meter {
 impl Online {
     pub(crate) fn peers(&self, stage: &Stage) -> impl Iterator<Item = PeerStats> {
         let frame = self.scheduled_frame(stage).0;
-        self.net.links.iter().filter(|link| link.notes.dismissed_at.is_none()).map(move |link| PeerStats {
+        self.net.links.iter().filter(|link| link.state.dismissed_at.is_none()).map(move |link| PeerStats {
             peer: link.peer,
             is_playing: link.is_member,
             ping: link.ping.unwrap_or_default(),
@@ -52,7 +52,7 @@ impl Online {
         let traffic @ Traffic { bytes_sent, bytes_received, refused } = self.net.traffic;
         (stats.bytes_sent, stats.bytes_received, stats.datagrams_refused) = (bytes_sent, bytes_received, refused);
         let players =
-            self.net.links.iter().filter(|link| self.has_players(link.peer) && link.notes.dismissed_at.is_none());
+            self.net.links.iter().filter(|link| self.has_players(link.peer) && link.state.dismissed_at.is_none());
         stats.ping = players.filter_map(|link| link.ping).max().unwrap_or(stats.ping);
         if let millis @ 1000.. = (self.net.now - self.meter.since).as_millis() as u64 {
             stats.send_rate = (bytes_sent - self.meter.traffic.bytes_sent) * 1000 / millis;

@@ -62,21 +62,21 @@ fn pack(stage: &Stage) -> Result<Vec<u8>, Error> {
 }
 
 impl Online {
-    pub(super) fn serve_audience(&mut self, stage: &Stage) {
+    pub(super) fn serve_followers(&mut self, stage: &Stage) {
         self.transfer.take_if(|transfer| self.net.now - transfer.made_at > TRANSFER_LIFETIME);
         for index in 0..self.net.links.len() {
             let link = &mut self.net.links[index];
-            if link.is_member || !link.notes.is_greeted || self.roster == Roster::default() {
+            if link.is_member || !link.state.is_greeted || self.roster == Roster::default() {
                 continue;
             }
             // The roster goes ahead of the frames that it agreed on.
-            if std::mem::replace(&mut link.notes.shown_roster, self.roster) != self.roster {
+            if std::mem::replace(&mut link.state.shown_roster, self.roster) != self.roster {
                 link.post(&Message::Roster(self.roster), &[]);
             }
-            if link.notes.dismissed_at.is_none() && self.has_started() {
+            if link.state.dismissed_at.is_none() && self.has_started() {
                 let served = self.serve(index, stage);
                 let link = &mut self.net.links[index];
-                link.notes.service = served.unwrap_or_else(|refusal| {
+                link.state.service = served.unwrap_or_else(|refusal| {
                     link.post(&Message::Refusal(refusal), &[]);
                     Service::Refused
                 });
@@ -86,7 +86,7 @@ impl Online {
 
     fn serve(&mut self, index: usize, stage: &Stage) -> Result<Service, Refusal> {
         let agreed = stage.simulation.agreed.0;
-        let mut next = match self.net.links[index].notes.service {
+        let mut next = match self.net.links[index].state.service {
             Service::Requested { .. } if self.is_full_for(index) => return Err(Refusal::Full),
             Service::Requested { next: 0, .. }
                 if agreed > EARLY_FRAMES || self.ledger.first() > 0 || self.recoveries > 0 =>
@@ -118,7 +118,7 @@ impl Online {
 
     fn is_full_for(&self, index: usize) -> bool {
         let watching =
-            self.net.links.iter().filter(|link| !self.has_players(link.peer) && link.notes.service.is_active());
+            self.net.links.iter().filter(|link| !self.has_players(link.peer) && link.state.service.is_active());
         !self.has_players(self.net.links[index].peer) && watching.count() >= self.settings.spectators.into()
     }
 
