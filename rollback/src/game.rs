@@ -102,6 +102,12 @@ pub(crate) struct Inputs {
     pub bytes: Vec<u8>,
 }
 
+impl Inputs {
+    pub(crate) fn is_present(&self, player: u8) -> bool {
+        self.present.unbounded_shr(player.into()) & 1 == 1
+    }
+}
+
 /// What one frame is played with. It does not say which inputs are guesses, since a game that
 /// acted on that would differ between peers.
 pub struct Frame<G: Game> {
@@ -138,7 +144,7 @@ impl<G: Game> Frame<G> {
 
     /// False for a player whose peer has left. Like an input, it is the same on every peer.
     pub fn is_present(&self, player: Player) -> bool {
-        self.inputs.present.unbounded_shr(player.0.into()) & 1 == 1
+        self.inputs.is_present(player.0)
     }
 
     /// Asks for an effect to be shown. However often this frame is played again, the game gets one

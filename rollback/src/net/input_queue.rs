@@ -21,6 +21,11 @@ impl InputQueue {
         Self { width, first: 0, count: 0, bytes: Vec::new() }
     }
 
+    /// Starts again from frame 0, for another run of its peer.
+    pub(super) fn reset(&mut self) {
+        *self = Self::new(self.width);
+    }
+
     /// The frame that the next input is for.
     pub(crate) fn end(&self) -> u32 {
         self.first + self.count

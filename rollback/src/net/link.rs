@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::envelope::{Arrivals, SIGNATURE_BYTES};
 use super::stream::{Receipt, Receiver, Sender};
-use super::{InputQueue, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
+use super::{InputQueue, InputStore, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
 use crate::{MAX_DATAGRAM_BYTES, PeerId};
 
 /// The longest message besides a transfer, and all that a spectator may send.
@@ -39,7 +39,14 @@ struct Body<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Outgoing<'a> {
     pub frame: u32,
-    pub inputs: &'a InputQueue,
+    pub inputs: &'a InputStore,
+}
+
+#[derive(Default)]
+pub(super) struct Written {
+    pub has_segments: bool,
+    /// Whether something that is due did not fit.
+    pub has_more: bool,
 }
 
 /// `PeerState` is whatever the session keeps about the other end.
@@ -49,8 +56,6 @@ pub(crate) struct Link<PeerState> {
     pub state: PeerState,
     /// Whether it plays with this peer, and so gets inputs, a datagram every tick and no send budget.
     pub is_member: bool,
-    /// Its inputs that have arrived and are not final yet.
-    pub inputs: InputQueue,
     /// The frame that it was last heard to be at.
     pub frame: u32,
     pub heard_at: Duration,
@@ -75,13 +80,12 @@ fn clock(now: Duration) -> u16 {
 }
 
 impl<PeerState: Default> Link<PeerState> {
-    pub(super) fn new(peer: PeerId, instance: Instance, input_bytes: usize, now: Duration) -> Self {
+    pub(super) fn new(peer: PeerId, instance: Instance, has_players: bool, now: Duration) -> Self {
         Self {
             peer,
             instance,
             state: PeerState::default(),
             is_member: false,
-            inputs: InputQueue::new(input_bytes),
             frame: 0,
             heard_at: now,
             ping: None,
@@ -89,7 +93,7 @@ impl<PeerState: Default> Link<PeerState> {
             sequence: 0,
             owes_receipt: true,
             arrivals: Arrivals::default(),
-            max_message_bytes: MAX_PLAIN_MESSAGE_BYTES + if input_bytes > 0 { MAX_TRANSFER_BYTES } else { 0 },
+            max_message_bytes: MAX_PLAIN_MESSAGE_BYTES + if has_players { MAX_TRANSFER_BYTES } else { 0 },
             wanted: 0,
             lead: 0,
             clock_offset: None,
@@ -128,29 +132,35 @@ impl<PeerState: Default> Link<PeerState> {
         self.sender.backlog()
     }
 
-    /// Appends a datagram's body. Returns whether it holds segments, and whether more are due.
-    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, now: Duration) -> [bool; 2] {
+    /// Appends a datagram's body.
+    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, now: Duration) -> Written {
         self.scratch.clear();
-        let first_input = if self.is_member { ours.inputs.pack(self.wanted, &mut self.scratch) } else { 0 };
+        let first_input = if self.is_member { ours.inputs.own.pack(self.wanted, &mut self.scratch) } else { 0 };
         let bits = &mut [0; _];
         let body = Body {
             frame: ours.frame,
             lead: self.lead_at(ours.frame),
             clock: clock(now).to_le_bytes(),
             echo: self.clock_offset.map(|offset| clock(now).wrapping_add(offset).to_le_bytes()),
-            wanted: self.inputs.end(),
+            wanted: ours.inputs.of(self.peer).map_or(0, InputQueue::end),
             first_input,
             inputs: &self.scratch,
             receipt: self.receiver.receipt(bits),
         };
         encode(&body, out);
         let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
-        let more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, now, patience);
-        [out.len() > bare, more]
+        let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, now, patience);
+        Written { has_segments: out.len() > bare, has_more }
     }
 
     /// Takes in a signed body. Returns whether it is the newest yet, or `None` if it is malformed.
-    pub(super) fn read(&mut self, sequence: u32, mut bytes: &[u8], now: Duration) -> Option<bool> {
+    pub(super) fn read(
+        &mut self,
+        sequence: u32,
+        mut bytes: &[u8],
+        inputs: &mut InputStore,
+        now: Duration,
+    ) -> Option<bool> {
         let body: Body = decode(&mut bytes)?;
         let Some(newest) = self.arrivals.admit(sequence) else { return Some(false) };
         self.heard_at = now;
@@ -164,7 +174,9 @@ impl<PeerState: Default> Link<PeerState> {
             }
         }
         self.wanted = self.wanted.max(body.wanted);
-        self.inputs.unpack(body.first_input, body.inputs);
+        if let Some(queue) = inputs.of_mut(self.peer) {
+            queue.unpack(body.first_input, body.inputs);
+        }
         self.sender.acknowledge(&body.receipt);
         self.owes_receipt |= !bytes.is_empty();
         self.receiver.read(bytes);

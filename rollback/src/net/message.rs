@@ -30,9 +30,8 @@ pub(crate) enum Message {
     /// Always the first.
     Hello(Box<Hello>),
 
-    /// Between members: the sender plays on only once all of `roster` have proposed it too. It has
-    /// `final_frames` final frames, and the payload holds the inputs of those from `first` on.
-    Proposal { roster: Roster, final_frames: u32, first: u32 },
+    /// Between members. The payload holds the inputs of the final frames from its `first` on.
+    Proposal(Proposal),
     /// Between members: how a final frame ended.
     Check { frame: u32, check: Check },
     /// Between members: the sender's later checks are void. The payload is its tape of the frame.
@@ -48,6 +47,15 @@ pub(crate) enum Message {
     Agreed { check: Check },
     /// To a follower: it is not served.
     Refusal(Refusal),
+}
+
+/// Its sender plays on only once all of `roster` have proposed that too.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Proposal {
+    pub roster: Roster,
+    /// How many the sender has.
+    pub final_frames: u32,
+    pub first: u32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

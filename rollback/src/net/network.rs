@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use super::envelope::{Head, PROTOCOL_VERSION};
-use super::{Instance, Link, MAX_PEERS, MatchKey, Outgoing};
+use super::link::Written;
+use super::{InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing};
 use crate::{Error, MAX_DATAGRAM_BYTES, PeerId, Transport};
 
 /// So that a flood can neither keep an update from returning nor be reflected.
@@ -56,8 +57,8 @@ pub(crate) struct Network<PeerState> {
     pub trouble: [Trouble; MAX_PEERS],
     key: MatchKey,
     transport: Box<dyn Transport + Send + Sync>,
-    /// The bytes of input of each peer that has players.
-    input_bytes: Vec<usize>,
+    /// The number of peers that have players.
+    seats: usize,
     /// Runs that had a link once. Their datagrams are no longer believed.
     retired: VecDeque<Instance>,
     probed_at: Option<Duration>,
@@ -73,7 +74,7 @@ impl<PeerState: Default> Network<PeerState> {
     pub(crate) fn new(
         me: PeerId,
         key: MatchKey,
-        input_bytes: Vec<usize>,
+        seats: usize,
         transfer_rate: u32,
         transport: Box<dyn Transport + Send + Sync>,
     ) -> Self {
@@ -86,7 +87,7 @@ impl<PeerState: Default> Network<PeerState> {
             trouble: Default::default(),
             key,
             transport,
-            input_bytes,
+            seats,
             retired: VecDeque::new(),
             probed_at: None,
             transfer_rate,
@@ -122,7 +123,12 @@ impl<PeerState: Default> Network<PeerState> {
     }
 
     /// Moves the clock on, and takes in what has arrived.
-    pub(crate) fn receive(&mut self, elapsed: Duration, policy: AcceptPolicy) -> Result<(), Error> {
+    pub(crate) fn receive(
+        &mut self,
+        elapsed: Duration,
+        policy: AcceptPolicy,
+        inputs: &mut InputStore,
+    ) -> Result<(), Error> {
         self.now = self.now.saturating_add(elapsed);
         let earned = u128::from(self.transfer_rate) * elapsed.as_micros() / 1_000_000;
         self.budget = (self.budget as u128 + earned).min((MAX_BURST * MAX_DATAGRAM_BYTES) as u128) as usize;
@@ -136,7 +142,7 @@ impl<PeerState: Default> Network<PeerState> {
                 self.trouble.get_mut(route.index()).into_iter().for_each(|trouble| trouble.unsigned += 1);
                 continue;
             };
-            if self.take(route, head, body, policy)? && answers.next().is_some() {
+            if self.take(route, head, body, policy, inputs)? && answers.next().is_some() {
                 _ = self.probe(route, head.sender);
             }
         }
@@ -144,7 +150,14 @@ impl<PeerState: Default> Network<PeerState> {
     }
 
     /// Returns whether the sender needs to be told this run's instance.
-    fn take(&mut self, route: PeerId, head: Head, body: &[u8], policy: AcceptPolicy) -> Result<bool, Error> {
+    fn take(
+        &mut self,
+        route: PeerId,
+        head: Head,
+        body: &[u8],
+        policy: AcceptPolicy,
+        inputs: &mut InputStore,
+    ) -> Result<bool, Error> {
         let (from, is_for_me) = (PeerId(head.from), head.receiver == self.instance);
         let is_as_expected = from != self.me && (route == from || route == PeerId::STRANGER);
         if self.links.iter().all(|link| link.instance != head.sender) {
@@ -157,11 +170,12 @@ impl<PeerState: Default> Network<PeerState> {
             if head.version != PROTOCOL_VERSION || !is_as_expected {
                 return self.refuse(route, head, policy).map(|()| false);
             }
-            self.connect(from, head.sender);
+            self.connect(from, head.sender, inputs);
         }
         let link = self.links.iter_mut().find(|link| (link.peer, link.instance) == (from, head.sender));
         let Some(link) = link.filter(|_| is_for_me && is_as_expected) else { return Ok(false) };
-        let newest = if body.is_empty() { Some(link.sequence == 0) } else { link.read(head.sequence, body, self.now) };
+        let newest =
+            if body.is_empty() { Some(link.sequence == 0) } else { link.read(head.sequence, body, inputs, self.now) };
         self.traffic.refused += u64::from(newest.is_none());
         if route == PeerId::STRANGER && newest == Some(true) {
             self.transport.identify(from);
@@ -172,7 +186,7 @@ impl<PeerState: Default> Network<PeerState> {
     /// The sender is live and has the key, but cannot be in this match.
     fn refuse(&mut self, route: PeerId, head: Head, policy: AcceptPolicy) -> Result<(), Error> {
         let peer = if route == PeerId::STRANGER { PeerId(head.from) } else { route };
-        if policy != AcceptPolicy::Connect || peer.index() >= self.input_bytes.len() {
+        if policy != AcceptPolicy::Connect || peer.index() >= self.seats {
             return Ok(());
         }
         // It has yet to learn as much, and this is the last that it will hear.
@@ -185,12 +199,15 @@ impl<PeerState: Default> Network<PeerState> {
         Err(Error::Mismatch { peer, what, ours, theirs })
     }
 
-    fn connect(&mut self, peer: PeerId, instance: Instance) {
+    fn connect(&mut self, peer: PeerId, instance: Instance, inputs: &mut InputStore) {
         self.retire(|link| link.peer == peer);
-        let input_bytes = self.input_bytes.get(peer.index()).copied();
-        let guests = self.links.iter().filter(|link| link.peer.index() >= self.input_bytes.len()).count();
-        if input_bytes.is_some() || (guests < MAX_GUEST_LINKS && peer != PeerId::STRANGER) {
-            self.links.push(Link::new(peer, instance, input_bytes.unwrap_or(0), self.now));
+        if let Some(queue) = inputs.of_mut(peer) {
+            queue.reset();
+        }
+        let has_players = peer.index() < self.seats;
+        let guests = self.links.iter().filter(|link| link.peer.index() >= self.seats).count();
+        if has_players || (guests < MAX_GUEST_LINKS && peer != PeerId::STRANGER) {
+            self.links.push(Link::new(peer, instance, has_players, self.now));
         }
     }
 
@@ -213,7 +230,7 @@ impl<PeerState: Default> Network<PeerState> {
     }
 
     fn probe_all(&mut self) -> Result<(), Error> {
-        for peer in (0..self.input_bytes.len() as u8).map(PeerId) {
+        for peer in (0..self.seats as u8).map(PeerId) {
             if peer != self.me && self.link(peer).is_none() {
                 // It may know our address, and probe us.
                 self.trouble[peer.index()].no_address = match self.probe(peer, Instance::default()) {
@@ -236,10 +253,9 @@ impl<PeerState: Default> Network<PeerState> {
         for _ in 0..MAX_BURST {
             let sequence = link.sequence.saturating_add(1);
             let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
-            let [mut has_news, mut has_more] = [false; 2];
-            self.key
-                .seal(head, &mut self.datagram, |out| [has_news, has_more] = link.write(out, ours, budget, self.now));
-            if has_news || link.is_member || link.owes_receipt || self.now - link.sent_at >= KEEPALIVE {
+            let mut written = Written::default();
+            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, budget, self.now));
+            if written.has_segments || link.is_member || link.owes_receipt || self.now - link.sent_at >= KEEPALIVE {
                 (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.now, false);
                 self.traffic.bytes_sent += self.datagram.len() as u64;
                 match self.transport.send(link.peer, &self.datagram) {
@@ -247,7 +263,7 @@ impl<PeerState: Default> Network<PeerState> {
                     _ => {}
                 }
             }
-            if !has_more {
+            if !written.has_more {
                 break;
             }
         }

@@ -83,7 +83,7 @@ impl Driver {
             self.conclude(stage, outcome);
             stage.end_update();
         } else if let Mode::Online(online) = &mut self.mode {
-            online.linger(stage, elapsed);
+            online.linger(elapsed);
         }
         if let Mode::Online(online) = &mut self.mode
             && ticks > 0

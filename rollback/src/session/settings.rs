@@ -69,6 +69,10 @@ impl Settings {
         first..first + self.players_per_peer.get(peer.index()).unwrap_or(&0)
     }
 
+    pub(super) fn has_players(&self, peer: PeerId) -> bool {
+        peer.index() < self.players_per_peer.len()
+    }
+
     /// The peers that have players.
     pub(super) fn peers(&self) -> impl ExactSizeIterator<Item = PeerId> + use<> {
         (0..self.players_per_peer.len() as u8).map(PeerId)

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use maul_core::Hash;
 use maul_journal::TapeWriter;
 
-use super::Online;
+use super::context::Context;
+use super::peer_state::{Link, Service};
 use crate::Error;
 use crate::net::{MAX_TRANSFER_BYTES, Message, Refusal, Roster};
 use crate::stage::Stage;
@@ -17,38 +17,8 @@ const TRANSFER_LIFETIME: Duration = Duration::from_secs(1);
 /// While this much is on its way to a follower, further frames wait in the ledger.
 const MAX_FEED_BACKLOG: usize = 1 << 16;
 
-/// What an outsider gets.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Service {
-    #[default]
-    None,
-    Requested {
-        next: u32,
-        check: Option<Hash>,
-    },
-    /// Its own state is no good.
-    AwaitsState,
-    Fed {
-        next: u32,
-    },
-    Refused,
-}
-
-impl Service {
-    /// Only the first request of a link counts.
-    pub(super) fn request(&mut self, next: u32, check: Option<Hash>) {
-        if *self == Self::None {
-            *self = Self::Requested { next, check };
-        }
-    }
-
-    pub(super) fn is_active(self) -> bool {
-        matches!(self, Self::AwaitsState | Self::Fed { .. })
-    }
-}
-
 /// An agreed state, packed as a tape.
-pub(super) struct Transfer {
+struct Transfer {
     made_at: Duration,
     frame: u32,
     /// `None` if it is too large, or cannot be made.
@@ -61,22 +31,38 @@ fn pack(stage: &Stage) -> Result<Vec<u8>, Error> {
     Ok(tape.finish()?)
 }
 
-impl Online {
-    pub(super) fn serve_followers(&mut self, stage: &Stage) {
-        self.transfer.take_if(|transfer| self.net.now - transfer.made_at > TRANSFER_LIFETIME);
-        for index in 0..self.net.links.len() {
-            let link = &mut self.net.links[index];
-            if link.is_member || !link.state.is_greeted || self.roster == Roster::default() {
-                continue;
-            }
-            // The roster goes ahead of the frames that it agreed on.
-            if std::mem::replace(&mut link.state.shown_roster, self.roster) != self.roster {
-                link.post(&Message::Roster(self.roster), &[]);
-            }
-            if link.state.dismissed_at.is_none() && self.has_started() {
-                let served = self.serve(index, stage);
-                let link = &mut self.net.links[index];
-                link.state.service = served.unwrap_or_else(|refusal| {
+fn is_outsider(link: &Link) -> bool {
+    !link.is_member && link.state.is_greeted
+}
+
+/// Tells each outsider who is playing, unless it knows.
+pub(super) fn show_roster(context: &mut Context, roster: Roster) {
+    for link in context.net.links.iter_mut().filter(|link| is_outsider(link)) {
+        if link.state.as_outsider.roster != roster {
+            link.state.as_outsider.roster = roster;
+            link.post(&Message::Roster(roster), &[]);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Followers {
+    transfer: Option<Transfer>,
+    /// After a recovery, the inputs alone no longer lead from the start to the present.
+    has_recovered: bool,
+}
+
+impl Followers {
+    pub(super) fn serve(&mut self, context: &mut Context, stage: &Stage, roster: Roster) {
+        self.transfer.take_if(|transfer| context.net.now - transfer.made_at > TRANSFER_LIFETIME);
+        // The roster goes ahead of the frames that it agreed on.
+        show_roster(context, roster);
+        for index in 0..context.net.links.len() {
+            let link = &context.net.links[index];
+            if is_outsider(link) && !link.state.is_dismissed() {
+                let served = self.serve_one(context, stage, index);
+                let link = &mut context.net.links[index];
+                link.state.as_outsider.service = served.unwrap_or_else(|refusal| {
                     link.post(&Message::Refusal(refusal), &[]);
                     Service::Refused
                 });
@@ -84,52 +70,59 @@ impl Online {
         }
     }
 
-    fn serve(&mut self, index: usize, stage: &Stage) -> Result<Service, Refusal> {
+    /// The match has recovered from a desync, so every follower needs the new state.
+    pub(super) fn start_again(&mut self, context: &mut Context) {
+        *self = Self { transfer: None, has_recovered: true };
+        let services = context.net.links.iter_mut().map(|link| &mut link.state.as_outsider.service);
+        services.filter(|service| service.is_active()).for_each(|service| *service = Service::AwaitsState);
+    }
+
+    fn serve_one(&mut self, context: &mut Context, stage: &Stage, index: usize) -> Result<Service, Refusal> {
         let agreed = stage.simulation.agreed.0;
-        let mut next = match self.net.links[index].state.service {
-            Service::Requested { .. } if self.is_full_for(index) => return Err(Refusal::Full),
+        let mut next = match context.net.links[index].state.as_outsider.service {
+            Service::Requested { .. } if is_full_for(context, index) => return Err(Refusal::Full),
             Service::Requested { next: 0, .. }
-                if agreed > EARLY_FRAMES || self.ledger.first() > 0 || self.recoveries > 0 =>
+                if agreed > EARLY_FRAMES || context.inputs.ledger.first() > 0 || self.has_recovered =>
             {
-                self.send_state(index, stage)?
+                self.send_state(context, stage, index)?
             }
             Service::Requested { next, check } => {
-                let ours = self.ledger.before(next).and_then(|entry| entry.check);
-                if !(self.ledger.first()..=self.ledger.end()).contains(&next)
+                let ours = context.inputs.ledger.before(next).and_then(|entry| entry.check);
+                if !(context.inputs.ledger.first()..=context.inputs.ledger.end()).contains(&next)
                     || ours.zip(check).is_some_and(|(a, b)| a != b)
                 {
                     return Err(Refusal::LostTrack);
                 }
-                self.net.links[index].post(&Message::Welcome, &[]);
+                context.net.links[index].post(&Message::Welcome, &[]);
                 next
             }
-            Service::AwaitsState => self.send_state(index, stage)?,
+            Service::AwaitsState => self.send_state(context, stage, index)?,
             Service::Fed { next } => next,
             idle @ (Service::None | Service::Refused) => return Ok(idle),
         };
-        let link = &mut self.net.links[index];
+        let link = &mut context.net.links[index];
         while next < agreed && link.backlog() < MAX_FEED_BACKLOG {
-            let check = self.ledger.get(next).and_then(|entry| entry.check).ok_or(Refusal::LostTrack)?;
-            link.post(&Message::Agreed { check: check.into() }, &self.ledger.encode(next..next + 1));
+            let check = context.inputs.ledger.get(next).and_then(|entry| entry.check).ok_or(Refusal::LostTrack)?;
+            link.post(&Message::Agreed { check: check.into() }, &context.inputs.ledger.encode(next..next + 1));
             next += 1;
         }
         Ok(Service::Fed { next })
     }
 
-    fn is_full_for(&self, index: usize) -> bool {
-        let watching =
-            self.net.links.iter().filter(|link| !self.has_players(link.peer) && link.state.service.is_active());
-        !self.has_players(self.net.links[index].peer) && watching.count() >= self.settings.spectators.into()
-    }
-
     /// Returns the frame that follows the state.
-    fn send_state(&mut self, index: usize, stage: &Stage) -> Result<u32, Refusal> {
+    fn send_state(&mut self, context: &mut Context, stage: &Stage, index: usize) -> Result<u32, Refusal> {
         let transfer = self.transfer.get_or_insert_with(|| Transfer {
-            made_at: self.net.now,
+            made_at: context.net.now,
             frame: stage.simulation.agreed.0,
             bytes: pack(stage).ok().filter(|bytes| bytes.len() <= MAX_TRANSFER_BYTES),
         });
-        self.net.links[index].post(&Message::Welcome, transfer.bytes.as_ref().ok_or(Refusal::TooLarge)?);
+        context.net.links[index].post(&Message::Welcome, transfer.bytes.as_ref().ok_or(Refusal::TooLarge)?);
         Ok(transfer.frame)
     }
+}
+
+fn is_full_for(Context { net, settings, .. }: &Context, index: usize) -> bool {
+    let is_spectator = |link: &Link| !settings.has_players(link.peer);
+    let watching = net.links.iter().filter(|link| is_spectator(link) && link.state.as_outsider.service.is_active());
+    is_spectator(&net.links[index]) && watching.count() >= settings.spectators.into()
 }

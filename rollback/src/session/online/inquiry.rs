@@ -6,35 +6,21 @@ use std::time::Duration;
 use maul_core::{FrameNumber, Hash};
 use maul_journal::{FrameRecord, Tape};
 
-use super::followers::Service;
-use super::{Flow, Online, PeerState};
-use crate::net::{Link, MAX_TRANSFER_BYTES, MAX_UNPACKED_BYTES, Message};
+use super::context::Context;
+use super::finality::witnesses_of;
+use super::peer_state::Evidence;
+use crate::net::{MAX_TRANSFER_BYTES, Message};
 use crate::stage::{Played, Stage};
 use crate::{Desync, Error, Event, OnDesync, PeerId, Sides};
 
 /// The longest that the exchange may take while the other members are still heard.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// A bug that keeps coming back stops the match after this many recoveries.
-const MAX_RECOVERIES: u32 = 8;
 
-/// One member's account of a frame.
-pub(super) struct Evidence {
-    pub frame: FrameNumber,
-    check: Hash,
-    is_last: bool,
-    /// `None` if it was too large to send, or does not open.
-    tape: Option<Tape>,
-}
-
-impl Evidence {
-    pub(super) fn take(link: &mut Link<PeerState>, frame: u32, check: Hash, is_last: bool, payload: Vec<u8>) {
-        if link.is_member {
-            let (frame, tape) = (FrameNumber(frame), Tape::from_bytes_within(payload, MAX_UNPACKED_BYTES).ok());
-            link.state.checks.retain(|&(checked, _)| checked <= frame.0);
-            let tape = tape.filter(|tape| tape.frame_range().start == frame);
-            link.state.evidence = Some(Self { frame, check, is_last, tape });
-        }
-    }
+pub(super) enum Verdict {
+    Pending,
+    Stop,
+    /// The match goes on from one member's state.
+    Recovered,
 }
 
 struct Witness {
@@ -92,68 +78,70 @@ impl Inquiry {
         let sides = Sides::Peers([me.min(peer), me.max(peer)]);
         Desync { odd_one_out: self.odd_one_out(), ..Desync::new(self.frame, sides, self.ours.clone(), tape, me < peer) }
     }
-}
 
-impl Online {
-    /// Stops play, and sends the members this peer's account of the first frame that is not agreed.
-    pub(super) fn open_inquiry(&mut self, stage: &Stage) -> Result<(), Error> {
+    /// Sends the members this peer's account of the first frame that is not agreed, which is final.
+    pub(super) fn open(context: &mut Context, stage: &Stage) -> Result<Self, Error> {
         let frame = stage.simulation.agreed;
-        let Some(&Played { check, is_last, .. }) = stage.simulation.played(frame) else { return Ok(()) };
+        let &Played { check, is_last, .. } = stage.simulation.played(frame).expect("a frame in dispute is kept");
         let ours = stage.evidence(frame)?;
         let sendable = Some(&ours).filter(|tape| tape.as_bytes().len() <= MAX_TRANSFER_BYTES);
         let evidence = Some(Evidence { frame, check, is_last, tape: sendable.cloned() });
-        let mut witnesses = vec![Witness { peer: self.net.me, check: Some(check), evidence }];
-        let others = self.witnesses_of(frame);
-        witnesses.extend(others.map(|link| Witness { peer: link.peer, check: link.check_of(frame), evidence: None }));
-        let message = Message::Evidence { frame: frame.0, check: check.into(), is_last };
-        self.members_mut().for_each(|link| link.post(&message, sendable.map_or(&[], Tape::as_bytes)));
+        let mut witnesses = vec![Witness { peer: context.net.me, check: Some(check), evidence }];
+        for link in witnesses_of(context, frame) {
+            witnesses.push(Witness { peer: link.peer, check: link.state.as_member.check_of(frame), evidence: None });
+        }
         witnesses.sort_by_key(|witness| witness.peer);
-        (self.inquiry, self.scheduler) = (Some(Inquiry { frame, opened_at: self.net.now, ours, witnesses }), None);
-        Ok(())
+        let message = Message::Evidence { frame: frame.0, check: check.into(), is_last };
+        context.tell_members(&message, sendable.map_or(&[], Tape::as_bytes));
+        Ok(Self { frame, opened_at: context.net.now, ours, witnesses })
     }
 
     /// Reports once every member that is still there has this peer's account, and has given its own.
-    pub(super) fn pursue_inquiry(&mut self, stage: &mut Stage) -> Flow {
-        let Some(inquiry) = &mut self.inquiry else { return Flow::Go };
+    pub(super) fn pursue(&mut self, context: &mut Context, stage: &mut Stage, may_recover: bool) -> Verdict {
+        let is_complete = self.collect_evidence(context);
+        if !is_complete && context.net.now - self.opened_at <= PATIENCE {
+            return Verdict::Pending;
+        }
+        let mut desync = self.report(context.net.me);
+        desync.peers_are_players = context.settings.players_per_peer.iter().all(|&count| count == 1);
+        let mut verdict = Verdict::Stop;
+        if is_complete
+            && may_recover
+            && let Some(source) = self.source(context.settings.on_desync)
+            && self.recover(context, stage, source).is_some()
+        {
+            desync.resumed_from = Some(source.peer);
+            verdict = Verdict::Recovered;
+        }
+        stage.events.push(Event::Desync(Box::new(desync)));
+        verdict
+    }
+
+    /// Returns whether the exchange is complete.
+    fn collect_evidence(&mut self, context: &mut Context) -> bool {
         let mut is_complete = true;
-        for link in &mut self.net.links {
-            let Some(witness) = inquiry.witnesses.iter_mut().find(|witness| witness.peer == link.peer) else {
-                continue;
-            };
-            if let Some(evidence) = link.state.evidence.take_if(|evidence| evidence.frame == inquiry.frame) {
-                (witness.check, witness.evidence) = (Some(evidence.check), Some(evidence));
+        for link in &mut context.net.links {
+            let Some(witness) = self.witnesses.iter_mut().find(|witness| witness.peer == link.peer) else { continue };
+            if let Some(evidence) = link.state.as_member.evidence.take_if(|evidence| evidence.frame == self.frame) {
+                witness.check = Some(evidence.check);
+                witness.evidence = Some(evidence);
             }
             is_complete &= !link.is_member || (witness.evidence.is_some() && link.backlog() == 0);
         }
-        let now = self.net.now;
-        let Some(inquiry) = self.inquiry.take_if(|inquiry| is_complete || now - inquiry.opened_at > PATIENCE) else {
-            return Flow::Go;
-        };
-        let source =
-            inquiry.source(self.settings.on_desync).filter(|_| is_complete && self.recoveries < MAX_RECOVERIES);
-        let resumed_from = source.and_then(|source| self.recover(stage, inquiry.frame, source).map(|()| source.peer));
-        let peers_are_players = self.settings.players_per_peer.iter().all(|&count| count == 1);
-        stage.events.push(Event::Desync(Box::new(Desync {
-            resumed_from,
-            peers_are_players,
-            ..inquiry.report(self.net.me)
-        })));
-        if resumed_from.is_some() { Flow::Go } else { Flow::Stop }
+        is_complete
     }
 
     /// Takes `source`'s end of the disputed frame. The final frames after it keep their inputs, and
     /// are played again when play resumes.
-    fn recover(&mut self, stage: &mut Stage, frame: FrameNumber, source: &Witness) -> Option<()> {
-        let tape = source.tape()?;
+    fn recover(&self, context: &mut Context, stage: &mut Stage, source: &Witness) -> Option<()> {
+        let (tape, frame) = (source.tape()?, self.frame);
         let state = tape.keyframe(frame.next()).ok().filter(|state| state.frame == frame.next())?;
         let (theirs, mut record): (_, FrameRecord) = (tape.frames().next()?, stage.simulation.played(frame)?.record());
-        (record.ops, record.parts, record.game) = (theirs.ops, theirs.parts, theirs.game);
+        record.ops = theirs.ops;
+        record.parts = theirs.parts;
+        record.game = theirs.game;
         stage.replace_frame(&record, &state).ok()?;
-        self.ledger.set_check(frame.0, source.check?);
-        (self.recoveries, self.transfer) = (self.recoveries + 1, None);
-        for link in self.net.links.iter_mut().filter(|link| link.state.service.is_active()) {
-            link.state.service = Service::AwaitsState;
-        }
+        context.inputs.ledger.set_check(frame.0, source.check?);
         Some(())
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Online;
+use super::context::Context;
 use crate::net::Traffic;
 use crate::stage::Stage;
 use crate::{PeerId, Stats};
@@ -32,12 +33,13 @@ pub(super) struct Meter {
 
 impl Online {
     pub(crate) fn peers(&self, stage: &Stage) -> impl Iterator<Item = PeerStats> {
-        let frame = self.scheduled_frame(stage).0;
-        self.net.links.iter().filter(|link| link.state.dismissed_at.is_none()).map(move |link| PeerStats {
+        let frame = self.role.frame(stage).0;
+        let net = &self.context.net;
+        net.links.iter().filter(|link| !link.state.is_dismissed()).map(move |link| PeerStats {
             peer: link.peer,
             is_playing: link.is_member,
             ping: link.ping.unwrap_or_default(),
-            silence: self.net.silence(link),
+            silence: net.silence(link),
             frames_ahead: link.frames_ahead(frame),
         })
     }
@@ -47,17 +49,20 @@ impl Online {
         let members = self.peers(stage).filter(|peer| peer.is_playing);
         members.map(|peer| peer.frames_ahead).max_by(f32::total_cmp).unwrap_or(0.0)
     }
+}
 
-    pub(super) fn measure(&mut self, stats: &mut Stats) {
-        let traffic @ Traffic { bytes_sent, bytes_received, refused } = self.net.traffic;
-        (stats.bytes_sent, stats.bytes_received, stats.datagrams_refused) = (bytes_sent, bytes_received, refused);
-        let players =
-            self.net.links.iter().filter(|link| self.has_players(link.peer) && link.state.dismissed_at.is_none());
+impl Meter {
+    pub(super) fn measure(&mut self, Context { net, settings, .. }: &Context, stats: &mut Stats) {
+        let traffic @ Traffic { bytes_sent, bytes_received, refused } = net.traffic;
+        stats.bytes_sent = bytes_sent;
+        stats.bytes_received = bytes_received;
+        stats.datagrams_refused = refused;
+        let players = net.links.iter().filter(|link| settings.has_players(link.peer) && !link.state.is_dismissed());
         stats.ping = players.filter_map(|link| link.ping).max().unwrap_or(stats.ping);
-        if let millis @ 1000.. = (self.net.now - self.meter.since).as_millis() as u64 {
-            stats.send_rate = (bytes_sent - self.meter.traffic.bytes_sent) * 1000 / millis;
-            stats.receive_rate = (bytes_received - self.meter.traffic.bytes_received) * 1000 / millis;
-            self.meter = Meter { since: self.net.now, traffic };
+        if let millis @ 1000.. = (net.now - self.since).as_millis() as u64 {
+            stats.send_rate = (bytes_sent - self.traffic.bytes_sent) * 1000 / millis;
+            stats.receive_rate = (bytes_received - self.traffic.bytes_received) * 1000 / millis;
+            *self = Self { since: net.now, traffic };
         }
     }
 }
