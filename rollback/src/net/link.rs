@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::envelope::{Arrivals, SIGNATURE_BYTES};
 use super::stream::{Receipt, Receiver, Sender};
-use super::{InputQueue, InputStore, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
+use super::{Clock, InputQueue, InputStore, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
 use crate::{MAX_DATAGRAM_BYTES, PeerId};
 
 /// The longest message besides a transfer, and all that a spectator may send.
@@ -75,10 +75,6 @@ pub(crate) struct Link<PeerState> {
     scratch: Vec<u8>,
 }
 
-fn clock(now: Duration) -> u16 {
-    now.as_millis() as u16
-}
-
 impl<PeerState: Default> Link<PeerState> {
     pub(super) fn new(peer: PeerId, instance: Instance, has_players: bool, now: Duration) -> Self {
         Self {
@@ -133,15 +129,15 @@ impl<PeerState: Default> Link<PeerState> {
     }
 
     /// Appends a datagram's body.
-    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, now: Duration) -> Written {
+    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, clock: Clock) -> Written {
         self.scratch.clear();
         let first_input = if self.is_member { ours.inputs.own.pack(self.wanted, &mut self.scratch) } else { 0 };
         let bits = &mut [0; _];
         let body = Body {
             frame: ours.frame,
             lead: self.lead_at(ours.frame),
-            clock: clock(now).to_le_bytes(),
-            echo: self.clock_offset.map(|offset| clock(now).wrapping_add(offset).to_le_bytes()),
+            clock: clock.stamp().to_le_bytes(),
+            echo: self.clock_offset.map(|offset| clock.stamp().wrapping_add(offset).to_le_bytes()),
             wanted: ours.inputs.of(self.peer).map_or(0, InputQueue::end),
             first_input,
             inputs: &self.scratch,
@@ -149,7 +145,7 @@ impl<PeerState: Default> Link<PeerState> {
         };
         encode(&body, out);
         let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
-        let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, now, patience);
+        let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, clock.now, patience);
         Written { has_segments: out.len() > bare, has_more }
     }
 
@@ -159,16 +155,16 @@ impl<PeerState: Default> Link<PeerState> {
         sequence: u32,
         mut bytes: &[u8],
         inputs: &mut InputStore,
-        now: Duration,
+        clock: Clock,
     ) -> Option<bool> {
         let body: Body = decode(&mut bytes)?;
         let Some(newest) = self.arrivals.admit(sequence) else { return Some(false) };
-        self.heard_at = now;
+        self.heard_at = clock.now;
         if newest {
             (self.frame, self.lead) = (body.frame, body.lead);
-            self.clock_offset = Some(u16::from_le_bytes(body.clock).wrapping_sub(clock(now)));
+            self.clock_offset = Some(u16::from_le_bytes(body.clock).wrapping_sub(clock.stamp()));
             // Rounding can make a very short trip negative.
-            let trip = body.echo.map(|echo| clock(now).wrapping_sub(u16::from_le_bytes(echo)).cast_signed().max(0));
+            let trip = body.echo.map(|echo| clock.stamp().wrapping_sub(u16::from_le_bytes(echo)).cast_signed().max(0));
             if let Some(trip) = trip.map(|millis| Duration::from_millis(millis as u64)) {
                 self.ping = Some(self.ping.map_or(trip, |ping| (ping * 7 + trip) / 8));
             }

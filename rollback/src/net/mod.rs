@@ -1,5 +1,6 @@
 //! The protocol between peers. `docs/protocol.md` describes it.
 
+mod clock;
 mod envelope;
 mod ggrs_input;
 mod ggrs_wire;
@@ -13,6 +14,7 @@ mod roster;
 mod scheduler;
 mod stream;
 
+pub(crate) use clock::Clock;
 pub(crate) use envelope::Instance;
 pub use envelope::MatchKey;
 pub(crate) use input_queue::InputQueue;

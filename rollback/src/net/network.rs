@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::envelope::{Head, PROTOCOL_VERSION};
 use super::link::Written;
-use super::{InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing};
+use super::{Clock, InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing};
 use crate::{Error, MAX_DATAGRAM_BYTES, PeerId, Transport};
 
 /// So that a flood can neither keep an update from returning nor be reflected.
@@ -52,7 +52,7 @@ pub(crate) struct Network<PeerState> {
     pub me: PeerId,
     pub instance: Instance,
     pub links: Vec<Link<PeerState>>,
-    pub now: Duration,
+    clock: Clock,
     pub traffic: Traffic,
     pub trouble: [Trouble; MAX_PEERS],
     key: MatchKey,
@@ -82,7 +82,7 @@ impl<PeerState: Default> Network<PeerState> {
             me,
             instance: Instance::draw(),
             links: Vec::new(),
-            now: Duration::ZERO,
+            clock: Clock::default(),
             traffic: Traffic::default(),
             trouble: Default::default(),
             key,
@@ -97,12 +97,17 @@ impl<PeerState: Default> Network<PeerState> {
         }
     }
 
+    /// How long this session has been listening.
+    pub(crate) fn now(&self) -> Duration {
+        self.clock.now
+    }
+
     pub(crate) fn link(&self, peer: PeerId) -> Option<&Link<PeerState>> {
         self.links.iter().find(|link| link.peer == peer)
     }
 
     pub(crate) fn silence(&self, link: &Link<PeerState>) -> Duration {
-        self.now - link.heard_at
+        self.clock.now - link.heard_at
     }
 
     pub(crate) fn is_retired(&self, instance: Instance) -> bool {
@@ -129,8 +134,8 @@ impl<PeerState: Default> Network<PeerState> {
         policy: AcceptPolicy,
         inputs: &mut InputStore,
     ) -> Result<(), Error> {
-        self.now = self.now.saturating_add(elapsed);
-        let earned = u128::from(self.transfer_rate) * elapsed.as_micros() / 1_000_000;
+        self.clock.advance(elapsed);
+        let earned = u128::from(self.transfer_rate) * self.clock.step.as_micros() / 1_000_000;
         self.budget = (self.budget as u128 + earned).min((MAX_BURST * MAX_DATAGRAM_BYTES) as u128) as usize;
         self.transport.advance(elapsed)?;
         let (mut buffer, mut answers) = ([0; MAX_DATAGRAM_BYTES], 0..MAX_ANSWERS_PER_UPDATE);
@@ -175,7 +180,7 @@ impl<PeerState: Default> Network<PeerState> {
         let link = self.links.iter_mut().find(|link| (link.peer, link.instance) == (from, head.sender));
         let Some(link) = link.filter(|_| is_for_me && is_as_expected) else { return Ok(false) };
         let newest =
-            if body.is_empty() { Some(link.sequence == 0) } else { link.read(head.sequence, body, inputs, self.now) };
+            if body.is_empty() { Some(link.sequence == 0) } else { link.read(head.sequence, body, inputs, self.clock) };
         self.traffic.refused += u64::from(newest.is_none());
         if route == PeerId::STRANGER && newest == Some(true) {
             self.transport.identify(from);
@@ -207,7 +212,7 @@ impl<PeerState: Default> Network<PeerState> {
         let has_players = peer.index() < self.seats;
         let guests = self.links.iter().filter(|link| link.peer.index() >= self.seats).count();
         if has_players || (guests < MAX_GUEST_LINKS && peer != PeerId::STRANGER) {
-            self.links.push(Link::new(peer, instance, has_players, self.now));
+            self.links.push(Link::new(peer, instance, has_players, self.clock.now));
         }
     }
 
@@ -219,9 +224,9 @@ impl<PeerState: Default> Network<PeerState> {
     /// Sends one tick's datagrams.
     pub(crate) fn send(&mut self, ours: Outgoing, policy: AcceptPolicy) -> Result<(), Error> {
         if matches!(policy, AcceptPolicy::Connect | AcceptPolicy::Reconnect)
-            && self.probed_at.is_none_or(|then| self.now - then >= KEEPALIVE)
+            && self.probed_at.is_none_or(|then| self.clock.now - then >= KEEPALIVE)
         {
-            self.probed_at = Some(self.now);
+            self.probed_at = Some(self.clock.now);
             self.probe_all()?;
         }
         self.turn = self.turn.wrapping_add(1);
@@ -247,16 +252,17 @@ impl<PeerState: Default> Network<PeerState> {
         let (mut unlimited, mut none) = (usize::MAX, 0);
         let budget = match link.is_member {
             true => &mut unlimited,
-            false if self.now - link.heard_at > STALE_TIMEOUT => &mut none,
+            false if self.clock.now - link.heard_at > STALE_TIMEOUT => &mut none,
             false => &mut self.budget,
         };
         for _ in 0..MAX_BURST {
             let sequence = link.sequence.saturating_add(1);
             let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
             let mut written = Written::default();
-            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, budget, self.now));
-            if written.has_segments || link.is_member || link.owes_receipt || self.now - link.sent_at >= KEEPALIVE {
-                (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.now, false);
+            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, budget, self.clock));
+            if written.has_segments || link.is_member || link.owes_receipt || self.clock.now - link.sent_at >= KEEPALIVE
+            {
+                (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.clock.now, false);
                 self.traffic.bytes_sent += self.datagram.len() as u64;
                 match self.transport.send(link.peer, &self.datagram) {
                     Err(error) if link.is_member => return Err(error.into()),

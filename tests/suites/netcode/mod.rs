@@ -10,6 +10,7 @@ mod local;
 mod matches;
 mod newcomers;
 mod own_ggrs;
+mod pauses;
 mod presentation;
 mod room;
 mod shove;

@@ -43,7 +43,7 @@ impl CatchingUp {
         }
         // The time that a transfer takes does not count.
         if !self.feeder.is_welcome && self.feeder.link(context).is_some_and(|link| link.is_receiving()) {
-            self.deadline = self.deadline.max(context.net.now.saturating_add(context.settings.timeout));
+            self.deadline = self.deadline.max(context.net.now().saturating_add(context.settings.timeout));
         }
         context.check_deadline(self.deadline)?;
         Ok(Next::GO)

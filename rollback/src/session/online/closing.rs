@@ -49,6 +49,6 @@ impl Closing {
     pub(super) fn is_lingering(&self, context: &Context) -> bool {
         let net = &context.net;
         let is_owed = |link: &Link| link.backlog() > 0 && !link.state.is_dismissed() && net.silence(link) < LINGER;
-        net.now - self.since < if net.links.iter().any(is_owed) { LINGER } else { MIN_LINGER }
+        net.now() - self.since < if net.links.iter().any(is_owed) { LINGER } else { MIN_LINGER }
     }
 }

@@ -96,7 +96,8 @@ impl Context {
     }
 
     pub(super) fn dismiss(&mut self, index: usize) {
-        self.net.links[index].state.dismissed_at.get_or_insert(self.net.now);
+        let now = self.net.now();
+        self.net.links[index].state.dismissed_at.get_or_insert(now);
     }
 
     /// Goes back to frame 0, whatever this peer has followed meanwhile.
@@ -111,7 +112,7 @@ impl Context {
     /// Greets a link, notes what its messages say about it, and returns the next that the role must act on. If the peer
     /// `is_needed`, it is an error that it means to play another match.
     pub(super) fn next_message(&mut self, index: usize, is_needed: bool) -> Result<Option<Received>, Fault> {
-        let link = &mut self.net.links[index];
+        let (now, link) = (self.net.now(), &mut self.net.links[index]);
         if !link.state.is_greeted {
             link.state.is_greeted = true;
             link.post(&Message::Hello(Box::new(self.hello.clone())), &[]);
@@ -128,7 +129,7 @@ impl Context {
                 Message::Hello(theirs) => match self.hello.compare(link.peer, &theirs) {
                     Ok(()) => state.is_introduced = true,
                     Err(mismatch) if is_needed => return Err(mismatch.into()),
-                    Err(_) => state.dismissed_at = Some(self.net.now),
+                    Err(_) => state.dismissed_at = Some(now),
                 },
                 Message::Check { frame, check } => {
                     state.as_member.take_check(FrameNumber(frame), check.into()).map_err(Fault::Theirs)?;
@@ -161,7 +162,7 @@ impl Context {
 
     /// Fails once play should have begun, and blames the peer that has been silent longest.
     pub(super) fn check_deadline(&self, deadline: Duration) -> Result<(), Error> {
-        if self.net.now <= deadline {
+        if self.net.now() <= deadline {
             return Ok(());
         }
         let others = self.settings.peers().filter(|&peer| peer != self.net.me);
@@ -169,7 +170,7 @@ impl Context {
     }
 
     fn silence_of(&self, peer: PeerId) -> Duration {
-        self.net.link(peer).map_or(self.net.now, |link| self.net.silence(link))
+        self.net.link(peer).map_or(self.net.now(), |link| self.net.silence(link))
     }
 
     pub(super) fn timed_out(&self, peer: PeerId) -> Error {

@@ -51,7 +51,7 @@ impl Feeder {
 
     /// False once it has restarted, refused, left or fallen silent.
     pub(super) fn keep(&mut self, context: &mut Context) -> bool {
-        let (now, timeout) = (context.net.now, context.settings.timeout);
+        let (now, timeout) = (context.net.now(), context.settings.timeout);
         let Some(link) = context.net.links.iter_mut().find(|link| self.is(link)) else { return false };
         self.roster = link.state.as_feeder.roster.unwrap_or_default();
         let is_sound = link.state.as_feeder.refusal.is_none()

@@ -54,7 +54,7 @@ pub(super) struct Followers {
 
 impl Followers {
     pub(super) fn serve(&mut self, context: &mut Context, stage: &Stage, roster: Roster) {
-        self.transfer.take_if(|transfer| context.net.now - transfer.made_at > TRANSFER_LIFETIME);
+        self.transfer.take_if(|transfer| context.net.now() - transfer.made_at > TRANSFER_LIFETIME);
         // The roster goes ahead of the frames that it agreed on.
         show_roster(context, roster);
         for index in 0..context.net.links.len() {
@@ -112,7 +112,7 @@ impl Followers {
     /// Returns the frame that follows the state.
     fn send_state(&mut self, context: &mut Context, stage: &Stage, index: usize) -> Result<u32, Refusal> {
         let transfer = self.transfer.get_or_insert_with(|| Transfer {
-            made_at: context.net.now,
+            made_at: context.net.now(),
             frame: stage.simulation.agreed.0,
             bytes: pack(stage).ok().filter(|bytes| bytes.len() <= MAX_TRANSFER_BYTES),
         });

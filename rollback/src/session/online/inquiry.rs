@@ -93,13 +93,13 @@ impl Inquiry {
         witnesses.sort_by_key(|witness| witness.peer);
         let message = Message::Evidence { frame: frame.0, check: check.into(), is_last };
         context.tell_members(&message, sendable.map_or(&[], Tape::as_bytes));
-        Ok(Self { frame, opened_at: context.net.now, ours, witnesses })
+        Ok(Self { frame, opened_at: context.net.now(), ours, witnesses })
     }
 
     /// Reports once every member that is still there has this peer's account, and has given its own.
     pub(super) fn pursue(&mut self, context: &mut Context, stage: &mut Stage, may_recover: bool) -> Verdict {
         let is_complete = self.collect_evidence(context);
-        if !is_complete && context.net.now - self.opened_at <= PATIENCE {
+        if !is_complete && context.net.now() - self.opened_at <= PATIENCE {
             return Verdict::Pending;
         }
         let mut desync = self.report(context.net.me);

@@ -175,8 +175,9 @@ impl Member {
 }
 
 fn announce_interruptions(context: &mut Context, stage: &mut Stage) {
+    let now = context.net.now();
     for link in context.net.links.iter_mut().filter(|link| link.is_member) {
-        let is_interrupted = context.net.now - link.heard_at > INTERRUPTION;
+        let is_interrupted = now - link.heard_at > INTERRUPTION;
         if link.state.as_member.is_interrupted != is_interrupted {
             link.state.as_member.is_interrupted = is_interrupted;
             stage.events.push(if is_interrupted { Event::Interrupted(link.peer) } else { Event::Resumed(link.peer) });

@@ -103,7 +103,7 @@ impl Online {
 
     fn retire_links(&mut self) {
         let Context { net, settings, .. } = &mut self.context;
-        let now = net.now;
+        let now = net.now();
         net.retire(|link| match link.state.dismissed_at {
             Some(then) => now - then > LINGER,
             None => !settings.has_players(link.peer) && now - link.heard_at > settings.timeout,
@@ -139,7 +139,7 @@ impl Online {
 
     /// Unless the match is finished for all, the others are told to go on without this peer.
     pub(super) fn close(&mut self, stage: &Stage, is_finished: bool) {
-        let mut closing = Closing::new(self.context.net.now);
+        let mut closing = Closing::new(self.context.net.now());
         if let Some(seating) = self.role.seating_mut() {
             if !is_finished {
                 seating.quit(&mut self.context);

@@ -30,7 +30,7 @@ pub(super) struct Seating {
 
 impl Seating {
     pub(super) fn new(context: &mut Context, roster: Roster) -> Self {
-        let seating = Self { roster, changed_at: context.net.now };
+        let seating = Self { roster, changed_at: context.net.now() };
         seating.mark_members(context);
         seating
     }
@@ -42,16 +42,17 @@ impl Seating {
     fn set(&mut self, context: &mut Context, roster: Roster) {
         if roster != self.roster {
             self.roster = roster;
-            self.changed_at = context.net.now;
+            self.changed_at = context.net.now();
         }
         self.mark_members(context);
     }
 
     fn mark_members(&self, context: &mut Context) {
+        let now = context.net.now();
         for link in &mut context.net.links {
             let is_member = self.roster.seats(link.peer, link.instance);
             if link.is_member && !is_member {
-                link.state.dismissed_at.get_or_insert(context.net.now);
+                link.state.dismissed_at.get_or_insert(now);
             }
             link.is_member = is_member;
         }
@@ -121,7 +122,7 @@ impl Seating {
         let (net, timeout) = (&context.net, context.settings.timeout);
         let silence = |(peer, instance): (PeerId, Instance)| match net.link(peer) {
             Some(link) if link.instance == instance => net.silence(link),
-            _ => net.now - self.changed_at,
+            _ => net.now() - self.changed_at,
         };
         let others = || self.roster.members().filter(|&(peer, _)| peer != net.me);
         // All who fell silent at about the same time go at once, or the first to go would be named

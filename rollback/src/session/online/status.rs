@@ -59,10 +59,10 @@ impl Meter {
         stats.datagrams_refused = refused;
         let players = net.links.iter().filter(|link| settings.has_players(link.peer) && !link.state.is_dismissed());
         stats.ping = players.filter_map(|link| link.ping).max().unwrap_or(stats.ping);
-        if let millis @ 1000.. = (net.now - self.since).as_millis() as u64 {
+        if let millis @ 1000.. = (net.now() - self.since).as_millis() as u64 {
             stats.send_rate = (bytes_sent - self.traffic.bytes_sent) * 1000 / millis;
             stats.receive_rate = (bytes_received - self.traffic.bytes_received) * 1000 / millis;
-            *self = Self { since: net.now, traffic };
+            *self = Self { since: net.now(), traffic };
         }
     }
 }

@@ -1,0 +1,42 @@
+//! Sessions that are not updated for a while, as under a laptop's lid or a loading screen.
+
+use super::*;
+
+const PAUSE: Duration = Duration::from_secs(6);
+
+fn long(players: u8) -> SessionBuilder<Shove> {
+    builder().players(players).frames(1500)
+}
+
+fn under_way(players: u8) -> Room<Shove> {
+    let mut room = Room::new((0..players).map(|_| long(players)), counting, bad_link(0.1), 1);
+    room.run_to(0, 100);
+    room
+}
+
+#[test]
+fn a_sessions_own_absence_is_not_its_peers_silence() {
+    for sleepers in [&[0, 1][..], &[1]] {
+        let mut room = under_way(2);
+        // Whatever is on its way is read first, so nothing is there to be heard on waking.
+        room.cut(|_, _| true);
+        room.run_for(millis(200));
+        room.heal();
+        sleepers.iter().for_each(|&id| room[id].update(PAUSE));
+        room.play_out();
+        room.assert_in_sync(0..2);
+        assert!(room.peers.values().all(|peer| peer.comings_and_goings().is_empty()), "{}", room.describe());
+    }
+}
+
+#[test]
+fn no_length_of_an_update_fails_the_handshake_or_keeps_the_session_from_ending() {
+    for first in [Duration::from_secs(31), Duration::MAX] {
+        let mut room = Room::new([builder(), builder()], counting, bad_link(0.1), 1);
+        room[0].update(first);
+        room.run_to(0, 100);
+        room[1].update(first);
+        room.play_out();
+        room.assert_in_sync(0..2);
+    }
+}
