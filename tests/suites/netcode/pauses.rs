@@ -40,3 +40,14 @@ fn no_length_of_an_update_fails_the_handshake_or_keeps_the_session_from_ending()
         room.assert_in_sync(0..2);
     }
 }
+
+#[test]
+fn a_peer_that_hitches_is_not_put_out_with_one_that_has_crashed() {
+    let mut room = under_way(3);
+    let _crashed = room.vanish(2);
+    room.run_for(millis(2200));
+    room.pause(1, millis(3200));
+    room.play_out();
+    room.assert_in_sync(0..2);
+    assert!(matches!(room[0].comings_and_goings()[..], [(2, _, Some(Departure::Silent))]), "{}", room.describe());
+}

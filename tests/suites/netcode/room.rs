@@ -167,6 +167,14 @@ impl<G: Game> Room<G> {
         (!quits).then(|| self.vanish(id))
     }
 
+    /// The others play on while this peer is not updated. It is then told how long that was.
+    pub(super) fn pause(&mut self, id: u8, time: Duration) {
+        let mut paused = self.vanish(id);
+        self.run_for(time);
+        paused.update(time);
+        self.peers.insert(id, paused);
+    }
+
     pub(super) fn meddle(&mut self, meddler: impl FnMut(u8, u8, &mut Vec<u8>) + Send + 'static) {
         *self.meddler.lock().unwrap() = Box::new(meddler);
     }

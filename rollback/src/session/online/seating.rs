@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::context::{Context, Fault};
+use super::context::{Context, Fault, INTERRUPTION};
 use super::peer_state::Link;
 use crate::net::{Instance, Message, Proposal, Roster};
 use crate::{Departure, PeerId};
@@ -125,9 +125,10 @@ impl Seating {
             _ => net.now() - self.changed_at,
         };
         let others = || self.roster.members().filter(|&(peer, _)| peer != net.me);
-        // All who fell silent at about the same time go at once, or the first to go would be named
-        // in a proposal that the next might still hear.
-        let patience = if others().any(|member| silence(member) > timeout) { timeout / 2 } else { timeout };
+        // A peer that has gone deaf must drop all the others at once, or the first to go would be named in a proposal
+        // that the next still hears. So it waits until each is either heard or has timed out too.
+        let is_in_doubt = |member| (INTERRUPTION..=timeout).contains(&silence(member));
+        let patience = if others().any(is_in_doubt) { timeout.saturating_mul(2) } else { timeout };
         let mut roster = self.roster;
         for member @ (peer, instance) in others() {
             if net.is_retired(instance) {
