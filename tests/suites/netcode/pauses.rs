@@ -51,3 +51,13 @@ fn a_peer_that_hitches_is_not_put_out_with_one_that_has_crashed() {
     room.assert_in_sync(0..2);
     assert!(matches!(room[0].comings_and_goings()[..], [(2, _, Some(Departure::Silent))]), "{}", room.describe());
 }
+
+#[test]
+fn a_spectator_that_pauses_for_longer_than_the_timeout_catches_up() {
+    let mut room = under_way(2);
+    room.watch(2, long(2));
+    room.run_to(2, 200);
+    room.pause(2, PAUSE);
+    room.play_out();
+    room.assert_in_sync(0..3);
+}

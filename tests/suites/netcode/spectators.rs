@@ -97,3 +97,16 @@ fn a_spectator_too_many_is_turned_away() {
     room.assert_in_sync(0..3);
     assert!(room[3].message().ends_with("it has no room for more spectators"), "{}", room.describe());
 }
+
+#[test]
+fn a_spectator_ends_with_an_error_when_its_players_crash_and_start_another_match() {
+    let endless = || builder().frames(100_000);
+    let mut room = Room::new([endless(), endless()], counting, bad_link(0.1), 1);
+    room.watch(2, endless());
+    room.run_to(2, 200);
+    let _crashed = [0, 1].map(|id| room.vanish(id));
+    room.run_for(Duration::from_secs(1));
+    [0, 1].into_iter().for_each(|id| room.join(id, endless()));
+    room.run_for(Duration::from_secs(10));
+    assert!(room[2].message().ends_with("no longer plays the match that this peer watched"), "{}", room.describe());
+}

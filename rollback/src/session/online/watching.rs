@@ -1,5 +1,7 @@
 //! A spectator, once it has a state: it plays the agreed frames, and turns to another member if its feeder goes.
 
+use std::time::Duration;
+
 use super::context::{Context, Fault, Received};
 use super::feeder::{self, Feeder};
 use crate::Error;
@@ -13,39 +15,71 @@ const SLACK_FRAMES: u32 = 20;
 pub(super) struct Watching {
     /// The present feeder, or the last.
     feeder: Feeder,
-    is_fed: bool,
+    /// `None` while it is fed.
+    search: Option<Search>,
+}
+
+/// For another feeder.
+#[derive(Clone, Copy)]
+struct Search {
+    gives_up_at: Duration,
+    /// When a peer was last heard, if they have all fallen silent.
+    silent_since: Option<Duration>,
 }
 
 impl Watching {
     pub(super) fn new(feeder: Feeder) -> Self {
-        Self { feeder, is_fed: true }
+        Self { feeder, search: None }
     }
 
     pub(super) fn take(&mut self, context: &mut Context, stage: &mut Stage, received: Received) -> Result<(), Fault> {
-        if self.is_fed { self.feeder.take(context, stage, received, true) } else { Ok(()) }
+        if self.search.is_none() { self.feeder.take(context, stage, received, true) } else { Ok(()) }
     }
 
     pub(super) fn update(&mut self, context: &mut Context, stage: &Stage) -> Result<Flow, Error> {
-        self.is_fed = self.is_fed && self.feeder.keep(context);
-        if self.is_fed {
+        if self.search.is_none() && self.feeder.keep(context) {
             return Ok(Flow::Go);
         }
-        let (next, roster) = (context.inputs.ledger.end(), self.feeder.roster);
-        if let Some(feeder) = Feeder::choose(context, next, Some(roster)) {
+        let (next, now, timeout) = (context.inputs.ledger.end(), context.net.now(), context.settings.timeout);
+        if let Some(feeder) = Feeder::choose(context, next, Some(self.feeder.roster)) {
             *self = Self::new(feeder);
             return Ok(Flow::Go);
         }
-        if stage.simulation.frame.0 < next || feeder::may_yet_be_fed(context, roster) {
+        let roster = self.latest_roster(context);
+        let fresh = Search { gives_up_at: now.saturating_add(timeout), silent_since: None };
+        let search = self.search.get_or_insert(fresh);
+        let heard_at = context.net.links.iter().map(|link| link.heard_at).max();
+        if roster.members().next().is_some() && heard_at.is_some_and(|then| now - then > timeout) {
+            // The players may have given this peer up while it was not running. They would answer a new one.
+            context.net.start_over();
+            *search = Search { silent_since: heard_at, ..fresh };
+        }
+        if stage.simulation.frame.0 < next {
             return Ok(Flow::Go);
         }
-        if let Some(refusal) = feeder::refusal(context) {
+        let Some((peer, _)) = roster.members().next() else { return Ok(Flow::Stop) };
+        if let Some(refusal) = feeder::refusal(context)
+            && !feeder::may_yet_be_fed(context, roster)
+        {
             return Err(refusal);
         }
-        let shown = context.net.links.iter().filter_map(|link| link.state.as_feeder.roster);
-        match shown.fold(roster, Roster::merged).members().next() {
-            Some((peer, _)) => Err(context.timed_out(peer)),
-            None => Ok(Flow::Stop),
+        if now <= search.gives_up_at {
+            return Ok(Flow::Go);
         }
+        Err(match (context.net.link(peer), search.silent_since) {
+            (Some(link), _) if context.is_at_hand(link) => {
+                Error::Refused { peer, cause: "it no longer plays the match that this peer watched" }
+            }
+            (None, Some(then)) => Error::TimedOut { peer, silence: now - then, unsigned: 0, no_address: false },
+            _ => context.timed_out(peer),
+        })
+    }
+
+    /// All that the members of this side of the match have shown.
+    fn latest_roster(&self, context: &Context) -> Roster {
+        let ours = self.feeder.roster;
+        let members = context.net.links.iter().filter(|link| ours.seats(link.peer, link.instance));
+        members.filter_map(|link| link.state.as_feeder.roster).fold(ours, Roster::merged)
     }
 
     pub(super) fn tick(&self, context: &mut Context, stage: &mut Stage) -> Result<Flow, Error> {
