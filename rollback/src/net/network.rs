@@ -62,6 +62,7 @@ pub(crate) struct Network<PeerState> {
     /// Runs that had a link once. Their datagrams are no longer believed.
     retired: VecDeque<Instance>,
     probed_at: Option<Duration>,
+    sent_at: Duration,
     /// What may be sent to outsiders in bulk: per second, and now (bytes).
     transfer_rate: u32,
     budget: usize,
@@ -90,6 +91,7 @@ impl<PeerState: Default> Network<PeerState> {
             seats,
             retired: VecDeque::new(),
             probed_at: None,
+            sent_at: Duration::ZERO,
             transfer_rate,
             budget: 0,
             turn: 0,
@@ -221,6 +223,10 @@ impl<PeerState: Default> Network<PeerState> {
         self.transport.send(to, &self.datagram).inspect(|()| self.traffic.bytes_sent += self.datagram.len() as u64)
     }
 
+    pub(crate) fn is_keepalive_due(&self) -> bool {
+        self.clock.now - self.sent_at >= KEEPALIVE
+    }
+
     /// Sends one tick's datagrams.
     pub(crate) fn send(&mut self, ours: Outgoing, policy: AcceptPolicy) -> Result<(), Error> {
         if matches!(policy, AcceptPolicy::Connect | AcceptPolicy::Reconnect)
@@ -229,6 +235,7 @@ impl<PeerState: Default> Network<PeerState> {
             self.probed_at = Some(self.clock.now);
             self.probe_all()?;
         }
+        self.sent_at = self.clock.now;
         self.turn = self.turn.wrapping_add(1);
         (0..self.links.len())
             .try_for_each(|place| self.send_on((place + self.turn % MAX_RETIRED) % self.links.len(), ours))

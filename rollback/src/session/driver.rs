@@ -86,7 +86,7 @@ impl Driver {
             online.linger(elapsed);
         }
         if let Mode::Online(online) = &mut self.mode
-            && ticks > 0
+            && (ticks > 0 || online.is_keepalive_due())
         {
             let sent = online.send(stage);
             self.conclude(stage, sent.map(|()| Flow::Go));

@@ -6,6 +6,7 @@ mod faults;
 mod guards;
 mod handshake;
 mod leaving;
+mod links;
 mod local;
 mod matches;
 mod newcomers;

@@ -125,6 +125,11 @@ impl Online {
         Ok(self.follow(next))
     }
 
+    /// Whether to send although no tick is due, as between those of a slow game.
+    pub(super) fn is_keepalive_due(&self) -> bool {
+        self.context.net.is_keepalive_due()
+    }
+
     pub(super) fn send(&mut self, stage: &mut Stage) -> Result<(), Error> {
         if matches!(self.role, Role::Closing(_)) && !self.is_lingering() {
             return Ok(());
