@@ -1,8 +1,11 @@
 //! One peer's inputs, and their share of a datagram. Every datagram repeats all that are
 //! unacknowledged, so a loss costs one tick and no round trip.
 
+use std::ops::Range;
+
 use super::MAX_INPUT_BYTES;
 
+/// In one datagram. What is left goes in the next of the same tick.
 const MAX_PACKED_BYTES: usize = 512;
 /// The most inputs that wait for their frames. An honest peer is never so far ahead.
 const MAX_WAITING: u32 = 256;
@@ -51,11 +54,11 @@ impl InputQueue {
         (self.first, self.count) = (self.first.max(frame), self.count - dropped);
     }
 
-    /// Packs the inputs from `wanted` on, as many as fit, and returns the frame of the first. Each
+    /// Packs the inputs from `wanted` on, as many as fit, and returns their frames. Each
     /// is a bit for every byte that differs from the one before, and then those bytes.
-    pub(super) fn pack(&self, wanted: u32, out: &mut Vec<u8>) -> u32 {
+    pub(super) fn pack(&self, wanted: u32, out: &mut Vec<u8>) -> Range<u32> {
         let (first, mut last) = (wanted.max(self.first), &[0; MAX_INPUT_BYTES][..]);
-        for input in (first..self.end()).filter_map(|frame| self.get(frame)) {
+        for (frame, input) in (first..self.end()).filter_map(|frame| Some((frame, self.get(frame)?))) {
             let mask_at = out.len();
             out.resize(mask_at + self.width.div_ceil(8), 0);
             for (index, (&new, _)) in input.iter().zip(last).enumerate().filter(|(_, (new, old))| new != old) {
@@ -64,11 +67,11 @@ impl InputQueue {
             }
             if out.len() > MAX_PACKED_BYTES {
                 out.truncate(mask_at);
-                break;
+                return first..frame;
             }
             last = input;
         }
-        first
+        first..self.end().max(first)
     }
 
     /// Takes the inputs that come next in order. Whatever `packed` holds, the queue gets whole,

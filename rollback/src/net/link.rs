@@ -42,8 +42,10 @@ pub(crate) struct Outgoing<'a> {
     pub inputs: &'a InputStore,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Written {
+    /// The frame after the last input.
+    inputs_end: u32,
     pub has_segments: bool,
     /// Whether something that is due did not fit.
     pub has_more: bool,
@@ -128,10 +130,18 @@ impl<PeerState: Default> Link<PeerState> {
         self.sender.backlog()
     }
 
-    /// Appends a datagram's body.
-    pub(super) fn write(&mut self, out: &mut Vec<u8>, ours: Outgoing, budget: &mut usize, clock: Clock) -> Written {
+    /// Appends a datagram's body, which goes on from the `earlier` one of this tick.
+    pub(super) fn write(
+        &mut self,
+        out: &mut Vec<u8>,
+        ours: Outgoing,
+        earlier: Written,
+        budget: &mut usize,
+        clock: Clock,
+    ) -> Written {
         self.scratch.clear();
-        let first_input = if self.is_member { ours.inputs.own.pack(self.wanted, &mut self.scratch) } else { 0 };
+        let from = self.wanted.max(earlier.inputs_end);
+        let packed = if self.is_member { ours.inputs.own.pack(from, &mut self.scratch) } else { 0..0 };
         let bits = &mut [0; _];
         let body = Body {
             frame: ours.frame,
@@ -139,14 +149,15 @@ impl<PeerState: Default> Link<PeerState> {
             clock: clock.stamp().to_le_bytes(),
             echo: self.clock_offset.map(|offset| clock.stamp().wrapping_add(offset).to_le_bytes()),
             wanted: ours.inputs.of(self.peer).map_or(0, InputQueue::end),
-            first_input,
+            first_input: packed.start,
             inputs: &self.scratch,
             receipt: self.receiver.receipt(bits),
         };
         encode(&body, out);
         let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
         let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, clock.now, patience);
-        Written { has_segments: out.len() > bare, has_more }
+        let has_more_inputs = self.is_member && packed.end < ours.inputs.own.end();
+        Written { has_segments: out.len() > bare, has_more: has_more || has_more_inputs, inputs_end: packed.end }
     }
 
     /// Takes in a signed body. Returns whether it is the newest yet, or `None` if it is malformed.

@@ -262,11 +262,11 @@ impl<PeerState: Default> Network<PeerState> {
             false if self.clock.now - link.heard_at > STALE_TIMEOUT => &mut none,
             false => &mut self.budget,
         };
+        let mut written = Written::default();
         for _ in 0..MAX_BURST {
             let sequence = link.sequence.saturating_add(1);
             let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
-            let mut written = Written::default();
-            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, budget, self.clock));
+            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, written, budget, self.clock));
             if written.has_segments || link.is_member || link.owes_receipt || self.clock.now - link.sent_at >= KEEPALIVE
             {
                 (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.clock.now, false);
