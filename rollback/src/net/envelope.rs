@@ -109,6 +109,13 @@ impl Arrivals {
         self.arrived |= bit;
         (bit != 0).then_some(newest)
     }
+
+    /// Of those that it keeps track of, leaving out the latest, which may only be late.
+    pub(super) fn missing_share(&self) -> f32 {
+        const MAYBE_LATE: u32 = 16;
+        let due = self.newest.min(u64::BITS).saturating_sub(MAYBE_LATE);
+        due.saturating_sub((self.arrived >> MAYBE_LATE).count_ones()) as f32 / due.max(1) as f32
+    }
 }
 
 #[cfg(test)]

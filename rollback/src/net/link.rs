@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::envelope::{Arrivals, SIGNATURE_BYTES};
+use super::path::{Path, Stamps};
 use super::stream::{Receipt, Receiver, Sender};
 use super::{Clock, InputQueue, InputStore, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
 use crate::{MAX_DATAGRAM_BYTES, PeerId};
@@ -13,10 +14,6 @@ use crate::{MAX_DATAGRAM_BYTES, PeerId};
 const MAX_PLAIN_MESSAGE_BYTES: usize = 2048;
 /// How much may await acknowledgement, besides one transfer, before the other end is given up.
 const MAX_BACKLOG_BYTES: usize = 1 << 22;
-/// Until a round trip has been measured.
-const ASSUMED_PING: Duration = Duration::from_millis(100);
-/// What a receipt may take beyond the round trip: the other end's tick, and some jitter.
-const RESEND_MARGIN: Duration = Duration::from_millis(50);
 
 /// The start of a datagram's body. Segments of the stream fill the rest.
 #[derive(Serialize, Deserialize)]
@@ -24,9 +21,7 @@ struct Body<'a> {
     frame: u32,
     /// How many frames the sender is ahead of what it has heard from the receiver.
     lead: i8,
-    /// The sender's clock, and the receiver's last plus the time since it came (ms, wrapping).
-    clock: [u8; 2],
-    echo: Option<[u8; 2]>,
+    stamps: Stamps,
     /// The sender has all of the receiver's inputs before this frame.
     wanted: u32,
     first_input: u32,
@@ -61,7 +56,7 @@ pub(crate) struct Link<PeerState> {
     /// The frame that it was last heard to be at.
     pub frame: u32,
     pub heard_at: Duration,
-    pub ping: Option<Duration>,
+    pub path: Path,
     pub(super) sent_at: Duration,
     pub(super) sequence: u32,
     /// Whether segments have come since the last receipt went.
@@ -70,8 +65,6 @@ pub(crate) struct Link<PeerState> {
     max_message_bytes: usize,
     wanted: u32,
     lead: i8,
-    /// What to add to our clock to echo the other end's.
-    clock_offset: Option<u16>,
     sender: Sender,
     receiver: Receiver,
     scratch: Vec<u8>,
@@ -86,7 +79,7 @@ impl<PeerState: Default> Link<PeerState> {
             is_member: false,
             frame: 0,
             heard_at: now,
-            ping: None,
+            path: Path::default(),
             sent_at: Duration::ZERO,
             sequence: 0,
             owes_receipt: true,
@@ -94,7 +87,6 @@ impl<PeerState: Default> Link<PeerState> {
             max_message_bytes: MAX_PLAIN_MESSAGE_BYTES + if has_players { MAX_TRANSFER_BYTES } else { 0 },
             wanted: 0,
             lead: 0,
-            clock_offset: None,
             sender: Sender::default(),
             receiver: Receiver::default(),
             scratch: Vec::new(),
@@ -146,15 +138,14 @@ impl<PeerState: Default> Link<PeerState> {
         let body = Body {
             frame: ours.frame,
             lead: self.lead_at(ours.frame),
-            clock: clock.stamp().to_le_bytes(),
-            echo: self.clock_offset.map(|offset| clock.stamp().wrapping_add(offset).to_le_bytes()),
+            stamps: self.path.stamps(clock),
             wanted: ours.inputs.of(self.peer).map_or(0, InputQueue::end),
             first_input: packed.start,
             inputs: &self.scratch,
             receipt: self.receiver.receipt(bits),
         };
         encode(&body, out);
-        let (bare, patience) = (out.len(), self.ping.unwrap_or(ASSUMED_PING) * 5 / 4 + RESEND_MARGIN);
+        let (bare, patience) = (out.len(), self.path.resend_timeout(clock));
         let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, clock.now, patience);
         let has_more_inputs = self.is_member && packed.end < ours.inputs.own.end();
         Written { has_segments: out.len() > bare, has_more: has_more || has_more_inputs, inputs_end: packed.end }
@@ -173,12 +164,8 @@ impl<PeerState: Default> Link<PeerState> {
         self.heard_at = clock.now;
         if newest {
             (self.frame, self.lead) = (body.frame, body.lead);
-            self.clock_offset = Some(u16::from_le_bytes(body.clock).wrapping_sub(clock.stamp()));
-            // Rounding can make a very short trip negative.
-            let trip = body.echo.map(|echo| clock.stamp().wrapping_sub(u16::from_le_bytes(echo)).cast_signed().max(0));
-            if let Some(trip) = trip.map(|millis| Duration::from_millis(millis as u64)) {
-                self.ping = Some(self.ping.map_or(trip, |ping| (ping * 7 + trip) / 8));
-            }
+            self.path.take_stamps(&body.stamps, clock);
+            self.path.take_loss(self.arrivals.missing_share());
         }
         self.wanted = self.wanted.max(body.wanted);
         if let Some(queue) = inputs.of_mut(self.peer) {

@@ -10,6 +10,7 @@ mod ledger;
 mod link;
 mod message;
 mod network;
+mod path;
 mod roster;
 mod scheduler;
 mod stream;

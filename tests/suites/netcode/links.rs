@@ -32,3 +32,26 @@ fn the_widest_inputs_play_at_full_speed_over_a_long_round_trip() {
     room.play_out();
     assert!(room[0].finished() && room[0].session.stats().stalled_ticks == stalled, "{:?}", room[0].session.stats());
 }
+
+/// The mean figures of peer 0's link. The peers update every 15 and 16 ms, so datagrams arrive at every phase of an update.
+fn measure(faults: LinkFaults) -> (f32, f32, f32) {
+    let mut room = Room::new([0, 1].map(|_| builder().frames(9000)), counting, faults, 1);
+    let mut readings = Vec::new();
+    room.run_on_own_clocks([15, 16], 20_000, |room, time| {
+        if time > 5000 {
+            readings.extend(room[0].session.peers());
+        }
+    });
+    let mean = |figure: fn(&PeerStats) -> f32| readings.iter().map(figure).sum::<f32>() / readings.len() as f32;
+    (mean(|link| 1e3 * link.ping.as_secs_f32()), mean(|link| 1e3 * link.jitter.as_secs_f32()), mean(|link| link.loss))
+}
+
+#[test]
+fn ping_jitter_and_loss_are_the_links_own() {
+    // The simulated link delivers in its sender's update, so its round trip is 31 ms. Stamps are whole milliseconds.
+    let (ping, steady_jitter, loss) = measure(LinkFaults::default().latency(millis(15)));
+    assert!((ping - 31.0).abs() < 2.0 && loss == 0.0, "{ping} ms, {loss}");
+    let (_, jitter, loss) = measure(LinkFaults::default().latency(millis(60)).jitter(millis(30)).loss(0.2));
+    // 800 datagrams leave a standard deviation of 0.014.
+    assert!(jitter > 2.0 * steady_jitter && (loss - 0.2).abs() < 0.05, "{steady_jitter} and {jitter} ms, {loss}");
+}

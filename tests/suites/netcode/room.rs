@@ -193,6 +193,24 @@ impl<G: Game> Room<G> {
         self.peers.values_mut().for_each(|peer| peer.update(TICK));
     }
 
+    /// Updates each peer at its own interval (ms), for so many milliseconds, and calls `watch` after each.
+    pub(super) fn run_on_own_clocks<const N: usize>(
+        &mut self,
+        intervals: [u64; N],
+        time: u64,
+        mut watch: impl FnMut(&Self, u64),
+    ) {
+        for now in 1..=time {
+            self.now += millis(1);
+            for (peer, interval) in self.peers.values_mut().zip(intervals) {
+                if now % interval == 0 {
+                    peer.update(millis(interval));
+                }
+            }
+            watch(self, now);
+        }
+    }
+
     pub(super) fn run_for(&mut self, time: Duration) {
         let end = self.now + time;
         self.run_until(|room| room.now >= end);

@@ -16,8 +16,13 @@ pub struct PeerStats {
     pub peer: PeerId,
     /// Whether it plays with this one. If not, one of the two is a spectator or is joining.
     pub is_playing: bool,
-    /// The round trip, smoothed; zero until one has been measured.
+    /// The round trip over the link, smoothed, without the waits for each end's next update. Zero until one has
+    /// been measured.
     pub ping: Duration,
+    /// How far a round trip is from that, on average.
+    pub jitter: Duration,
+    /// The share of its recent datagrams that have not arrived, from 0 to 1.
+    pub loss: f32,
     /// How long ago it was last heard.
     pub silence: Duration,
     /// How many frames this session's clock is ahead of that one's.
@@ -38,7 +43,9 @@ impl Online {
         net.links.iter().filter(|link| !link.state.is_dismissed()).map(move |link| PeerStats {
             peer: link.peer,
             is_playing: link.is_member,
-            ping: link.ping.unwrap_or_default(),
+            ping: link.path.round_trip.map_or(Duration::ZERO, |trip| trip.mean),
+            jitter: link.path.round_trip.map_or(Duration::ZERO, |trip| trip.jitter),
+            loss: link.path.loss,
             silence: net.silence(link),
             frames_ahead: link.frames_ahead(frame),
         })
@@ -58,7 +65,7 @@ impl Meter {
         stats.bytes_received = bytes_received;
         stats.datagrams_refused = refused;
         let players = net.links.iter().filter(|link| settings.has_players(link.peer) && !link.state.is_dismissed());
-        stats.ping = players.filter_map(|link| link.ping).max().unwrap_or(stats.ping);
+        stats.ping = players.filter_map(|link| Some(link.path.round_trip?.mean)).max().unwrap_or(stats.ping);
         if let millis @ 1000.. = (net.now() - self.since).as_millis() as u64 {
             stats.send_rate = (bytes_sent - self.traffic.bytes_sent) * 1000 / millis;
             stats.receive_rate = (bytes_received - self.traffic.bytes_received) * 1000 / millis;
