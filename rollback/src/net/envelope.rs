@@ -11,7 +11,7 @@ use crate::PeerId;
 
 /// Rises whenever peers of two releases could not understand each other. Every version keeps the
 /// [`Head`] and the signature as they are, so that a mismatch can be reported.
-pub(super) const PROTOCOL_VERSION: u8 = 1;
+pub(super) const PROTOCOL_VERSION: u8 = 2;
 pub(super) const SIGNATURE_BYTES: usize = 8;
 
 /// The secret that a match's datagrams are signed with (SipHash-2-4). The game hands the same key
@@ -79,7 +79,7 @@ pub(super) struct Head {
     pub from: u8,
     pub sender: Instance,
     pub receiver: Instance,
-    /// Zero on a probe, which has no body.
+    /// Zero on a probe, which has no body, and on a [`PathCheck`].
     pub sequence: u32,
 }
 
@@ -87,6 +87,14 @@ impl Head {
     pub(super) fn probe(from: PeerId, sender: Instance, receiver: Instance) -> Self {
         Self { version: PROTOCOL_VERSION, from: from.0, sender, receiver, sequence: 0 }
     }
+}
+
+/// Proves that a peer can be reached at a new address. A copy of one of its datagrams could have come from anywhere.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum PathCheck {
+    /// Sent to the new address. It counts the link's moves, so an old response is no use.
+    Challenge(u32),
+    Response(u32),
 }
 
 /// Which of a link's last 64 datagrams have arrived.

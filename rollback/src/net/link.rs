@@ -59,6 +59,8 @@ pub(crate) struct Link<PeerState> {
     pub path: Path,
     pub(super) sent_at: Duration,
     pub(super) sequence: u32,
+    /// How often the other end has proved a new address.
+    pub(super) moves: u32,
     /// Whether segments have come since the last receipt went.
     pub(super) owes_receipt: bool,
     arrivals: Arrivals,
@@ -82,6 +84,7 @@ impl<PeerState: Default> Link<PeerState> {
             path: Path::default(),
             sent_at: Duration::ZERO,
             sequence: 0,
+            moves: 0,
             owes_receipt: true,
             arrivals: Arrivals::default(),
             max_message_bytes: MAX_PLAIN_MESSAGE_BYTES + if has_players { MAX_TRANSFER_BYTES } else { 0 },

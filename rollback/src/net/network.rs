@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use super::envelope::{Head, PROTOCOL_VERSION};
+use super::envelope::{Head, PROTOCOL_VERSION, PathCheck};
 use super::link::Written;
-use super::{Clock, InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing};
+use super::{Clock, InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing, decode, encode};
 use crate::{Error, MAX_DATAGRAM_BYTES, PeerId, Transport};
 
 /// So that a flood can neither keep an update from returning nor be reflected.
@@ -32,6 +32,14 @@ pub(crate) enum AcceptPolicy {
     /// Let it in if it calls.
     Accept,
     Refuse,
+}
+
+/// What goes straight back to where a datagram came from.
+#[derive(Clone, Copy)]
+enum Answer {
+    /// Tells the sender this run's instance.
+    Probe,
+    Path(PathCheck),
 }
 
 /// Why one of the players' peers may not be heard.
@@ -149,14 +157,15 @@ impl<PeerState: Default> Network<PeerState> {
                 self.trouble.get_mut(route.index()).into_iter().for_each(|trouble| trouble.unsigned += 1);
                 continue;
             };
-            if self.take(route, head, body, policy, inputs)? && answers.next().is_some() {
-                _ = self.probe(route, head.sender);
+            if let Some(answer) = self.take(route, head, body, policy, inputs)?
+                && answers.next().is_some()
+            {
+                _ = self.answer(route, head.sender, answer);
             }
         }
         Ok(())
     }
 
-    /// Returns whether the sender needs to be told this run's instance.
     fn take(
         &mut self,
         route: PeerId,
@@ -164,30 +173,44 @@ impl<PeerState: Default> Network<PeerState> {
         body: &[u8],
         policy: AcceptPolicy,
         inputs: &mut InputStore,
-    ) -> Result<bool, Error> {
+    ) -> Result<Option<Answer>, Error> {
         let (from, is_for_me) = (PeerId(head.from), head.receiver == self.instance);
         let is_as_expected = from != self.me && (route == from || route == PeerId::STRANGER);
-        if self.links.iter().all(|link| link.instance != head.sender) {
+        let is_first = self.links.iter().all(|link| link.instance != head.sender);
+        if is_first {
             if policy == AcceptPolicy::Refuse || head.sender == self.instance || self.is_retired(head.sender) {
-                return Ok(false);
+                return Ok(None);
             }
             if !is_for_me {
-                return Ok(true);
+                return Ok(Some(Answer::Probe));
             }
             if head.version != PROTOCOL_VERSION || !is_as_expected {
-                return self.refuse(route, head, policy).map(|()| false);
+                return self.refuse(route, head, policy).map(|()| None);
             }
             self.connect(from, head.sender, inputs);
         }
         let link = self.links.iter_mut().find(|link| (link.peer, link.instance) == (from, head.sender));
-        let Some(link) = link.filter(|_| is_for_me && is_as_expected) else { return Ok(false) };
-        let newest =
-            if body.is_empty() { Some(link.sequence == 0) } else { link.read(head.sequence, body, inputs, self.clock) };
-        self.traffic.refused += u64::from(newest.is_none());
-        if route == PeerId::STRANGER && newest == Some(true) {
+        let Some(link) = link.filter(|_| is_for_me && is_as_expected) else { return Ok(None) };
+        let is_from_elsewhere = route == PeerId::STRANGER;
+        if is_first && is_from_elsewhere {
+            // It has echoed this run's instance, and there is no working address to lose.
             self.transport.identify(from);
         }
-        Ok(false)
+        if head.sequence == 0 {
+            match decode(&mut { body }) {
+                Some(PathCheck::Challenge(count)) => return Ok(Some(Answer::Path(PathCheck::Response(count)))),
+                Some(PathCheck::Response(count)) if is_from_elsewhere && count == link.moves => {
+                    link.moves = link.moves.wrapping_add(1);
+                    self.transport.identify(from);
+                }
+                _ => {}
+            }
+            return Ok(None);
+        }
+        let newest = link.read(head.sequence, body, inputs, self.clock);
+        self.traffic.refused += u64::from(newest.is_none());
+        let may_have_moved = is_from_elsewhere && !is_first && newest.is_some();
+        Ok(may_have_moved.then_some(Answer::Path(PathCheck::Challenge(link.moves))))
     }
 
     /// The sender is live and has the key, but cannot be in this match.
@@ -219,7 +242,15 @@ impl<PeerState: Default> Network<PeerState> {
     }
 
     fn probe(&mut self, to: PeerId, receiver: Instance) -> std::io::Result<()> {
-        self.key.seal(Head::probe(self.me, self.instance, receiver), &mut self.datagram, |_| {});
+        self.answer(to, receiver, Answer::Probe)
+    }
+
+    fn answer(&mut self, to: PeerId, receiver: Instance, answer: Answer) -> std::io::Result<()> {
+        self.key.seal(Head::probe(self.me, self.instance, receiver), &mut self.datagram, |body| {
+            if let Answer::Path(check) = answer {
+                encode(&check, body);
+            }
+        });
         self.transport.send(to, &self.datagram).inspect(|()| self.traffic.bytes_sent += self.datagram.len() as u64)
     }
 

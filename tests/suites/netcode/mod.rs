@@ -1,5 +1,6 @@
 //! Sessions of every kind, mostly on simulated links.
 
+mod addresses;
 mod desyncs;
 mod effects;
 mod faults;
