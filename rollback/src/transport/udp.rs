@@ -19,13 +19,37 @@ pub struct UdpTransport {
     last_stranger: Option<SocketAddr>,
 }
 
+/// Windows, unlike other systems, keeps IPv4 off an IPv6 socket by default.
+#[cfg(not(target_arch = "wasm32"))]
+fn open(address: SocketAddr) -> io::Result<UdpSocket> {
+    let socket = socket2::Socket::new(socket2::Domain::for_address(address), socket2::Type::DGRAM, None)?;
+    if takes_both_versions(address) {
+        socket.set_only_v6(false)?;
+    }
+    socket.bind(&address.into())?;
+    Ok(socket.into())
+}
+
+#[cfg(target_arch = "wasm32")]
+fn open(address: SocketAddr) -> io::Result<UdpSocket> {
+    UdpSocket::bind(address)
+}
+
+fn takes_both_versions(local: SocketAddr) -> bool {
+    local.is_ipv6() && local.ip().is_unspecified()
+}
+
 impl UdpTransport {
-    /// Opens a socket. With port 0 the system chooses one.
+    /// Opens a socket. With port 0 the system chooses one. One at `[::]` takes IPv4 peers too.
     ///
     /// # Errors
     /// If the address is in use or is not this machine's.
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
-        let socket = UdpSocket::bind(address)?;
+        let mut socket = Err(io::Error::new(ErrorKind::InvalidInput, "the name has no address"));
+        for address in address.to_socket_addrs()? {
+            socket = socket.or_else(|_| open(address));
+        }
+        let socket = socket?;
         socket.set_nonblocking(true)?;
         Ok(Self { socket, peers: Vec::new(), last_stranger: None })
     }
@@ -41,24 +65,39 @@ impl UdpTransport {
     /// Says where a peer is, in place of any earlier address. Looking up a host name may block.
     ///
     /// # Errors
-    /// If the address does not resolve, is of another IP version than the socket, or is already another peer's.
+    /// If the address does not resolve, can never be reached from this socket, or is already another peer's.
     pub fn set_peer(&mut self, peer: PeerId, address: impl ToSocketAddrs) -> io::Result<()> {
         let local = self.local_address()?;
         let address = address.to_socket_addrs()?.min_by_key(|address| address.is_ipv4() != local.is_ipv4());
-        let address =
+        let mut address =
             address.ok_or_else(|| io::Error::new(ErrorKind::InvalidInput, format!("no address for {peer}")))?;
+        if let (SocketAddr::V4(plain), true) = (address, takes_both_versions(local)) {
+            address.set_ip(plain.ip().to_ipv6_mapped().into());
+        }
         let refuse = |cause: String| {
             Err(io::Error::new(ErrorKind::InvalidInput, format!("{address} cannot be {peer}: {cause}")))
         };
         if local.is_ipv4() != address.is_ipv4() {
             return refuse(format!("the socket at {local} is of the other IP version"));
         }
+        if address.port() == 0 {
+            return refuse("nobody listens on port 0".to_owned());
+        }
+        // Connecting sends nothing, and has the system judge the pair of addresses.
+        let trial = open(SocketAddr::new(local.ip(), 0)).map(|socket| socket.connect(address));
+        if matches!(trial, Ok(Err(error)) if error.kind() == ErrorKind::InvalidInput) {
+            return refuse(format!("it is out of reach of the socket at {local}"));
+        }
         if let Some(other) = self.peer_at(address).filter(|&other| other != peer) {
             return refuse(format!("it is {other}"));
         }
+        self.remember(peer, address);
+        Ok(())
+    }
+
+    fn remember(&mut self, peer: PeerId, address: SocketAddr) {
         self.peers.retain(|&(known, _)| known != peer);
         self.peers.push((peer, address));
-        Ok(())
     }
 
     fn peer_at(&self, address: SocketAddr) -> Option<PeerId> {
@@ -67,11 +106,16 @@ impl UdpTransport {
     }
 }
 
-/// An echo of an earlier datagram that found nobody, or a datagram too long for the buffer.
+/// A report on an earlier datagram that did not get there, or a datagram too long for the buffer.
 fn is_about_one_datagram(error: &io::Error) -> bool {
+    use ErrorKind::*;
     const WSAEMSGSIZE: i32 = 10040;
-    matches!(error.kind(), ErrorKind::ConnectionReset | ErrorKind::ConnectionRefused | ErrorKind::Interrupted)
-        || error.raw_os_error() == Some(WSAEMSGSIZE)
+    /// Its time to live ran out.
+    const WSAENETRESET: i32 = 10052;
+    matches!(
+        error.kind(),
+        ConnectionReset | ConnectionRefused | HostUnreachable | NetworkUnreachable | NetworkDown | Interrupted
+    ) || matches!(error.raw_os_error(), Some(WSAEMSGSIZE | WSAENETRESET))
 }
 
 impl Transport for UdpTransport {
@@ -79,11 +123,9 @@ impl Transport for UdpTransport {
         let known = self.peers.iter().find(|&&(peer, _)| peer == to).map(|&(_, address)| address);
         let address =
             known.or(self.last_stranger.filter(|_| to == PeerId::STRANGER)).ok_or_else(|| unknown_peer(to))?;
-        match self.socket.send_to(datagram, address) {
-            Err(error) if error.kind() == ErrorKind::InvalidInput => Err(error),
-            // A full buffer or a missing route may pass, and the session's timeout covers the rest.
-            _ => Ok(()),
-        }
+        // A full buffer, a missing route or an interface that is changing may pass. The session's timeout covers the rest.
+        _ = self.socket.send_to(datagram, address);
+        Ok(())
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
@@ -103,9 +145,26 @@ impl Transport for UdpTransport {
     }
 
     fn identify(&mut self, peer: PeerId) {
-        if let Some(address) = self.last_stranger {
-            // The address has just reached this socket and is nobody's, so it cannot be refused.
-            _ = self.set_peer(peer, address);
+        if let Some(address) = self.last_stranger
+            && self.peer_at(address).is_none()
+        {
+            self.remember(peer, address);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_about_one_datagram_is_a_loss() -> io::Result<()> {
+        assert!(is_about_one_datagram(&io::Error::from_raw_os_error(10052)));
+        assert!(!is_about_one_datagram(&ErrorKind::PermissionDenied.into()));
+
+        let (mut transport, nowhere) = (UdpTransport::bind("127.0.0.1:0")?, SocketAddr::from(([127, 0, 0, 1], 0)));
+        assert!(transport.socket.send_to(b"lost", nowhere).is_err());
+        transport.remember(PeerId(1), nowhere);
+        transport.send(PeerId(1), b"lost")
     }
 }

@@ -58,3 +58,27 @@ fn a_link_follows_a_peer_that_moves_and_not_a_copy_of_its_datagrams() -> Outcome
     assert!(!room[1].events.iter().any(|event| matches!(event, Event::Interrupted(_))));
     Ok(())
 }
+
+#[test]
+fn an_address_that_can_never_work_is_refused() -> Outcome {
+    let mut transport = UdpTransport::bind("127.0.0.1:0")?;
+    for (address, cause) in [("127.0.0.1:0", "port 0"), ("[::1]:7000", "the other IP version")] {
+        assert!(transport.set_peer(PeerId(1), address).unwrap_err().to_string().contains(cause));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_socket_on_every_ipv6_address_can_call_an_ipv4_peer() -> Outcome {
+    // IPv6 may be missing from a machine.
+    let Ok(mut both) = UdpTransport::bind("[::]:0") else { return Ok(()) };
+    let plain = UdpTransport::bind("127.0.0.1:0")?;
+    both.set_peer(PeerId(1), plain.local_address()?)?;
+    let mut room = Room::new([], counting, LinkFaults::default(), 0);
+    for (id, socket) in (0..).zip([both, plain]) {
+        room.seat(id, builder().online(PeerId(id), socket)?);
+    }
+    room.play_out();
+    room.assert_in_sync(0..2);
+    Ok(())
+}
