@@ -163,6 +163,12 @@ impl Stage {
         Ok(check)
     }
 
+    /// Whether the next frame to become final has failed, after one that is not agreed. A desync there would be the cause.
+    pub(crate) fn is_failure_in_doubt(&self) -> bool {
+        let Simulation { agreed, final_frames, .. } = self.simulation;
+        agreed < final_frames && self.simulation.played(final_frames).is_some_and(|played| played.error.is_some())
+    }
+
     /// Lets go of the oldest final frame, and records it.
     pub(crate) fn agree(&mut self) {
         let is_recording = self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_some());

@@ -163,3 +163,16 @@ fn a_desync_just_before_or_after_a_rejoin_is_recovered_from_too() {
         );
     }
 }
+
+#[test]
+fn a_desync_is_reported_in_place_of_the_failure_that_it_causes() {
+    for seed in 0..10 {
+        let mut room = Room::new([builder(), faulty(Fault::FatalSlip(50))], counting, bad_link(0.2), seed);
+        room.play_out();
+        for peer in room.peers.values() {
+            let frames =
+                Vec::from_iter(peer.desyncs().iter().map(|desync| (desync.frame.0, desync.difference.is_some())));
+            assert!(frames == [(50, true)] && peer.error.is_none(), "{}", room.describe());
+        }
+    }
+}

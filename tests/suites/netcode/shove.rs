@@ -10,6 +10,8 @@ pub(super) enum Fault {
     InWorld(u32),
     InGameState(u32),
     ErrorAt(u32),
+    /// The same as `InGameState`, and then fails in the next frame.
+    FatalSlip(u32),
     /// Fails unless every input is its frame's number, which no guess ever is.
     ErrorWhenGuessed,
     /// Finishes the match once player 1's input is this.
@@ -47,7 +49,8 @@ impl Game for Shove {
         }
         match self.fault {
             Fault::InWorld(at) if at == now => world.body_mut(self.boxes[0])?.set_linear_damping(1e-30)?,
-            Fault::InGameState(at) if at == now => self.total ^= 1,
+            Fault::FatalSlip(at) if at + 1 == now => return Err(Error::game("the total is wrong")),
+            Fault::InGameState(at) | Fault::FatalSlip(at) if at == now => self.total ^= 1,
             Fault::ErrorAt(at) if at == now => return Err(Error::game("the dice are loaded")),
             Fault::ErrorWhenGuessed if frame.inputs().any(|(_, input)| u32::from(input) != now) => {
                 return Err(Error::game("a guess"));

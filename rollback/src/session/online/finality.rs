@@ -40,17 +40,20 @@ fn announce_presence(context: &Context, stage: &mut Stage, frame: FrameNumber, r
     }
 }
 
-/// Plays the ledger to its end, in place of any guesses.
-pub(super) fn play_ledger(context: &mut Context, stage: &mut Stage, roster: Roster) -> Result<(), Error> {
+/// Plays the ledger to its end, in place of any guesses. Returns false if it must wait for checks first.
+pub(super) fn play_ledger(context: &mut Context, stage: &mut Stage, roster: Roster) -> Result<bool, Error> {
     stage.rewind(stage.simulation.final_frames)?;
     while !stage.simulation.is_at_end()
         && let Some(entry) = context.inputs.ledger.get(stage.simulation.frame.0)
     {
         stage.play(entry.inputs.clone())?;
+        if stage.is_failure_in_doubt() {
+            return Ok(false);
+        }
         finalise(context, stage, roster)?;
         agree_where_possible(context, stage);
     }
-    Ok(())
+    Ok(true)
 }
 
 /// The members whose checks are needed before `frame` is agreed. A peer that has joined since

@@ -100,8 +100,10 @@ impl Member {
 
     /// Plays the ledger to its end, and starts a ggrs session for the roster from there.
     fn resume(&mut self, context: &mut Context, stage: &mut Stage) -> Result<(), Error> {
+        if !finality::play_ledger(context, stage, self.seating.roster())? {
+            return Ok(());
+        }
         self.in_play = self.seating.roster();
-        finality::play_ledger(context, stage, self.in_play)?;
         let (start, width) = (FrameNumber(context.inputs.ledger.end()), usize::from(stage.info.input_bytes));
         let participants = self.in_play.members().map(|(peer, _)| {
             let players = context.settings.players_of(peer);
@@ -155,6 +157,7 @@ impl Member {
             }
         }
         while stage.simulation.final_frames < scheduler.first_guess()
+            && !stage.is_failure_in_doubt()
             && let Some(played) = stage.simulation.played(stage.simulation.final_frames)
         {
             context.inputs.ledger.push(played.inputs.clone(), None);
