@@ -27,6 +27,8 @@ pub struct LinkFaults {
     pub duplication: f32,
     /// The chance that it has a bit flipped or is cut short.
     pub corruption: f32,
+    /// The most that it carries to all peers together (bytes/s). More waits in a queue. Zero is no limit.
+    pub bandwidth: u32,
 }
 
 macro_rules! setters {
@@ -39,7 +41,7 @@ macro_rules! setters {
         )*}
     };
 }
-setters!(latency: Duration, jitter: Duration, loss: f32, duplication: f32, corruption: f32);
+setters!(latency: Duration, jitter: Duration, loss: f32, duplication: f32, corruption: f32, bandwidth: u32);
 
 /// Delays, loses, repeats and damages what another transport sends.
 ///
@@ -51,6 +53,8 @@ pub struct FaultyLink<T> {
     faults: LinkFaults,
     random: Random,
     now: Duration,
+    /// When all that is queued will have left.
+    busy_until: Duration,
     /// In the order in which they are due.
     in_flight: VecDeque<(Duration, PeerId, Vec<u8>)>,
 }
@@ -66,7 +70,14 @@ impl<T: Transport> FaultyLink<T> {
         Error::unless_within("loss", faults.loss, 0.0..=1.0)?;
         Error::unless_within("duplication", faults.duplication, 0.0..=1.0)?;
         Error::unless_within("corruption", faults.corruption, 0.0..=1.0)?;
-        Ok(Self { inner, faults, random: Random::new(seed), now: Duration::ZERO, in_flight: VecDeque::new() })
+        Ok(Self {
+            inner,
+            faults,
+            random: Random::new(seed),
+            now: Duration::ZERO,
+            busy_until: Duration::ZERO,
+            in_flight: VecDeque::new(),
+        })
     }
 
     fn launch(&mut self, to: PeerId, mut datagram: Vec<u8>) {
@@ -79,8 +90,10 @@ impl<T: Transport> FaultyLink<T> {
         }
         let LinkFaults { latency, jitter, .. } = self.faults;
         let spread = Duration::from_micros(self.random.below(2 * jitter.as_micros() as u32 + 1).into());
-        let due = self.now.saturating_add((latency + spread).saturating_sub(jitter));
         if self.in_flight.len() < MAX_IN_FLIGHT {
+            let sending = Duration::from_secs(datagram.len() as u64).checked_div(self.faults.bandwidth);
+            self.busy_until = self.busy_until.max(self.now).saturating_add(sending.unwrap_or_default());
+            let due = self.busy_until.saturating_add((latency + spread).saturating_sub(jitter));
             let place = self.in_flight.partition_point(|&(earlier, ..)| earlier <= due);
             self.in_flight.insert(place, (due, to, datagram));
         }
@@ -153,6 +166,13 @@ mod tests {
         assert!(matches!((delays().min(), delays().max()), (Some(60..=62), Some(98..=100))));
         assert_eq!(seen, arrivals(faults, 1));
         assert_ne!(seen, arrivals(faults, 2));
+    }
+
+    #[test]
+    fn what_exceeds_the_bandwidth_waits_its_turn() {
+        // Four bytes take 2 ms, and are sent every 1 ms.
+        let delays = Vec::from_iter(arrivals(LinkFaults::default().bandwidth(2000), 1).iter().map(|&(delay, _)| delay));
+        assert_eq!(delays, Vec::from_iter(2..2102));
     }
 
     #[test]
