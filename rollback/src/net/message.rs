@@ -63,6 +63,7 @@ pub(crate) enum Refusal {
     Full,
     LostTrack,
     TooLarge,
+    TooSlow,
 }
 
 impl Refusal {
@@ -71,6 +72,7 @@ impl Refusal {
             Self::Full => "it has no room for more spectators",
             Self::LostTrack => "this peer is too far behind, or has followed another side of a split",
             Self::TooLarge => "the state of the match is too large to send",
+            Self::TooSlow => "at its `transfer_rate`, the state would be out of date before it had arrived",
         }
     }
 }

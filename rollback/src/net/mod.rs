@@ -13,6 +13,7 @@ mod network;
 mod path;
 mod roster;
 mod scheduler;
+mod send_budget;
 mod stream;
 
 pub(crate) use clock::Clock;
@@ -27,6 +28,7 @@ pub(crate) use network::{AcceptPolicy, Network, Traffic};
 pub use roster::Departure;
 pub(crate) use roster::{MAX_PEERS, Roster};
 pub(crate) use scheduler::{Participant, Request, Scheduler};
+pub(crate) use send_budget::MIN_TRANSFER_RATE;
 
 /// The most bytes of input that one peer's players have in one frame.
 pub(crate) const MAX_INPUT_BYTES: usize = 64;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::envelope::{Head, PROTOCOL_VERSION, PathCheck};
 use super::link::Written;
+use super::send_budget::SendBudget;
 use super::{Clock, InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing, decode, encode};
 use crate::{Error, MAX_DATAGRAM_BYTES, PeerId, Transport};
 
@@ -15,8 +16,9 @@ const MAX_ANSWERS_PER_UPDATE: u32 = 8;
 /// The most spectators that have a link, whether or not they are served.
 const MAX_GUEST_LINKS: usize = 64;
 const MAX_RETIRED: usize = 1024;
-/// The most datagrams that one link sends in a tick.
+/// The most datagrams that one link sends in a tick: to a member, and within the budget.
 const MAX_BURST: usize = 8;
+const MAX_BUDGETED_BURST: usize = 64;
 /// The longest pause on a link with nothing to say, and between probes.
 const KEEPALIVE: Duration = Duration::from_millis(50);
 /// Nothing large is sent to an outsider that has been silent for this long.
@@ -71,9 +73,7 @@ pub(crate) struct Network<PeerState> {
     retired: VecDeque<Instance>,
     probed_at: Option<Duration>,
     sent_at: Duration,
-    /// What may be sent to outsiders in bulk: per second, and now (bytes).
-    transfer_rate: u32,
-    budget: usize,
+    budget: SendBudget,
     /// Decides which link gets the budget first.
     turn: usize,
     datagram: Vec<u8>,
@@ -100,8 +100,7 @@ impl<PeerState: Default> Network<PeerState> {
             retired: VecDeque::new(),
             probed_at: None,
             sent_at: Duration::ZERO,
-            transfer_rate,
-            budget: 0,
+            budget: SendBudget::new(transfer_rate),
             turn: 0,
             datagram: Vec::new(),
         }
@@ -145,8 +144,8 @@ impl<PeerState: Default> Network<PeerState> {
         inputs: &mut InputStore,
     ) -> Result<(), Error> {
         self.clock.advance(elapsed);
-        let earned = u128::from(self.transfer_rate) * self.clock.step.as_micros() / 1_000_000;
-        self.budget = (self.budget as u128 + earned).min((MAX_BURST * MAX_DATAGRAM_BYTES) as u128) as usize;
+        let busy = self.links.iter().filter(|link| link.is_member || link.backlog() > MAX_DATAGRAM_BYTES);
+        self.budget.advance(self.clock.step, busy.map(|link| link.path.queueing()).max().unwrap_or_default());
         self.transport.advance(elapsed)?;
         let (mut buffer, mut answers) = ([0; MAX_DATAGRAM_BYTES], 0..MAX_ANSWERS_PER_UPDATE);
         for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
@@ -291,10 +290,10 @@ impl<PeerState: Default> Network<PeerState> {
         let budget = match link.is_member {
             true => &mut unlimited,
             false if self.clock.now - link.heard_at > STALE_TIMEOUT => &mut none,
-            false => &mut self.budget,
+            false => &mut self.budget.available,
         };
         let mut written = Written::default();
-        for _ in 0..MAX_BURST {
+        for _ in 0..if link.is_member { MAX_BURST } else { MAX_BUDGETED_BURST } {
             let sequence = link.sequence.saturating_add(1);
             let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
             self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, written, budget, self.clock));

@@ -71,7 +71,6 @@ impl Path {
         self.loss += (recent - self.loss) / LOSS_READINGS;
     }
 
-    #[expect(dead_code)]
     /// How long datagrams wait in some queue on the way, as far as that stands out from the jitter.
     pub(crate) fn queueing(&self) -> Duration {
         self.round_trip.map_or(Duration::ZERO, |trip| trip.mean.saturating_sub(trip.least + 2 * trip.jitter))

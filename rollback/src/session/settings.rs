@@ -8,7 +8,7 @@ use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
 use crate::game::MAX_PLAYERS;
-use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION};
+use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION, MIN_TRANSFER_RATE};
 use crate::{Error, MatchKey, PeerId};
 
 /// ggrs counts frames in an `i32`, and needs some to spare.
@@ -105,7 +105,7 @@ impl Settings {
         Error::unless_within("input_delay", *input_delay, 0..=MAX_INPUT_DELAY)?;
         Error::unless_within("prediction_window", *prediction, 2..=MAX_PREDICTION)?;
         Error::unless_within("spectators", *spectators, 0..=32)?;
-        Error::unless_within("transfer_rate", *transfer_rate, 10_000..=u32::MAX)?;
+        Error::unless_within("transfer_rate", *transfer_rate, MIN_TRANSFER_RATE..=u32::MAX)?;
         let widest = players_per_peer.iter().max().map_or(0, |&count| usize::from(count) * input_bytes);
         Error::unless_within("size_of::<Input>() * players on one peer", widest, 1..=MAX_INPUT_BYTES)?;
         Ok(players_per_peer.len() as u8)

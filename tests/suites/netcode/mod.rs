@@ -17,6 +17,7 @@ mod presentation;
 mod room;
 mod shove;
 mod spectators;
+mod transfers;
 mod weather;
 
 use std::time::Duration;

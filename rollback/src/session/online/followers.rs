@@ -7,7 +7,7 @@ use maul_journal::TapeWriter;
 use super::context::Context;
 use super::peer_state::{Link, Service};
 use crate::Error;
-use crate::net::{MAX_TRANSFER_BYTES, Message, Refusal, Roster};
+use crate::net::{LEDGER_FRAMES, MAX_TRANSFER_BYTES, Message, Refusal, Roster};
 use crate::stage::Stage;
 
 /// Up to this frame, a newcomer plays the match from its start and needs no transfer.
@@ -116,7 +116,13 @@ impl Followers {
             frame: stage.simulation.agreed.0,
             bytes: pack(stage).ok().filter(|bytes| bytes.len() <= MAX_TRANSFER_BYTES),
         });
-        context.net.links[index].post(&Message::Welcome, transfer.bytes.as_ref().ok_or(Refusal::TooLarge)?);
+        let bytes = transfer.bytes.as_ref().ok_or(Refusal::TooLarge)?;
+        let frames_meanwhile =
+            bytes.len() as u64 * u64::from(stage.info.tick_rate) / u64::from(context.settings.transfer_rate);
+        if frames_meanwhile >= LEDGER_FRAMES.into() {
+            return Err(Refusal::TooSlow);
+        }
+        context.net.links[index].post(&Message::Welcome, bytes);
         Ok(transfer.frame)
     }
 }
