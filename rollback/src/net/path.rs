@@ -29,9 +29,10 @@ pub(crate) struct Stamps {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RoundTrip {
     pub mean: Duration,
-    /// The mean distance of a reading from that.
+    /// The mean distance of a reading from the one before, which a slow rise does not add to (RFC 3550).
     pub jitter: Duration,
     least: Duration,
+    latest: Duration,
 }
 
 #[derive(Default)]
@@ -58,9 +59,15 @@ impl Path {
         let Some(echo) = stamps.echo else { return };
         // That guess can make a very short trip negative.
         let reading = Duration::from_millis(arrival.wrapping_sub(u16::from_le_bytes(echo)).cast_signed().max(0) as u64);
-        let trip = self.round_trip.get_or_insert(RoundTrip { mean: reading, jitter: Duration::ZERO, least: reading });
+        let trip = self.round_trip.get_or_insert(RoundTrip {
+            mean: reading,
+            jitter: Duration::ZERO,
+            least: reading,
+            latest: reading,
+        });
         let blend = |mean: Duration, reading| (mean * (PING_READINGS - 1) + reading) / PING_READINGS;
-        trip.jitter = blend(trip.jitter, trip.mean.abs_diff(reading));
+        trip.jitter = blend(trip.jitter, trip.latest.abs_diff(reading));
+        trip.latest = reading;
         trip.mean = blend(trip.mean, reading);
         trip.least = trip.mean.min(trip.least + (clock.now - self.measured_at) / FORGETTING);
         self.measured_at = clock.now;
@@ -73,7 +80,7 @@ impl Path {
 
     /// How long datagrams wait in some queue on the way, as far as that stands out from the jitter.
     pub(crate) fn queueing(&self) -> Duration {
-        self.round_trip.map_or(Duration::ZERO, |trip| trip.mean.saturating_sub(trip.least + 2 * trip.jitter))
+        self.round_trip.map_or(Duration::ZERO, |trip| trip.mean.saturating_sub(trip.least + trip.jitter))
     }
 
     /// How long to wait for a receipt.

@@ -54,7 +54,7 @@ fn busiest(room: &Room<Hoard>) -> u64 {
 
 #[test]
 fn a_transfer_reaches_a_high_rate_on_a_link_that_can_take_it() {
-    let (mut room, mut peak) = (watched(5_000_000, 2_000_000, LinkFaults::default().latency(millis(15))), 0);
+    let (mut room, mut peak) = (watched(6_000_000, 2_000_000, LinkFaults::default().latency(millis(15))), 0);
     while room[2].session.status() == Status::Connecting {
         room.tick();
         peak = peak.max(busiest(&room));

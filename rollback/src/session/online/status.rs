@@ -19,7 +19,7 @@ pub struct PeerStats {
     /// The round trip over the link, smoothed, without the waits for each end's next update. Zero until one has
     /// been measured.
     pub ping: Duration,
-    /// How far a round trip is from that, on average.
+    /// How much one round trip differs from the next, on average.
     pub jitter: Duration,
     /// The share of its recent datagrams that have not arrived, from 0 to 1.
     pub loss: f32,
