@@ -81,3 +81,98 @@ impl InputEncoder {
         Wire::Input { statuses, disconnect: false, first: first as ggrs::Frame, ack, packed }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use ggrs::{GgrsRequest, InputStatus, NonBlockingSocket, P2PSession, PlayerType, SessionBuilder};
+
+    use super::*;
+    use crate::PeerId;
+    use crate::net::MAX_INPUT_BYTES;
+    use crate::net::ggrs_input::Config;
+
+    /// Keeps what ggrs sends, and hands it what the test has put in.
+    #[derive(Clone, Default)]
+    struct Tap {
+        sent: Arc<Mutex<Vec<ggrs::Message>>>,
+        waiting: Arc<Mutex<Vec<Wire>>>,
+    }
+
+    impl NonBlockingSocket<PeerId> for Tap {
+        fn send_to(&mut self, message: &ggrs::Message, _: &PeerId) {
+            self.sent.lock().unwrap().push(message.clone());
+            if let Wire::SyncRequest(nonce) = Wire::read(message) {
+                self.waiting.lock().unwrap().push(Wire::SyncReply(nonce));
+            }
+        }
+
+        fn receive_all_messages(&mut self) -> Vec<(PeerId, ggrs::Message)> {
+            self.waiting.lock().unwrap().drain(..).map(|wire| (PeerId(1), wire.message())).collect()
+        }
+    }
+
+    fn running() -> (P2PSession<Config>, Tap) {
+        let builder = SessionBuilder::new().with_desync_detection_mode(ggrs::DesyncDetection::On { interval: 1 });
+        let builder = builder.add_player(PlayerType::Local, 0).unwrap();
+        let (builder, tap) = (builder.add_player(PlayerType::Remote(PeerId(1)), 1).unwrap(), Tap::default());
+        let mut session = builder.start_p2p_session(tap.clone()).unwrap();
+        (0..8).for_each(|_| session.poll_remote_clients());
+        (session, tap)
+    }
+
+    /// The remote player's input in the frame that it plays.
+    fn advance(session: &mut P2PSession<Config>) -> (PeerInput, InputStatus) {
+        session.add_local_input(0, PeerInput::new(&[7], &|_| {})).unwrap();
+        let mut played = None;
+        for request in session.advance_frame().unwrap() {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => cell.save(frame, None, Some(9)),
+                GgrsRequest::AdvanceFrame { inputs } => played = Some(inputs[1]),
+                GgrsRequest::LoadGameState { .. } => {}
+            }
+        }
+        played.unwrap()
+    }
+
+    #[test]
+    fn ggrs_reads_inputs_of_every_width_and_guesses_what_they_bring() {
+        for width in 1..=MAX_INPUT_BYTES {
+            let ((mut session, tap), mut encoder) = (running(), InputEncoder::new(2));
+            let input = |frame: usize| {
+                let bytes = Vec::from_iter((0..width).map(|place| (frame * 37 + place * frame) as u8));
+                PeerInput::new(&bytes, &|guess| guess.fill(5))
+            };
+            tap.waiting.lock().unwrap().extend(
+                [0, 3].map(|first| encoder.encode(first as u32, ggrs::NULL_FRAME, (first..first + 3).map(input))),
+            );
+            assert!((0..6).all(|frame| advance(&mut session) == (input(frame), InputStatus::Confirmed)), "{width}");
+            assert!(advance(&mut session) == (PeerInput::new(&vec![5; width], &|_| {}), InputStatus::Predicted));
+        }
+    }
+
+    #[test]
+    fn what_ggrs_sends_reads_as_the_same_kind_and_the_same_bytes() {
+        let (mut session, tap) = running();
+        let inputs = InputEncoder::new(2).encode(0, ggrs::NULL_FRAME, [PeerInput::new(&[1], &|_| {}); 4]);
+        tap.waiting.lock().unwrap().extend([
+            Wire::SyncRequest(11),
+            Wire::QualityReport(0, 12),
+            Wire::KeepAlive,
+            inputs,
+        ]);
+        (0..4).for_each(|_| _ = advance(&mut session));
+        let sent = tap.sent.lock().unwrap();
+        let wires = Vec::from_iter(sent.iter().map(Wire::read));
+        for (message, wire) in sent.iter().zip(&wires) {
+            assert_eq!(serialise(message)[size_of_val(&MAGIC)..], serialise(wire));
+        }
+        let has = |is_it: fn(&Wire) -> bool| wires.iter().any(is_it);
+        assert!(has(|wire| matches!(wire, Wire::SyncReply(11))) && has(|wire| matches!(wire, Wire::QualityReply(12))));
+        assert!(
+            has(|wire| matches!(wire, Wire::InputAck(3))) && has(|wire| matches!(wire, Wire::ChecksumReport(9, 1)))
+        );
+        assert!(has(|wire| matches!(wire, Wire::Input { first: 0, disconnect: false, .. })));
+    }
+}
