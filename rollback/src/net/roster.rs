@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Instance;
 use crate::PeerId;
 
-pub(crate) const MAX_PEERS: usize = 4;
+pub(crate) const MAX_PEERS: usize = 8;
 
 /// Why a peer is no longer in the match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

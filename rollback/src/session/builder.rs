@@ -37,7 +37,7 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// The number of players; by default 2. Online, peer `n` plays player `n`, and there are 2 to 4.
+    /// The number of players; by default 2. Online, peer `n` plays player `n`, and there are 2 to 8.
     /// Otherwise there are 1 to 8, all local.
     pub fn players(mut self, players: u8) -> Self {
         self.settings.players_per_peer = vec![1; players.into()];

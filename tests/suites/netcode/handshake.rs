@@ -151,7 +151,7 @@ fn a_rematch_on_the_same_addresses_ignores_the_last_match() {
 fn settings_out_of_range_are_refused_by_name() {
     let socket = || MemoryTransport::mesh(1).remove(0);
     let refusals = [
-        (builder().players(5).online(PeerId(0), socket()), "`players` is 5, but must be from 2 to 4"),
+        (builder().players(9).online(PeerId(0), socket()), "`players` is 9, but must be from 2 to 8"),
         (builder().online(PeerId(2), socket()), "`me` is 2, but must be from 0 to 1"),
         (builder().spectate(PeerId(1), socket()), "`me` is 1, but must be from 2 to 254"),
         (builder().input_delay(17).online(PeerId(0), socket()), "`input_delay` is 17, but must be from 0 to 16"),

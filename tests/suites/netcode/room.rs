@@ -119,7 +119,7 @@ impl<G: Game> Room<G> {
         seed: u64,
     ) -> Self {
         let (sockets, meddler) =
-            (MemoryTransport::mesh(8), Arc::new(Mutex::new(Box::new(|_, _, _: &mut _| {}) as Meddler)));
+            (MemoryTransport::mesh(10), Arc::new(Mutex::new(Box::new(|_, _, _: &mut _| {}) as Meddler)));
         let mut room = Self {
             peers: BTreeMap::new(),
             now: Duration::ZERO,
