@@ -142,7 +142,7 @@ impl<G: Game> Frame<G> {
         (0..).map(Player).zip(all).take(self.inputs.bytes.len() / size_of::<G::Input>())
     }
 
-    /// False for a player whose peer has left. Like an input, it is the same on every peer.
+    /// False for a player whose peer has left, or has not come yet. Like an input, it is the same on every peer.
     pub fn is_present(&self, player: Player) -> bool {
         self.inputs.is_present(player.0)
     }

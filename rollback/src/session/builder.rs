@@ -51,6 +51,15 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
+    /// The peers that an online match starts without. Their players are [absent](crate::Frame::is_present) until someone
+    /// starts a session with that number, and drops in. With every other seat empty, this peer starts alone at once.
+    ///
+    /// A peer that lists its own seat never starts a match, and only joins one that is under way.
+    pub fn empty_seats(mut self, peers: impl IntoIterator<Item = PeerId>) -> Self {
+        self.settings.empty_seats = peers.into_iter().collect();
+        self
+    }
+
     /// Frames per second, from 1 to 1,000. Default 60.
     pub fn tick_rate(mut self, hertz: u32) -> Self {
         self.settings.tick_rate = hertz;

@@ -31,6 +31,7 @@ pub enum OnDesync {
 pub(super) struct Settings {
     pub build: String,
     pub players_per_peer: Vec<u8>,
+    pub empty_seats: Vec<PeerId>,
     pub tick_rate: u32,
     pub frames: Option<u32>,
     pub on_desync: OnDesync,
@@ -48,6 +49,7 @@ impl Default for Settings {
         Self {
             build: String::new(),
             players_per_peer: vec![1; 2],
+            empty_seats: Vec::new(),
             tick_rate: 60,
             frames: None,
             on_desync: OnDesync::Stop,
@@ -71,6 +73,11 @@ impl Settings {
 
     pub(super) fn has_players(&self, peer: PeerId) -> bool {
         peer.index() < self.players_per_peer.len()
+    }
+
+    /// Whether a new match waits for this peer.
+    pub(super) fn is_founder(&self, peer: PeerId) -> bool {
+        self.has_players(peer) && !self.empty_seats.contains(&peer)
     }
 
     /// The peers that have players.
@@ -102,6 +109,9 @@ impl Settings {
         let Self { players_per_peer, input_delay, prediction, spectators, transfer_rate, .. } = self;
         let name = if players_per_peer.iter().all(|&count| count == 1) { "players" } else { "players_per_peer.len()" };
         Error::unless_within(name, players_per_peer.len(), 2..=MAX_PEERS)?;
+        for seat in &self.empty_seats {
+            Error::unless_within("empty_seats", seat.index(), 0..=players_per_peer.len() - 1)?;
+        }
         Error::unless_within("input_delay", *input_delay, 0..=MAX_INPUT_DELAY)?;
         Error::unless_within("prediction_window", *prediction, 2..=MAX_PREDICTION)?;
         Error::unless_within("spectators", *spectators, 0..=32)?;

@@ -33,7 +33,7 @@ pub enum Event<Effect> {
         /// Why.
         reason: Departure,
     },
-    /// A peer that had left is back.
+    /// A peer has taken a seat that was empty, or is back in its own.
     #[non_exhaustive]
     Joined {
         /// Which one.

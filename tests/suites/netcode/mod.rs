@@ -2,6 +2,7 @@
 
 mod addresses;
 mod desyncs;
+mod drop_ins;
 mod effects;
 mod faults;
 mod guards;

@@ -78,6 +78,12 @@ impl Context {
         !self.settings.has_players(self.net.me)
     }
 
+    /// Whether this peer looks to `peer` to get into the match.
+    pub(super) fn is_awaited(&self, peer: PeerId) -> bool {
+        let settings = &self.settings;
+        if settings.is_founder(self.net.me) { settings.is_founder(peer) } else { settings.has_players(peer) }
+    }
+
     pub(super) fn is_seated_on(&self, roster: Roster) -> bool {
         roster.seats(self.net.me, self.net.instance)
     }
@@ -165,8 +171,11 @@ impl Context {
         if self.net.now() <= deadline {
             return Ok(());
         }
+        let shown = self.net.links.iter().filter_map(|link| link.state.as_feeder.roster);
+        let playing = shown.fold(Roster::default(), Roster::merged);
+        let is_needed = |peer| self.settings.is_founder(peer) || playing.holder(peer).is_ok();
         let others = self.settings.peers().filter(|&peer| peer != self.net.me);
-        Err(self.timed_out(others.max_by_key(|&peer| self.silence_of(peer)).unwrap_or_default()))
+        Err(self.timed_out(others.max_by_key(|&peer| (is_needed(peer), self.silence_of(peer))).unwrap_or_default()))
     }
 
     fn silence_of(&self, peer: PeerId) -> Duration {

@@ -28,7 +28,9 @@ fn is_present(context: &Context, peer: PeerId, frame: u32) -> Option<bool> {
 
 fn announce_presence(context: &Context, stage: &mut Stage, frame: FrameNumber, roster: Roster) {
     for peer in context.settings.peers() {
-        let before = frame.0.checked_sub(1).map_or(Some(true), |before| is_present(context, peer, before));
+        // Some peer may have left before the first frame, but nobody has left a seat that starts empty.
+        let first = Some(context.settings.is_founder(peer));
+        let before = frame.0.checked_sub(1).map_or(first, |before| is_present(context, peer, before));
         match (before, is_present(context, peer, frame.0)) {
             (Some(true), Some(false)) => {
                 let reason = roster.holder(peer).err().unwrap_or(Departure::Restarted);

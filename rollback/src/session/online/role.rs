@@ -113,7 +113,7 @@ impl Role {
     /// Whether a fault of `peer` ends the session. Nobody can end a match that is under way, or keep one from starting,
     /// by merely showing up.
     pub(super) fn depends_on(&self, context: &Context, peer: PeerId) -> bool {
-        matches!(self, Self::Seeking(_) | Self::CatchingUp(_)) && context.settings.has_players(peer)
+        matches!(self, Self::Seeking(_) | Self::CatchingUp(_)) && context.is_awaited(peer)
     }
 
     pub(super) fn seating_mut(&mut self) -> Option<&mut Seating> {

@@ -6,7 +6,9 @@ use super::catching_up::CatchingUp;
 use super::context::Context;
 use super::feeder::{self, Feeder};
 use super::joining::Joining;
+use super::member::Member;
 use super::role::{Next, Role};
+use super::seating::Seating;
 use crate::Error;
 use crate::net::Roster;
 use crate::stage::Stage;
@@ -34,6 +36,10 @@ impl Seeking {
             }
         } else if let Some(roster) = first_roster(context) {
             context.return_to_start(stage)?;
+            if roster.members().count() == 1 {
+                let seating = Seating::new(context, roster);
+                return Ok(Next::Become(Role::Member(Box::new(Member::begin(context, stage, seating)?))));
+            }
             return Ok(Next::Become(Role::Joining(Joining::propose(context, roster, self.deadline))));
         }
         context.check_deadline(self.deadline)?;
@@ -41,14 +47,14 @@ impl Seeking {
     }
 }
 
-/// The roster of a new match, once every peer is here and is playing no other.
+/// The roster of a new match, once every peer that it waits for is here and is playing no other.
 fn first_roster(context: &Context) -> Option<Roster> {
-    if context.is_spectator() {
+    if !context.settings.is_founder(context.net.me) {
         return None;
     }
     let mut roster = Roster::default();
     roster.admit(context.net.me, context.net.instance);
-    for peer in context.settings.peers().filter(|&peer| peer != context.net.me) {
+    for peer in context.settings.peers().filter(|&peer| peer != context.net.me && context.settings.is_founder(peer)) {
         let link = context.net.link(peer)?;
         if !context.is_at_hand(link) || link.state.as_feeder.roster.is_some() {
             return None;
