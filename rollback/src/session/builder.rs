@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use maul_core::World;
@@ -75,6 +76,13 @@ impl<G: Game> SessionBuilder<G> {
     /// How many frames late the local input takes effect online, from 0 to 16. Each one spares the
     /// other peers a frame of rollback. Default 2.
     pub fn input_delay(mut self, frames: u8) -> Self {
+        self.settings.input_delay = frames..=frames;
+        self
+    }
+
+    /// In place of [`Self::input_delay`], has the delay follow the slowest link within this range. It then hides half of
+    /// the time that an input travels, and leaves half to rollbacks.
+    pub fn auto_input_delay(mut self, frames: RangeInclusive<u8>) -> Self {
         self.settings.input_delay = frames;
         self
     }

@@ -1,6 +1,6 @@
 //! Runs a stage through time, in whichever way its session plays.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use maul_core::FrameNumber;
@@ -10,7 +10,7 @@ use super::controls::{Controls, ReadInput};
 use super::online::Online;
 use super::pacing::Pacer;
 use super::replay::Replay;
-use super::settings::Settings;
+use super::settings::{Settings, check_input_delay};
 use super::{Flow, PeerStats, Status, local};
 use crate::stage::{Simulation, Stage};
 use crate::{Error, Event, PeerId, Player, Transport};
@@ -138,10 +138,12 @@ impl Driver {
             Mode::Local { distance } => local::tick(stage, &mut self.controls, copy, *distance)?,
             Mode::Replay(replay) => replay.tick(stage)?,
             Mode::Online(online) => {
+                let delay = online.input_delay();
                 let flow = online.tick(stage, &mut self.controls)?;
                 self.pacer.observe(online.frames_ahead(stage));
-                stage.stats.stalled_ticks +=
-                    u64::from(online.has_started() && stage.shown == shown && !stage.simulation.is_at_end());
+                let was_to_play =
+                    online.has_started() && !stage.simulation.is_at_end() && online.input_delay() == delay;
+                stage.stats.stalled_ticks += u64::from(was_to_play && stage.shown == shown);
                 flow
             }
         };
@@ -207,6 +209,18 @@ impl Driver {
 
     pub(super) fn blend(&self) -> f32 {
         if self.is_moving { self.pacer.progress() } else { 1.0 }
+    }
+
+    pub(super) fn input_delay(&self) -> u8 {
+        if let Mode::Online(online) = &self.mode { online.input_delay() } else { 0 }
+    }
+
+    pub(super) fn allow_input_delay(&mut self, frames: RangeInclusive<u8>) -> Result<(), Error> {
+        check_input_delay(&frames)?;
+        if let Mode::Online(online) = &mut self.mode {
+            online.allow_input_delay(frames);
+        }
+        Ok(())
     }
 
     pub(super) fn local_players(&self) -> impl Iterator<Item = Player> + use<> {

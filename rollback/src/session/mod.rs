@@ -11,6 +11,7 @@ mod replay;
 mod settings;
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub use builder::SessionBuilder;
@@ -176,6 +177,28 @@ impl<G: Game> Session<G> {
     /// Sets how the poses hide corrections.
     pub fn set_smoothing(&mut self, smoothing: Smoothing) {
         self.stage.poses.smoothing = smoothing;
+    }
+
+    /// How many frames late the local input takes effect at present. Zero unless the match is online.
+    pub fn input_delay(&self) -> u8 {
+        self.driver.input_delay()
+    }
+
+    /// Changes the [input delay](SessionBuilder::input_delay), by one frame in each tenth of a second. No input is lost
+    /// or doubled: the game waits one tick, or plays two frames in one.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] above 16.
+    pub fn set_input_delay(&mut self, frames: u8) -> Result<(), Error> {
+        self.driver.allow_input_delay(frames..=frames)
+    }
+
+    /// Has the input delay [follow the link](SessionBuilder::auto_input_delay) from now on.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] for a range that is empty or goes above 16.
+    pub fn set_auto_input_delay(&mut self, frames: RangeInclusive<u8>) -> Result<(), Error> {
+        self.driver.allow_input_delay(frames)
     }
 
     /// The players whose inputs this session reads.

@@ -1,6 +1,6 @@
 //! The settings of a match, and their ranges.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use maul_core::FrameNumber;
@@ -35,7 +35,7 @@ pub(super) struct Settings {
     pub tick_rate: u32,
     pub frames: Option<u32>,
     pub on_desync: OnDesync,
-    pub input_delay: u8,
+    pub input_delay: RangeInclusive<u8>,
     pub prediction: u8,
     pub key: MatchKey,
     pub connect_timeout: Duration,
@@ -53,7 +53,7 @@ impl Default for Settings {
             tick_rate: 60,
             frames: None,
             on_desync: OnDesync::Stop,
-            input_delay: 2,
+            input_delay: 2..=2,
             prediction: 8,
             key: MatchKey::default(),
             connect_timeout: Duration::from_secs(30),
@@ -112,7 +112,7 @@ impl Settings {
         for seat in &self.empty_seats {
             Error::unless_within("empty_seats", seat.index(), 0..=players_per_peer.len() - 1)?;
         }
-        Error::unless_within("input_delay", *input_delay, 0..=MAX_INPUT_DELAY)?;
+        check_input_delay(input_delay)?;
         Error::unless_within("prediction_window", *prediction, 2..=MAX_PREDICTION)?;
         Error::unless_within("spectators", *spectators, 0..=32)?;
         Error::unless_within("transfer_rate", *transfer_rate, MIN_TRANSFER_RATE..=u32::MAX)?;
@@ -120,4 +120,9 @@ impl Settings {
         Error::unless_within("size_of::<Input>() * players on one peer", widest, 1..=MAX_INPUT_BYTES)?;
         Ok(players_per_peer.len() as u8)
     }
+}
+
+pub(super) fn check_input_delay(frames: &RangeInclusive<u8>) -> Result<(), Error> {
+    Error::unless_within("input_delay", *frames.end(), 0..=MAX_INPUT_DELAY)?;
+    Error::unless_within("the least input_delay", *frames.start(), 0..=*frames.end())
 }

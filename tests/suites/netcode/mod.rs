@@ -5,6 +5,7 @@ mod desyncs;
 mod drop_ins;
 mod effects;
 mod faults;
+mod feel;
 mod guards;
 mod handshake;
 mod leaving;

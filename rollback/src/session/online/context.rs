@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use maul_core::{FrameNumber, Part, SIMULATION_REVISION};
 
+use super::input_delay::{InputDelay, ideal_delay};
 use super::peer_state::{Link, PeerState};
 use crate::net::{Hello, InputStore, Message, Network, Roster};
 use crate::session::settings::Settings;
@@ -39,6 +40,7 @@ pub(super) struct Context {
     pub settings: Settings,
     pub net: Network<PeerState>,
     pub inputs: InputStore,
+    pub input_delay: InputDelay,
     hello: Hello,
     /// A snapshot of the world that the match starts from.
     start: Vec<u8>,
@@ -68,6 +70,7 @@ impl Context {
         Ok(Self {
             net: Network::new(me, settings.key, widths.len(), settings.transfer_rate, transport),
             inputs: InputStore::new(me, &widths),
+            input_delay: InputDelay::new(settings.input_delay.clone()),
             settings,
             hello,
             start: start.world,
@@ -90,6 +93,12 @@ impl Context {
 
     pub(super) fn members(&self) -> impl Iterator<Item = &Link> {
         self.net.links.iter().filter(|link| link.is_member)
+    }
+
+    /// For the slowest link to a member, once one has been measured (frames).
+    pub(super) fn ideal_delay(&self) -> Option<f32> {
+        let trips = self.members().filter_map(|link| link.path.round_trip);
+        trips.map(|trip| ideal_delay(trip, self.settings.tick_rate)).max_by(f32::total_cmp)
     }
 
     pub(super) fn tell_members(&mut self, message: &Message, payload: &[u8]) {

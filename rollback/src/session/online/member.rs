@@ -41,7 +41,8 @@ impl Member {
         let in_play = seating.roster();
         finality::play_ledger(context, stage, in_play)?;
         context.inputs.own.skip_to(context.inputs.ledger.end());
-        (0..context.settings.input_delay).for_each(|_| context.inputs.own.push(&[]));
+        context.input_delay.start(context.ideal_delay());
+        (0..context.input_delay.frames()).for_each(|_| context.inputs.own.push(&[]));
         stage.start();
         let mut member =
             Self { seating, followers: Followers::default(), phase: Phase::Negotiating, in_play, recoveries: 0 };
@@ -130,10 +131,12 @@ impl Member {
         if let Phase::Playing(scheduler) = &self.phase
             && stage.simulation.final_frames.0 - stage.simulation.agreed.0 < MAX_UNAGREED_FRAMES
         {
-            if context.inputs.own.end() <= scheduler.frame().0 + u32::from(context.settings.input_delay) {
+            let mut frames = 1;
+            if context.inputs.own.end() <= scheduler.frame().0 + u32::from(context.input_delay.frames()) {
                 context.inputs.own.push(controls.take());
+                frames = context.input_delay.adjust(context.ideal_delay(), context.net.now());
             }
-            self.step(context, stage)?;
+            (0..frames).try_for_each(|_| self.step(context, stage))?;
         }
         self.compare_checks(context, stage)
     }

@@ -9,6 +9,7 @@ mod context;
 mod feeder;
 mod finality;
 mod followers;
+mod input_delay;
 mod inquiry;
 mod joining;
 mod member;
@@ -21,6 +22,7 @@ mod status;
 mod tests;
 mod watching;
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use closing::{Closing, LINGER};
@@ -61,6 +63,14 @@ impl Online {
 
     pub(super) fn input_frame(&self) -> FrameNumber {
         FrameNumber(self.context.inputs.own.end())
+    }
+
+    pub(super) fn input_delay(&self) -> u8 {
+        self.context.input_delay.frames()
+    }
+
+    pub(super) fn allow_input_delay(&mut self, frames: RangeInclusive<u8>) {
+        self.context.input_delay.allowed = frames;
     }
 
     /// Takes in what has arrived, and does all that follows from it short of playing a new frame.
