@@ -21,6 +21,7 @@ struct Body<'a> {
     frame: u32,
     /// How many frames the sender is ahead of what it has heard from the receiver.
     lead: i8,
+    input_delay: u8,
     stamps: Stamps,
     /// The sender has all of the receiver's inputs before this frame.
     wanted: u32,
@@ -34,6 +35,7 @@ struct Body<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Outgoing<'a> {
     pub frame: u32,
+    pub input_delay: u8,
     pub inputs: &'a InputStore,
 }
 
@@ -53,8 +55,9 @@ pub(crate) struct Link<PeerState> {
     pub state: PeerState,
     /// Whether it plays with this peer, and so gets inputs, a datagram every tick and no send budget.
     pub is_member: bool,
-    /// The frame that it was last heard to be at.
+    /// The frame that it was last heard to be at, and its input delay.
     pub frame: u32,
+    pub input_delay: u8,
     pub heard_at: Duration,
     pub path: Path,
     pub(super) sent_at: Duration,
@@ -80,6 +83,7 @@ impl<PeerState: Default> Link<PeerState> {
             state: PeerState::default(),
             is_member: false,
             frame: 0,
+            input_delay: 0,
             heard_at: now,
             path: Path::default(),
             sent_at: Duration::ZERO,
@@ -141,6 +145,7 @@ impl<PeerState: Default> Link<PeerState> {
         let body = Body {
             frame: ours.frame,
             lead: self.lead_at(ours.frame),
+            input_delay: ours.input_delay,
             stamps: self.path.stamps(clock),
             wanted: ours.inputs.of(self.peer).map_or(0, InputQueue::end),
             first_input: packed.start,
@@ -166,7 +171,9 @@ impl<PeerState: Default> Link<PeerState> {
         let Some(newest) = self.arrivals.admit(sequence) else { return Some(false) };
         self.heard_at = clock.now;
         if newest {
-            (self.frame, self.lead) = (body.frame, body.lead);
+            self.frame = body.frame;
+            self.lead = body.lead;
+            self.input_delay = body.input_delay;
             self.path.take_stamps(&body.stamps, clock);
             self.path.take_loss(self.arrivals.missing_share());
         }

@@ -140,7 +140,7 @@ impl Driver {
             Mode::Online(online) => {
                 let delay = online.input_delay();
                 let flow = online.tick(stage, &mut self.controls)?;
-                self.pacer.observe(online.frames_ahead(stage));
+                self.pacer.observe(online.measure_imbalance(stage));
                 let was_to_play =
                     online.has_started() && !stage.simulation.is_at_end() && online.input_delay() == delay;
                 stage.stats.stalled_ticks += u64::from(was_to_play && stage.shown == shown);

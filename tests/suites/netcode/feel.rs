@@ -80,3 +80,52 @@ fn an_automatic_delay_hides_half_of_the_trip_and_holds_still() {
         }
     }
 }
+
+/// Plays a minute in which peer 1's clock runs at `pace`. Returns each peer's mean depth of rollback and its frames a
+/// second, from the tenth second on.
+fn depths(delays: [u8; 2], pace: f32, faults: LinkFaults) -> ([f32; 2], f32) {
+    let mut room = Room::new(delays.map(|delay| builder().frames(9000).input_delay(delay)), counting, faults, 1);
+    let mut before = ([Stats::default(); 2], 0);
+    for tick in 0..3600 {
+        if tick == 600 {
+            before = ([0, 1].map(|id| room[id].session.stats()), room[1].session.frame().0);
+        }
+        room[0].update(TICK);
+        room[1].update(TICK.mul_f32(pace));
+    }
+    // Every guess is wrong, so a frame without a rollback has a depth of none.
+    let frames = (room[1].session.frame().0 - before.1) as f32;
+    let played_again =
+        |id: u8| room[id].session.stats().resimulated_frames - before.0[usize::from(id)].resimulated_frames;
+    ([0, 1].map(|id| played_again(id) as f32 / frames), frames / 50.0)
+}
+
+#[test]
+fn the_rollbacks_are_shared_between_unequal_clocks_and_delays() {
+    for (delays, pace) in [([2, 2], 1.0), ([2, 2], 0.95), ([2, 2], 0.9), ([0, 4], 1.0), ([4, 0], 0.9)] {
+        for faults in [link(150), link(150).jitter(millis(15)).loss(0.05)] {
+            let ([first, second], rate) = depths(delays, pace, faults);
+            println!("delays {delays:?} at {pace}: depths {first:.1} and {second:.1}, {rate:.1} frames a second");
+            assert!((first - second).abs() <= 1.0, "{delays:?} at {pace}: {first} and {second}");
+            assert!(rate > 0.99 * 60.0 * pace, "the slower peer is held to {rate} frames a second");
+        }
+    }
+}
+
+#[test]
+fn a_noisy_display_near_the_tick_rate_plays_one_frame_in_each_update() {
+    for (hertz, seed) in [(60.0, 1), (60.0, 2), (59.94, 3), (60.1, 4)] {
+        let mut room = Room::new([0, 1].map(|_| builder().frames(9000)), counting, link(60), seed);
+        let (mut random, mut lateness, mut uneven) = (Random::new(seed), [0.0; 2], 0);
+        room.run_to(0, 60);
+        for _ in 0..3600 {
+            for (peer, lateness) in room.peers.values_mut().zip(&mut lateness) {
+                let (frame, earlier) = (peer.session.frame().0, *lateness);
+                *lateness = random.between(-0.25e-3, 0.25e-3);
+                peer.update(Duration::from_secs_f32(1.0 / hertz + *lateness - earlier));
+                uneven += u32::from(peer.session.frame().0 != frame + 1);
+            }
+        }
+        assert!(uneven < 10, "{uneven} uneven updates in a minute at {hertz} Hz");
+    }
+}

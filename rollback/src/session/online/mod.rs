@@ -20,6 +20,7 @@ mod seeking;
 mod status;
 #[cfg(test)]
 mod tests;
+mod time_sync;
 mod watching;
 
 use std::ops::RangeInclusive;
@@ -135,6 +136,11 @@ impl Online {
         Ok(self.follow(next))
     }
 
+    /// See [`time_sync::measure_imbalance`].
+    pub(super) fn measure_imbalance(&mut self, stage: &Stage) -> f32 {
+        time_sync::measure_imbalance(&mut self.context, self.role.frame(stage))
+    }
+
     /// Whether to send although no tick is due, as between those of a slow game.
     pub(super) fn is_keepalive_due(&self) -> bool {
         self.context.net.is_keepalive_due()
@@ -145,9 +151,10 @@ impl Online {
             return Ok(());
         }
         self.role.serve_outsiders(&mut self.context, stage);
-        let Context { net, inputs, .. } = &mut self.context;
+        let Context { net, inputs, input_delay, .. } = &mut self.context;
         inputs.ledger.trim(stage.simulation.agreed.0);
-        let sent = net.send(Outgoing { frame: self.role.frame(stage).0, inputs }, self.role.accept_policy(stage));
+        let ours = Outgoing { frame: self.role.frame(stage).0, input_delay: input_delay.frames(), inputs };
+        let sent = net.send(ours, self.role.accept_policy(stage));
         self.meter.measure(&self.context, &mut stage.stats);
         sent
     }

@@ -33,6 +33,8 @@ impl PeerState {
 #[derive(Default)]
 pub(super) struct MemberRecord {
     pub is_interrupted: bool,
+    /// How many frames this peer is ahead of sharing the rollbacks with it evenly, smoothed.
+    pub imbalance: f32,
     /// The latest proposal from it, and the latest to it.
     pub proposal: Option<Proposal>,
     pub proposed: Option<Proposal>,

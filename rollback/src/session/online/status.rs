@@ -50,12 +50,6 @@ impl Online {
             frames_ahead: link.frames_ahead(frame),
         })
     }
-
-    /// Of the member that is furthest behind.
-    pub(crate) fn frames_ahead(&self, stage: &Stage) -> f32 {
-        let members = self.peers(stage).filter(|peer| peer.is_playing);
-        members.map(|peer| peer.frames_ahead).max_by(f32::total_cmp).unwrap_or(0.0)
-    }
 }
 
 impl Meter {
