@@ -5,6 +5,7 @@ use std::fmt;
 use super::AnyOp;
 use crate::error::Error;
 use crate::store::bytes::Reader;
+use crate::types::BodyId;
 
 /// One recorded call. It prints with its arguments, and a [`Replayer`](crate::Replayer) applies it.
 #[derive(Clone)]
@@ -23,6 +24,11 @@ impl Op {
     /// The op's stable name, such as `apply_impulse`.
     pub fn name(&self) -> &'static str {
         self.0.name()
+    }
+
+    /// The body that it puts somewhere else, if it is a `set_transform`.
+    pub fn placed_body(&self) -> Option<BodyId> {
+        if let AnyOp::SetTransform(body, _) = self.0 { Some(body) } else { None }
     }
 
     /// Whether both call the same function on the same object, whatever their arguments.

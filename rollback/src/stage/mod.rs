@@ -128,6 +128,7 @@ impl Stage {
         if self.simulation.world.step_count() != steps {
             self.stats.contacts_dropped += u64::from(self.simulation.world.last_step().contacts_dropped);
         }
+        self.watch_placed_bodies(self.simulation.frame.0 - 1);
         if is_new {
             self.shown = self.simulation.frame;
             self.poses.advance(&self.simulation.world, self.simulation.dt);
@@ -138,7 +139,14 @@ impl Stage {
     pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
         self.stats.count_rollback(self.simulation.frame.0.saturating_sub(frame.0));
         self.is_rewound |= frame < self.simulation.frame;
+        (frame.0..self.simulation.frame.0).for_each(|undone| self.watch_placed_bodies(undone));
         self.simulation.rewind(frame)
+    }
+
+    fn watch_placed_bodies(&mut self, frame: u32) {
+        if let Some(played) = self.simulation.played(FrameNumber(frame)) {
+            self.poses.watch(&self.simulation.world, played.placed_bodies());
+        }
     }
 
     fn correct_poses(&mut self) {

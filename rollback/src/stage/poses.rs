@@ -112,13 +112,20 @@ impl Poses {
         track
     }
 
+    fn list(&mut self, body: Body) {
+        if !std::mem::replace(&mut self.track(body).is_listed, true) {
+            self.listed.push(body.id().index() as usize);
+        }
+    }
+
+    /// Follows bodies that the game has moved, or whose move a rollback takes back. They may have no speed.
+    pub(super) fn watch(&mut self, world: &World, bodies: impl Iterator<Item = BodyId>) {
+        bodies.filter_map(|id| world.body(id).ok()).for_each(|body| self.list(body));
+    }
+
     /// Updates every body that moves or has just been moving.
     fn follow(&mut self, world: &World, update: impl Fn(&mut Track, Body)) {
-        for body in world.moving_bodies() {
-            if !std::mem::replace(&mut self.track(body).is_listed, true) {
-                self.listed.push(body.id().index() as usize);
-            }
-        }
+        world.moving_bodies().for_each(|body| self.list(body));
         self.listed.retain(|&index| {
             let track = &mut self.tracks[index];
             match world.body(track.id) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use maul_core::{FrameNumber, Hash, HashParts, History, OpLog, Part, World, with_default_float_mode};
+use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
 use maul_journal::{FrameRecord, Keyframe, MatchInfo, TapeWriter, hash_game};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -30,6 +30,11 @@ pub(crate) struct Played {
 }
 
 impl Played {
+    /// The bodies that the game moved by `set_transform`.
+    pub(super) fn placed_bodies(&self) -> impl Iterator<Item = BodyId> {
+        Op::decode(self.ops.as_bytes()).filter_map(|op| op.ok()?.placed_body())
+    }
+
     pub(crate) fn record(&self) -> FrameRecord {
         let mut record = FrameRecord::new(&self.ops, self.parts);
         (record.present, record.inputs, record.game) = (self.inputs.present, self.inputs.bytes.clone(), self.game);

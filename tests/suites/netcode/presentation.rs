@@ -140,3 +140,42 @@ fn a_game_can_latch_buttons_beside_a_restless_axis() -> Outcome {
     assert_eq!(session.game().0, [[5, 13], [0, 17]]);
     Ok(())
 }
+
+/// Puts a kinematic body 0.1 m further on in each frame in which player 1 runs.
+#[derive(Clone, Serialize, Deserialize)]
+struct Puppet(BodyId);
+
+impl Game for Puppet {
+    type Input = u8;
+    type Effect = ();
+
+    fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
+        if frame.input(Player(1)) == RUN {
+            let place = world.body(self.0)?.position() + Position::new(0.1, 0.0);
+            world.body_mut(self.0)?.set_transform(place, Rot::IDENTITY)?;
+        }
+        Ok(world.step(frame.dt(), 4).map(drop)?)
+    }
+}
+
+#[test]
+fn a_body_that_the_game_places_is_interpolated_and_its_corrections_are_smoothed() {
+    let set_up = |_| {
+        let mut world = weightless_world();
+        let puppet = Puppet(world.create_body(BodyDef::kinematic()).unwrap());
+        Session::builder(puppet, world).input_delay(0).prediction_window(12)
+    };
+    let script = |_, frame| if (20..60).contains(&frame) { RUN } else { 0 };
+    let mut room = Room::new([0, 1].map(set_up), script, LinkFaults::default().latency(millis(90)), 1);
+    let (mut drawn, mut longest) = ([0.0; 2], [0.0f64; 2]);
+    for _ in 0..720 {
+        for (id, peer) in room.peers.values_mut().enumerate() {
+            peer.update(TICK / 4);
+            let x = peer.session.poses().next().unwrap().1.transform.position.x;
+            longest[id] = longest[id].max((x - drawn[id]).abs());
+            drawn[id] = x;
+        }
+    }
+    // Its own player sees a quarter of a frame's move at a time. The other sees no jump of the 0.6 m that it is wrong by.
+    assert!(longest[1] < 0.026 && longest[0] < 0.06 && drawn.iter().all(|x| (x - 4.0).abs() < 1e-3), "{longest:?}");
+}
