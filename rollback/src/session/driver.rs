@@ -207,8 +207,9 @@ impl Driver {
         !matches!(&self.mode, Mode::Replay(replay) if !replay.is_exact_at(stage.simulation.frame))
     }
 
-    pub(super) fn blend(&self) -> f32 {
-        if self.is_moving { self.pacer.progress() } else { 1.0 }
+    pub(super) fn blend(&self, stage: &Stage) -> f32 {
+        let progress = if self.is_moving { self.pacer.progress() } else { 1.0 };
+        if stage.poses.smoothing.extrapolate && !self.is_closed { 1.0 + progress } else { progress }
     }
 
     pub(super) fn input_delay(&self) -> u8 {

@@ -169,9 +169,9 @@ impl<G: Game> Session<G> {
     }
 
     /// How far the drawn poses are from the previous frame, 0, to the present one, 1. Use it to
-    /// interpolate whatever is not a body.
+    /// interpolate whatever is not a body. If the poses are [extrapolated](Smoothing::extrapolate), it runs from 1 to 2.
     pub fn blend(&self) -> f32 {
-        self.driver.blend()
+        self.driver.blend(&*self.stage)
     }
 
     /// Sets how the poses hide corrections.

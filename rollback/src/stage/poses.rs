@@ -8,7 +8,7 @@ use maul_core::{Body, BodyId, Rot, Transform, Vec2, World};
 /// An offset below this is dropped (m or rad).
 const NEGLIGIBLE: f32 = 1e-4;
 
-/// How [`Session::poses`](crate::Session::poses) hides corrections.
+/// How [`Session::poses`](crate::Session::poses) fills the time between frames, and hides corrections.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
@@ -18,11 +18,14 @@ pub struct Smoothing {
     /// A correction longer than this is shown at once, and so is a move that is this much longer
     /// than the body's speed explains (m). Default 2.
     pub snap_distance: f32,
+    /// By default, poses lie between the last two frames, and so lag by one frame. With this they carry the last frame's
+    /// motion on and do not lag, but a body that stops is first drawn up to one frame's travel too far.
+    pub extrapolate: bool,
 }
 
 impl Default for Smoothing {
     fn default() -> Self {
-        Self { fade: Duration::from_millis(80), snap_distance: 2.0 }
+        Self { fade: Duration::from_millis(80), snap_distance: 2.0, extrapolate: false }
     }
 }
 
@@ -36,13 +39,18 @@ impl Smoothing {
     pub fn snap_distance(self, snap_distance: f32) -> Self {
         Self { snap_distance, ..self }
     }
+
+    /// Sets [`extrapolate`](Self#structfield.extrapolate).
+    pub fn extrapolate(self, extrapolate: bool) -> Self {
+        Self { extrapolate, ..self }
+    }
 }
 
 /// Where to draw a body, and what that was made from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// Where to draw it: between `previous` and the body's own transform, plus what is left of
+    /// Where to draw it: on the line from `previous` through the body's own transform, plus what is left of
     /// recent corrections.
     pub transform: Transform,
     /// Where it was before the last frame. After a teleport, where it is.
@@ -189,7 +197,7 @@ impl Poses {
         }
     }
 
-    /// `blend` runs from 0, the previous frame, to 1, the present one.
+    /// `blend` runs from 0, the previous frame, to 1, the present one, and on to 2.
     pub(crate) fn of(&self, body: Body, blend: f32) -> Pose {
         let current = body.transform();
         match self.tracks.get(body.id().index() as usize) {

@@ -179,3 +179,18 @@ fn a_body_that_the_game_places_is_interpolated_and_its_corrections_are_smoothed(
     // Its own player sees a quarter of a frame's move at a time. The other sees no jump of the 0.6 m that it is wrong by.
     assert!(longest[1] < 0.026 && longest[0] < 0.06 && drawn.iter().all(|x| (x - 4.0).abs() < 1e-3), "{longest:?}");
 }
+
+#[test]
+fn poses_lag_by_one_frame_unless_they_are_extrapolated() -> Outcome {
+    for (extrapolate, lag) in [(false, 1.0 / 60.0), (true, 0.0)] {
+        let mut peer = Peer::new(track().offline()?, |_, _| RUN);
+        peer.session.set_smoothing(Smoothing::default().extrapolate(extrapolate));
+        for draw in 1..100 {
+            peer.update(Duration::from_secs(1) / 144);
+            if draw > 2 {
+                assert_near(runner(&peer).transform.position.x, SPEED * (f64::from(draw) / 144.0 - lag), 1e-4);
+            }
+        }
+    }
+    Ok(())
+}
