@@ -179,6 +179,13 @@ impl<G: Game> Session<G> {
         self.stage.poses.smoothing = smoothing;
     }
 
+    /// Counts an effect as the same one if a correction moves it by up to this many frames and it keeps its key. It is
+    /// then shown once and confirmed, where it would have been cancelled and shown anew. Cancellations come so many frames
+    /// later. Default 0.
+    pub fn set_effect_slack(&mut self, frames: u8) {
+        self.stage.effects.slack = frames;
+    }
+
     /// How many frames late the local input takes effect at present. Zero unless the match is online.
     pub fn input_delay(&self) -> u8 {
         self.driver.input_delay()

@@ -40,7 +40,7 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     announced: Option<FrameNumber>,
     /// Whether the poses are older than a rollback.
     is_rewound: bool,
-    effects: Effects,
+    pub effects: Effects,
     tape: Option<TapeWriter<Sink>>,
     pub simulation: Simulation<G>,
 }

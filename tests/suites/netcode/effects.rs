@@ -108,3 +108,48 @@ fn on_a_bad_link_every_effect_gets_one_verdict_even_if_the_match_is_left() {
         all.filter(|&(frame, player)| script(player, frame) == STRIKE && script(Player(1 - player.0), frame) != BLOCK);
     assert!(open.is_empty() && seen.len() > hits.len() && hits.starts_with(&Vec::from_iter(true_hits)));
 }
+
+/// A bell rings in frame 100, or as many frames from it as player 1's input for frame 97 says.
+#[derive(Clone, Serialize, Deserialize)]
+struct Bell(i32);
+
+impl Game for Bell {
+    type Input = i8;
+    type Effect = u32;
+
+    fn step(&mut self, _: &mut World, frame: &mut Frame<Self>) -> Result<(), Error> {
+        let now = frame.number().0;
+        if now == 97 {
+            self.0 += i32::from(frame.input(Player(1)));
+        }
+        if now as i32 == self.0 {
+            frame.emit(7, now);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn an_effect_that_moves_within_the_slack_is_shown_once() {
+    let scripts: [(Script<Bell>, &[&str]); 3] = [
+        (|_, frame| if frame == 97 { -2 } else { 0 }, &["shown 100", "confirmed 100 as 98"]),
+        (|_, frame| if frame == 97 { 3 } else { 0 }, &["shown 100", "confirmed 100 as 103"]),
+        (
+            |_, frame| if frame == 97 { 4 } else { 0 },
+            &["shown 100", "shown 104", "cancelled 100", "confirmed 104 as 104"],
+        ),
+    ];
+    for (script, expected) in scripts {
+        let set_up = |_| Session::builder(Bell(100), empty_world()).frames(150).input_delay(0).prediction_window(12);
+        let mut room = Room::new([0, 1].map(set_up), script, LinkFaults::default().latency(millis(100)), 1);
+        room[0].session.set_effect_slack(3);
+        room.play_out();
+        let told = room[0].events.iter().filter_map(|event| match event {
+            Event::Effect(id, _) => Some(format!("shown {}", id.frame())),
+            Event::EffectConfirmed(id, frame) => Some(format!("confirmed {} as {frame}", id.frame())),
+            Event::EffectCancelled(id) => Some(format!("cancelled {}", id.frame())),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(told), expected);
+    }
+}
