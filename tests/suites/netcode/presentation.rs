@@ -69,10 +69,16 @@ fn a_correction_can_be_read_and_is_eased_out() {
         before = runner(&room[0]);
         room.tick();
     }
-    // It ran on for six frames too many, which is 0.8 m, and truly stopped after a hundred.
+    // It ran on for as many frames as were played again, and truly stopped after a hundred. The link takes six ticks,
+    // and one more to the peer that updates first.
     let (hash, pose, stop) = (room[0].session.world().hash(), runner(&room[0]), 100.0 * SPEED / 60.0);
-    assert_eq!(room[0].session.stats().last_rollback, 6);
-    assert!((pose.correction.x + 0.8).abs() < 1e-4 && (pose.previous.position.x - stop).abs() < 1e-4, "{pose:?}");
+    let depth = room[0].session.stats().last_rollback;
+    assert!((6..=7).contains(&depth));
+    assert!(
+        (f64::from(pose.correction.x) + f64::from(depth) * SPEED / 60.0).abs() < 1e-4
+            && (pose.previous.position.x - stop).abs() < 1e-4,
+        "{pose:?}"
+    );
     assert!((pose.transform.position.x - before.transform.position.x).abs() <= SPEED / 60.0 + 1e-4, "it jumped");
     assert_eq!(room[0].session.world().hash(), hash);
 
