@@ -162,28 +162,31 @@ fn each_side_of_a_split_plays_on_without_an_alarm() {
 
 /// `MAUL_STORMS` sets the number of matches.
 #[test]
-fn no_order_of_crashes_restarts_and_cuts_causes_an_alarm_or_an_endless_stall() {
+fn no_order_of_crashes_restarts_pauses_and_cuts_causes_an_alarm_or_an_endless_stall() {
     for seed in 0..count_from("MAUL_STORMS", 24).into() {
         let mut random = Random::new(seed);
-        let players = 2 + random.below(3) as u8;
+        let players = [2, 3, 4, 2, 3, 4, 6, 8][random.below(8) as usize];
+        let empty_seats = if seed % 3 == 0 { 1 + random.below(players.into()) as u8..players } else { 0..0 };
         let set_up = || {
             builder()
                 .players(players)
+                .empty_seats(empty_seats.clone().map(PeerId))
                 .frames(700)
                 .timeout(Duration::from_secs(2))
                 .connect_timeout(Duration::from_secs(8))
         };
         let mut room = Room::new((0..players).map(|_| set_up()), counting, bad_link(random.between(0.0, 0.3)), seed);
-        room.watch(7, set_up());
+        room.watch(8, set_up());
         let mut gone = Vec::new();
         for _ in 0..10 {
             room.run_for(millis([20, 200, 1000, 2500][random.below(4) as usize] + u64::from(random.below(200))));
-            let (id, links) = (random.below(players.into()) as u8, random.bits() & random.bits());
-            match (random.below(6), room.peers.contains_key(&id)) {
+            let (id, links) = (random.below(players.into()) as u8, [0; 9].map(|_| random.bits() & random.bits()));
+            match (random.below(7), room.peers.contains_key(&id)) {
                 (0, true) => room[id].session.leave(),
                 (1, true) => gone.push(room.vanish(id)),
-                (2, _) => room.cut(move |from, to| links >> (8 * from + to) & 1 == 1),
+                (2, _) => room.cut(move |from, to| links[usize::from(from)] >> to & 1 == 1),
                 (3, _) => room.heal(),
+                (4, true) => room.pause(id, millis(random.below(4000).into())),
                 (_, is_there) => {
                     gone.extend(is_there.then(|| room.vanish(id)));
                     room.join(id, set_up());
