@@ -81,9 +81,9 @@ pub use types::{
 #[doc(hidden)]
 pub use world::testing;
 pub use world::{
-    Body, BodyMut, CapturedBody, Chain, ChainMut, Chunk, ContactEvents, DebugDraw, DrawOptions, Field, Fields, History,
-    Joint, JointMut, Particle, ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, Terrain, TerrainMut, Value,
-    WaterVolume, WaterVolumeMut, World, joints,
+    Baseline, Body, BodyMut, CapturedBody, Chain, ChainMut, Chunk, ContactEvents, DebugDraw, DrawOptions, Field,
+    Fields, History, Joint, JointMut, Particle, ParticleMut, Replayer, Rgb, SensorEvents, Shape, ShapeMut, Terrain,
+    TerrainMut, Value, WaterVolume, WaterVolumeMut, World, joints,
 };
 
 /// Rises whenever the same calls would give other bits or hashes. Peers must share it, and a tape

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use maul_core::testing::{self, OpGenerator};
-use maul_core::{Backend, History, Op, Part, Random, Replayer, ShapeId, ThreadPool, World};
+use maul_core::{Backend, Baseline, History, Op, Part, Random, Replayer, ShapeId, ThreadPool, World};
 use maul_journal::{Playback, Recorder, Tape};
 
 use crate::support::*;
@@ -219,4 +219,27 @@ fn a_snapshot_with_any_bit_changed_is_refused_or_steps_without_a_panic() {
         }
     }
     assert!(refused > 100 && stepped > 100, "{refused} refused, {stepped} stepped");
+}
+
+#[test]
+fn a_patch_stands_for_the_snapshot_of_any_held_frame_and_depends_on_nothing_else() -> Outcome {
+    for seed in seeds() {
+        let ((mut world, mut generator), mut history) = (setting(seed), History::new(WINDOW as u32)?);
+        random_frame(&mut world, &mut generator, 20 * (seed as u32 % 3));
+        let baseline = Baseline::new(&world, world.snapshot())?;
+        for frame in 0..30 {
+            history.save(&mut world, frame)?;
+            random_frame(&mut world, &mut generator, 12);
+            let held = history.frames().nth(frame as usize % history.frames().len()).unwrap();
+            let snapshot = history.world_at(&world, held)?.snapshot();
+            let patch = history.patch_at(&world, held, &baseline)?;
+            assert!(history.snapshot_at(&world, held)? == snapshot, "seed {seed}, frame {frame}");
+            assert!(
+                Baseline::apply(baseline.snapshot(), &patch, usize::MAX)? == snapshot,
+                "seed {seed}, frame {frame}"
+            );
+            assert!(baseline.patch(&World::from_snapshot(&snapshot)?) == patch, "seed {seed}, frame {frame}");
+        }
+    }
+    Ok(())
 }

@@ -7,13 +7,12 @@ use super::load;
 use crate::error::Error;
 use crate::math::sort;
 use crate::state::State;
-use crate::store::{Bounds, Key, Tables, image};
+use crate::store::{Bounds, EarlierPages, Key, Tables, image};
 use crate::types::{ContactSlot, End, ShapeSlot};
 
 /// Checks the primary rows, and that the derived ones agree with those of a fresh load.
 pub(crate) fn validate(state: &State) -> Result<(), Error> {
-    let mut snapshot = Vec::new();
-    image::write(state.tables(), &mut snapshot);
+    let snapshot = image::write(state.tables(), &EarlierPages::default());
     check_derived(state, &load(&snapshot)?)
 }
 

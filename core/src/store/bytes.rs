@@ -33,6 +33,10 @@ impl<'a> Reader<'a> {
         self.rest.is_empty()
     }
 
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     /// An error at the present position.
     pub(crate) fn damaged(&self, cause: impl ToString) -> Error {
         Error::damaged(format_args!("byte {}", self.total - self.rest.len()), cause)

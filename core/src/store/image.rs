@@ -2,40 +2,66 @@
 //!
 //! The layout is in `docs/formats.md`.
 
+use std::borrow::Cow;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bytes::{Reader, write_counted, write_varint};
-use super::raw_table::{RawTable, is_zero};
+use super::raw_table::{Identity, RawTable, is_zero};
 use super::schema::{Layout, Scalar, Schema};
+use super::timeline::EarlierPages;
 use crate::error::Error;
 
 const MAGIC: &[u8; 8] = b"MAULSNAP";
 const FORMAT: u32 = 1;
 
-/// Appends the image of every primary table that is not empty.
-pub(crate) fn write(tables: &[RawTable], out: &mut Vec<u8>) {
-    let start = out.len();
-    out.extend_from_slice(MAGIC);
-    out.extend_from_slice(&FORMAT.to_le_bytes());
-    for table in tables {
-        let Some(identity) = table.identity() else { continue };
-        let rows = table.trimmed();
-        if rows.is_empty() {
-            continue;
-        }
-        write_counted(out, identity.name.as_bytes());
-        let leaves = identity.layout.leaves();
-        write_varint(out, leaves.len() as u64);
-        for leaf in leaves {
-            write_counted(out, leaf.name.as_bytes());
-            out.push(leaf.scalar as u8);
-            write_varint(out, leaf.offset as u64);
-        }
-        write_varint(out, table.row_size() as u64);
-        write_counted(out, rows);
+/// Builds an image, table by table.
+pub(crate) struct ImageWriter(Vec<u8>);
+
+impl ImageWriter {
+    pub(crate) fn new() -> Self {
+        Self([MAGIC.as_slice(), &FORMAT.to_le_bytes()].concat())
     }
-    let checksum = xxh3_64(&out[start..]);
-    out.extend_from_slice(&checksum.to_le_bytes());
+
+    /// Adds a table with the [head](write_head) that `write` appends, unless all its rows are zero.
+    pub(crate) fn add(&mut self, write: impl FnOnce(&mut Vec<u8>), row_size: usize, rows: &[u8]) {
+        if let Some(last) = rows.iter().rposition(|&byte| byte != 0) {
+            write(&mut self.0);
+            write_counted(&mut self.0, &rows[..(last + 1).next_multiple_of(row_size)]);
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<u8> {
+        self.0.extend(xxh3_64(&self.0).to_le_bytes());
+        self.0
+    }
+}
+
+/// A table's name, its fields and the size of a row.
+pub(super) fn write_head(identity: &Identity, row_size: usize, out: &mut Vec<u8>) {
+    write_counted(out, identity.name.as_bytes());
+    let leaves = identity.layout.leaves();
+    write_varint(out, leaves.len() as u64);
+    for leaf in leaves {
+        write_counted(out, leaf.name.as_bytes());
+        out.push(leaf.scalar as u8);
+        write_varint(out, leaf.offset as u64);
+    }
+    write_varint(out, row_size as u64);
+}
+
+/// The image of every primary table that is not empty, with some `earlier` pages in place of the present ones.
+pub(crate) fn write(tables: &[RawTable], earlier: &EarlierPages) -> Vec<u8> {
+    let mut image = ImageWriter::new();
+    for (place, table) in tables.iter().enumerate() {
+        let Some(identity) = table.identity() else { continue };
+        let mut rows = Cow::Borrowed(table.used());
+        for (page, bytes) in earlier.of(place) {
+            rows.to_mut()[page * bytes.len()..][..bytes.len()].copy_from_slice(bytes);
+        }
+        image.add(|out| write_head(identity, table.row_size(), out), table.row_size(), &rows);
+    }
+    image.finish()
 }
 
 /// Stored tables, split up but not yet believed.
@@ -44,6 +70,8 @@ pub(crate) struct Image<'a> {
 }
 
 pub(crate) struct Section<'a> {
+    /// All that [`write_head`] wrote.
+    pub head: &'a [u8],
     pub name: &'a str,
     /// Each lies within a row.
     pub fields: Vec<StoredField<'a>>,
@@ -58,7 +86,7 @@ pub(crate) struct StoredField<'a> {
 }
 
 /// Far more than any release has, and few enough that parsing cannot multiply a file's size.
-const MAX_TABLES: usize = 256;
+pub(super) const MAX_TABLES: usize = 256;
 const MAX_FIELDS: usize = 256;
 
 impl<'a> Image<'a> {
@@ -117,6 +145,17 @@ impl<'a> Image<'a> {
 
 impl<'a> Section<'a> {
     fn parse(reader: &mut Reader<'a>) -> Result<Self, Error> {
+        let mut section = Self::parse_head(reader)?;
+        section.rows = reader.counted()?;
+        if section.rows.is_empty() || section.rows.len() % section.row_size != 0 {
+            return Err(reader.damaged("the rows do not fill their table"));
+        }
+        Ok(section)
+    }
+
+    /// It has no rows.
+    pub(super) fn parse_head(reader: &mut Reader<'a>) -> Result<Self, Error> {
+        let start = reader.rest();
         let name = reader.text()?;
         let count = reader.count()?;
         if count > MAX_FIELDS {
@@ -128,14 +167,14 @@ impl<'a> Section<'a> {
             Ok(StoredField { name, scalar, offset: reader.varint()? })
         };
         let fields: Vec<_> = (0..count).map(field).collect::<Result<_, Error>>()?;
-        let (row_size, rows) = (reader.varint()?, reader.counted()?);
-        if row_size == 0 || rows.is_empty() || rows.len() % row_size != 0 {
+        let row_size = reader.varint()?;
+        if row_size == 0 {
             return Err(reader.damaged("the rows do not fill their table"));
         }
         if let Some(field) = fields.iter().find(|field| field.offset.saturating_add(field.scalar.size()) > row_size) {
             return Err(reader.damaged(format_args!("field {:?} lies outside its row", field.name)));
         }
-        Ok(Self { name, fields, row_size, rows })
+        Ok(Self { head: &start[..start.len() - reader.rest().len()], name, fields, row_size, rows: &[] })
     }
 
     pub(crate) fn row_count(&self) -> usize {

@@ -79,8 +79,13 @@ impl PageHashes {
         pages.enumerate().fold(0, |sum, (page, bytes)| sum.wrapping_add(self.page_hash(page, bytes)))
     }
 
+    /// As of the last refresh.
+    pub(super) fn of_page(&self, page: usize) -> u64 {
+        self.pages[page].load(Relaxed)
+    }
+
     #[inline(always)]
-    fn page_hash(&self, page: usize, bytes: &[u8]) -> u64 {
+    pub(super) fn page_hash(&self, page: usize, bytes: &[u8]) -> u64 {
         keyed(xxh3_64(bytes) ^ self.zero_page, self.table_key.wrapping_add(page as u64))
     }
 

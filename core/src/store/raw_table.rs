@@ -98,7 +98,16 @@ impl RawTable {
         self.extent
     }
 
-    fn used(&self) -> &[u8] {
+    pub(super) fn page_size(&self) -> usize {
+        self.page_size
+    }
+
+    /// `None` for a derived table.
+    pub(super) fn page_hashes(&self) -> Option<&PageHashes> {
+        self.primary.as_ref().map(|(_, hashes)| hashes)
+    }
+
+    pub(super) fn used(&self) -> &[u8] {
         &self.rows.bytes()[..self.extent * self.page_size]
     }
 
@@ -136,7 +145,7 @@ impl RawTable {
     }
 
     #[inline]
-    fn page(&self, page: usize) -> &[u8] {
+    pub(super) fn page(&self, page: usize) -> &[u8] {
         &self.rows.bytes()[page * self.page_size..][..self.page_size]
     }
 
@@ -224,6 +233,11 @@ impl RawTable {
         self.undo_bytes.clear();
     }
 
+    /// The pages that have been written since the last save, as they were then.
+    pub(super) fn logged_pages(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.undo_pages.iter().map(|&page| page as usize).zip(self.undo_bytes.chunks_exact(self.page_size))
+    }
+
     /// The length of the record that [`Self::seal`] would write.
     #[inline]
     pub(super) fn log_size(&self) -> usize {
@@ -240,7 +254,7 @@ impl RawTable {
 
     /// The pages of a record.
     #[inline]
-    fn entries<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
+    pub(super) fn entries<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
         let (size, count) = (self.page_size, record.len() / (self.page_size + PAGE_NUMBER_BYTES));
         let (pages, bytes) = record.split_at(count * PAGE_NUMBER_BYTES);
         let pages = pages.as_chunks().0.iter().enumerate();

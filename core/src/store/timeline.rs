@@ -3,12 +3,28 @@
 //! The live tables are the base. Their undo logs lead back to the newest save, and each sealed
 //! record leads from one save to the one before it.
 
+use std::collections::BTreeMap;
+
 use super::arena::Arena;
 use super::raw_table::RawTable;
 
 /// A record is a run of sections, each after the table's place in the walk and its length.
 type SectionHeader = [u32; 2];
 const HEADER_BYTES: usize = size_of::<SectionHeader>();
+
+/// The pages of primary tables that have been written since some save, as they were then.
+#[derive(Default)]
+pub(crate) struct EarlierPages<'a> {
+    /// By the table's place in the walk, and the page.
+    pages: BTreeMap<(usize, usize), &'a [u8]>,
+}
+
+impl<'a> EarlierPages<'a> {
+    /// In ascending order of page.
+    pub(super) fn of(&self, table: usize) -> impl Iterator<Item = (usize, &'a [u8])> {
+        self.pages.range((table, 0)..(table + 1, 0)).map(|(&(_, page), &bytes)| (page, bytes))
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Timeline {
@@ -56,6 +72,20 @@ impl Timeline {
             sections(record).for_each(|(place, section)| tables[place].undo_record(section));
         }
         tables.iter_mut().for_each(RawTable::start_log);
+    }
+
+    /// What [`Self::rewind`] would write.
+    pub(crate) fn earlier_pages<'a>(&'a self, tables: &'a [RawTable], later: usize) -> EarlierPages<'a> {
+        let mut pages = BTreeMap::new();
+        for (place, table) in tables.iter().enumerate().filter(|(_, table)| table.identity().is_some()) {
+            pages.extend(table.logged_pages().map(|(page, bytes)| ((place, page), bytes)));
+        }
+        for (place, section) in self.records.newest_first().take(later).flat_map(sections) {
+            if tables[place].identity().is_some() {
+                pages.extend(tables[place].entries(section).map(|(page, bytes)| ((place, page), bytes)));
+            }
+        }
+        EarlierPages { pages }
     }
 
     /// Forgets the saves that a [`Self::rewind`] went past.

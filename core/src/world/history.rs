@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::panic::Location;
 
-use super::{Token, World};
+use super::{Baseline, Token, World};
 use crate::error::Error;
 use crate::math::domain::HISTORY_FRAMES;
 use crate::op;
 use crate::op::Call;
-use crate::store::{Tables, Timeline};
+use crate::store::{Tables, Timeline, image};
 use crate::types::FrameNumber;
 
 #[derive(Clone, Copy)]
@@ -137,6 +137,24 @@ impl History {
         let mut copy = World { last_save: None, ..world.clone() };
         self.timeline.rewind(copy.simulation.state.tables_mut(), later);
         Ok(copy)
+    }
+
+    /// The [snapshot](World::snapshot) of a held frame, without a copy of the world.
+    ///
+    /// # Errors
+    /// [`Error::FrameNotHeld`]; [`Error::ForeignHistory`].
+    pub fn snapshot_at(&self, world: &World, frame: FrameNumber) -> Result<Vec<u8>, Error> {
+        let tables = world.state().tables();
+        Ok(image::write(tables, &self.timeline.earlier_pages(tables, self.saves_after(world, frame)?)))
+    }
+
+    /// The [patch](Baseline::patch) of a held frame.
+    ///
+    /// # Errors
+    /// [`Error::FrameNotHeld`]; [`Error::ForeignHistory`].
+    pub fn patch_at(&self, world: &World, frame: FrameNumber, baseline: &Baseline) -> Result<Vec<u8>, Error> {
+        let earlier = self.timeline.earlier_pages(world.state().tables(), self.saves_after(world, frame)?);
+        Ok(baseline.patch_with(world, &earlier))
     }
 
     /// The held frames, oldest first.

@@ -1,5 +1,6 @@
 //! The public face: [`World`] and its views.
 
+mod baseline;
 mod body;
 mod body_mut;
 mod chain;
@@ -27,6 +28,7 @@ mod water;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+pub use baseline::Baseline;
 pub use draw::{DebugDraw, DrawOptions, Rgb};
 pub use events::{ContactEvents, SensorEvents};
 use glam::Vec2;
@@ -229,6 +231,11 @@ impl World {
     /// contacts and joints or more. Joints and particles stay on the calling thread.
     pub fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
         self.simulation.executor = executor;
+    }
+
+    /// The one that was [set](Self::set_executor).
+    pub fn executor(&self) -> Option<Arc<dyn Executor>> {
+        self.simulation.executor.clone()
     }
 
     /// The bytes that the world has reserved. The system maps only those that have been used.

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::World;
 use crate::error::Error;
 use crate::math::with_default_float_mode;
-use crate::store::{Hash, HashParts, Tables, hash_parts, image};
+use crate::store::{EarlierPages, Hash, HashParts, Tables, hash_parts, image};
 use crate::{op, snapshot};
 
 impl World {
@@ -15,9 +15,7 @@ impl World {
     /// It costs time in proportion to the world. To save every frame, use a [`History`](crate::History).
     #[doc(alias("m2World_Snapshot", "m2World_GetSnapshotSize"))]
     pub fn snapshot(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        image::write(self.state().tables(), &mut bytes);
-        bytes
+        image::write(self.state().tables(), &EarlierPages::default())
     }
 
     /// A new world that steps exactly as the one that made `snapshot` would.
