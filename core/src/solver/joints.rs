@@ -11,7 +11,8 @@ use super::colours::sort_by_colour;
 use super::hubs::HubSolver;
 use super::joint_batches::Batches;
 use super::joint_builder::Builder;
-use super::joint_kernels::{Kernel, Pass};
+use super::joint_kernels::Kernel;
+use super::joint_kernels::equations::Pass;
 use super::schedule::Schedule;
 use crate::error::Error;
 use crate::joint_kinds::{

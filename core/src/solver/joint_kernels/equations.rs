@@ -9,7 +9,7 @@ use crate::math::{Softness, clamp, each_side, max, min};
 
 /// Which pass of a substep is being made.
 #[derive(Clone, Copy)]
-pub(in crate::solver) struct Pass {
+pub(crate) struct Pass {
     pub is_push: bool,
     pub inverse_h: f32,
 }
@@ -18,7 +18,7 @@ pub(in crate::solver) struct Pass {
 /// the velocities, its impulse is to change by -release - weight · (error + J · δ).
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::solver) struct Equation {
+pub(crate) struct Equation {
     pub jacobian: [Vec3; 2],
     /// The effective mass times mass_scale / impulse_scale (kg).
     pub weight: f64,
@@ -53,7 +53,7 @@ impl Equation {
         }
     }
 
-    pub(in crate::solver) fn is_bounded(&self) -> bool {
+    pub(crate) fn is_bounded(&self) -> bool {
         self.room != [f64::MIN, f64::MAX]
     }
 }
@@ -76,7 +76,7 @@ impl ResponseLanes {
 impl PointBatch {
     /// One of two axes on which a lane's mass is diagonal. A point whose force is bounded, or that has a compliance of
     /// its own, takes no part. A pushing pass notes the gap along the axis in `before_move`.
-    pub(in crate::solver) fn equation(
+    pub(crate) fn equation(
         &self,
         lane: usize,
         axis: usize,
@@ -105,14 +105,14 @@ impl PointBatch {
         Equation::new([-a, b], velocities, wanted_rate, softness, mass, impulse)
     }
 
-    pub(in crate::solver) fn add_impulse(&mut self, lane: usize, change: Vec2) {
+    pub(crate) fn add_impulse(&mut self, lane: usize, change: Vec2) {
         self.impulse.set(lane, self.impulse.get(lane) + change);
     }
 }
 
 impl RowBatch {
     /// One lane of [`Self::solve`], after it. A pushing pass notes the coordinate in `before_move`.
-    pub(in crate::solver) fn equation(
+    pub(crate) fn equation(
         &self,
         lane: usize,
         velocities: [Vec3; 2],
@@ -143,7 +143,7 @@ impl RowBatch {
         [if self.one_sided.0[lane] > 0.5 { 0.0 } else { -most }, most]
     }
 
-    pub(in crate::solver) fn add_impulse(&mut self, lane: usize, change: f32) {
+    pub(crate) fn add_impulse(&mut self, lane: usize, change: f32) {
         let [least, most] = self.bounds(lane);
         self.impulse.0[lane] = clamp(self.impulse.0[lane] + change, least, most);
     }

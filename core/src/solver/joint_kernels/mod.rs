@@ -2,13 +2,12 @@
 //!
 //! Unlike a contact's, their Jacobians follow the bodies through the substeps.
 
-mod equations;
+pub(super) mod equations;
 
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(super) use self::equations::{Equation, Pass};
 use super::schedule::BatchIndices;
 use super::spatial::{InverseMass, Spatial};
 use crate::joint_kinds::{Measure, Response};
