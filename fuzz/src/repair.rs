@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const SNAPSHOT: &[u8; 8] = b"MAULSNAP";
-const TAPE_PREAMBLE: &[u8; 12] = b"MAULTAPE\x01\0\0\0";
+const TAPE_PREAMBLE: &[u8; 12] = b"MAULTAPE\x02\0\0\0";
 const BLOCK_HEAD_BYTES: usize = 21;
 
 pub fn snapshot(bytes: &mut [u8]) {
@@ -33,7 +33,7 @@ pub fn snapshots_within(bytes: &mut [u8]) {
 
 /// Packs a *loose* tape, in which a block is its kind, its length as 2 bytes, and its plain payload.
 pub fn tape(mut loose: &[u8]) -> Vec<u8> {
-    let (mut tape, mut checksum) = (TAPE_PREAMBLE.to_vec(), 1);
+    let (mut tape, mut checksum) = (TAPE_PREAMBLE.to_vec(), 2);
     while let [kind, low, high, rest @ ..] = loose {
         let (payload, after) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
         let mut payload = payload.to_vec();

@@ -1,5 +1,6 @@
 //! The checksummed, compressed blocks that a tape is made of. `docs/formats.md` gives the layout.
 
+use std::collections::VecDeque;
 use std::io::Write;
 use std::ops::Range;
 
@@ -14,15 +15,29 @@ const HEAD_BYTES: usize = 21;
 pub(crate) const MAX_BYTES: usize = 1 << 28;
 /// Deflate's quickest level, since a live match writes between two frames.
 const COMPRESSION_LEVEL: u8 = 1;
+/// A longer payload goes in parts of this size. Each takes about 0.3 ms to compress.
+const PART_BYTES: usize = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
     Header = 1,
+    /// A whole keyframe: the first of the tape, or of another world.
     Keyframe = 2,
     Frames = 3,
     End = 4,
-    /// A later keyframe, as its differences from the first.
+    /// A later keyframe, as its differences from the last whole one.
     Delta = 5,
+    /// The same, as the pages of the world that differ.
+    Patch = 6,
+    /// The start of the next block's payload.
+    Part = 7,
+}
+
+impl Kind {
+    fn all_of(format: u32) -> &'static [Self] {
+        let all = &[Self::Header, Self::Keyframe, Self::Frames, Self::End, Self::Delta, Self::Patch, Self::Part];
+        if format < 2 { &all[..5] } else { all }
+    }
 }
 
 /// Each checksum is seeded by the one before it, so a lost, repeated or moved block shows too.
@@ -30,19 +45,43 @@ pub(crate) enum Kind {
 pub(crate) struct BlockWriter<W> {
     pub sink: W,
     checksum: u64,
+    /// Blocks that wait to be compressed and written.
+    queue: VecDeque<(Kind, Vec<u8>)>,
 }
 
 impl<W: Write> BlockWriter<W> {
     pub(crate) fn new(mut sink: W) -> Result<Self, Error> {
         sink.write_all(&[MAGIC.as_slice(), &FORMAT.to_le_bytes()].concat())?;
-        Ok(Self { sink, checksum: FORMAT.into() })
+        Ok(Self { sink, checksum: FORMAT.into(), queue: VecDeque::new() })
     }
 
-    /// Writes and flushes a block, so that a crash cannot lose it.
-    pub(crate) fn write(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Error> {
+    pub(crate) fn enqueue(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Error> {
         if payload.len() > MAX_BYTES {
             return Err(Error::TooLarge { bytes: payload.len(), limit: MAX_BYTES });
         }
+        // A whole keyframe is never written during play, and packs better in one piece.
+        let last_part = if kind == Kind::Keyframe { 0 } else { payload.len().saturating_sub(1) / PART_BYTES };
+        let (parts, last) = payload.split_at(last_part * PART_BYTES);
+        self.queue.extend(parts.chunks(PART_BYTES).map(|part| (Kind::Part, part.to_vec())));
+        self.queue.push_back((kind, last.to_vec()));
+        Ok(())
+    }
+
+    pub(crate) fn queued(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Writes up to `count` of the blocks that wait.
+    pub(crate) fn write_queued(&mut self, count: usize) -> Result<(), Error> {
+        for _ in 0..count {
+            let Some((kind, payload)) = self.queue.pop_front() else { break };
+            self.write(kind, &payload)?;
+        }
+        Ok(())
+    }
+
+    /// Writes and flushes a block, so that a crash cannot lose it.
+    fn write(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Error> {
         let packed = miniz_oxide::deflate::compress_to_vec(payload, COMPRESSION_LEVEL);
         self.checksum = xxh3_64_with_seed(&packed, self.checksum);
         let mut block = Vec::with_capacity(HEAD_BYTES + packed.len());
@@ -58,20 +97,33 @@ impl<W: Write> BlockWriter<W> {
     }
 }
 
-/// A block whose checksums match.
+/// A block whose checksums match, with any parts that came before it.
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
     pub kind: Kind,
     pub offset: usize,
-    pub packed: Range<usize>,
+    pub end: usize,
     pub unpacked_len: usize,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    packed: Range<usize>,
+    unpacked_len: usize,
 }
 
 impl Block {
     pub(crate) fn unpack(&self, tape: &[u8]) -> Result<Vec<u8>, Error> {
-        let payload = miniz_oxide::inflate::decompress_to_vec_with_limit(&tape[self.packed.clone()], self.unpacked_len);
-        let whole = payload.ok().filter(|payload| payload.len() == self.unpacked_len);
-        whole.ok_or_else(|| Error::damaged(self.offset, "it does not decompress to its stated length"))
+        let mut payload = Vec::new();
+        for Part { packed, unpacked_len } in &self.parts {
+            match miniz_oxide::inflate::decompress_to_vec_with_limit(&tape[packed.clone()], *unpacked_len) {
+                Ok(part) if part.len() == *unpacked_len && payload.is_empty() => payload = part,
+                Ok(part) if part.len() == *unpacked_len => payload.extend(part),
+                _ => return Err(Error::damaged(self.offset, "it does not decompress to its stated length")),
+            }
+        }
+        Ok(payload)
     }
 }
 
@@ -89,19 +141,19 @@ pub(crate) fn scan(tape: &[u8]) -> Result<(u32, Vec<Block>), Error> {
         return Err(Error::Format { found: format });
     }
     let (mut blocks, mut offset, mut checksum) = (Vec::new(), PREAMBLE_BYTES, u64::from(format));
+    let mut open: Option<Block> = None;
     while let Some(head) = tape[offset..].first_chunk::<HEAD_BYTES>() {
         if xxh3_64(&head[..17]) as u32 != u32_at(head, 17) {
             return Err(Error::damaged(offset, "the checksum of its head does not match"));
         }
-        let kinds = [Kind::Header, Kind::Keyframe, Kind::Frames, Kind::End, Kind::Delta];
-        let kind = kinds.into_iter().find(|&kind| kind as u8 == head[0]);
-        let kind = kind.ok_or_else(|| Error::damaged(offset, "it is of no known kind"))?;
+        let kind = Kind::all_of(format).iter().find(|&&kind| kind as u8 == head[0]);
+        let &kind = kind.ok_or_else(|| Error::damaged(offset, "it is of no known kind"))?;
+        let mut block = open.take().unwrap_or(Block { kind, offset, end: offset, unpacked_len: 0, parts: Vec::new() });
         let unpacked_len = u32_at(head, 5) as usize;
-        if unpacked_len > MAX_BYTES {
-            return Err(Error::damaged(
-                offset,
-                format_args!("it claims {unpacked_len} bytes, over the limit of {MAX_BYTES}"),
-            ));
+        block.unpacked_len = block.unpacked_len.saturating_add(unpacked_len);
+        if block.unpacked_len > MAX_BYTES {
+            let claim = format_args!("it claims {} bytes, over the limit of {MAX_BYTES}", block.unpacked_len);
+            return Err(Error::damaged(offset, claim));
         }
         let packed = offset + HEAD_BYTES..(offset + HEAD_BYTES).saturating_add(u32_at(head, 1) as usize);
         let Some(bytes) = tape.get(packed.clone()) else { break };
@@ -112,7 +164,15 @@ pub(crate) fn scan(tape: &[u8]) -> Result<(u32, Vec<Block>), Error> {
         if kind == Kind::End && packed.end < tape.len() {
             return Err(Error::damaged(packed.end, "there are bytes after the end of the tape"));
         }
-        blocks.push(Block { kind, offset: std::mem::replace(&mut offset, packed.end), packed, unpacked_len });
+        offset = packed.end;
+        block.kind = kind;
+        block.end = offset;
+        block.parts.push(Part { packed, unpacked_len });
+        if kind == Kind::Part {
+            open = Some(block);
+        } else {
+            blocks.push(block);
+        }
     }
     Ok((format, blocks))
 }

@@ -9,6 +9,9 @@ use std::collections::HashMap;
 const CHUNK: usize = 64;
 /// A match where the last one left off needs no index, and pays from this length on.
 const SHORTEST_COPY: usize = 32;
+/// Where nothing matches, the search jumps ahead by half of what it has passed, up to this. A match that it lands in is
+/// followed back to its start, so only shorter ones are missed.
+const LONGEST_JUMP: usize = 1 << 14;
 
 type Piece = [[u8; 4]; 3];
 
@@ -36,12 +39,17 @@ impl DeltaWriter {
         Self { chunks: chunks.map(|(index, chunk)| (fingerprint(chunk), index * CHUNK)).collect(), base }
     }
 
+    pub(crate) fn base(&self) -> &[u8] {
+        &self.base
+    }
+
     pub(crate) fn write(&self, target: &[u8], out: &mut Vec<u8>) {
         let mut piece = |new: &[u8], copied: usize, from: usize| {
             out.extend([new.len(), copied, from].map(|number| (number as u32).to_le_bytes()).as_flattened());
             out.extend(new);
         };
         let (mut written, mut at, mut expected) = (0, 0, 0);
+        let mut misses = 0;
         while at < target.len() {
             let rest = &target[at..];
             let matching = |from: usize| {
@@ -52,10 +60,22 @@ impl DeltaWriter {
             let indexed = || matching(*self.chunks.get(&fingerprint(rest.get(..CHUNK)?))?);
             match matching(expected).or_else(indexed) {
                 Some((from, len)) => {
-                    piece(&target[written..at], len, from);
-                    (written, at, expected) = (at + len, at + len, from + len);
+                    let earlier = target[written..at].iter().rev().zip(self.base[..from].iter().rev());
+                    let back = earlier.take_while(|(a, b)| a == b).count();
+                    piece(&target[written..at - back], back + len, from - back);
+                    at += len;
+                    written = at;
+                    expected = from + len;
+                    misses = 0;
                 }
-                None => (at, expected) = (at + 1, expected + 1),
+                None => {
+                    misses += 1;
+                    // A chunk's worth of offsets in a row takes in every alignment.
+                    let is_fruitless = misses > CHUNK && misses % CHUNK == 0;
+                    let step = if is_fruitless { LONGEST_JUMP.min((at - written) / 2) } else { 1 };
+                    at += step;
+                    expected += step;
+                }
             }
         }
         piece(&target[written..], 0, 0);
@@ -104,5 +124,15 @@ mod tests {
             assert_eq!(expand(&base, &delta, target.len() - 1), None);
             assert_eq!(expand(&base, &delta, target.len()), Some(target));
         }
+    }
+
+    #[test]
+    fn a_long_run_of_new_bytes_does_not_hide_what_follows_it() {
+        let mut random = Random::new(2);
+        let [base, new] = [100_000, 300_001].map(|len| Vec::from_iter((0..len).map(|_| random.bits() as u8)));
+        let (target, mut delta) = ([&new[..], &base[5..]].concat(), Vec::new());
+        DeltaWriter::new(base.clone()).write(&target, &mut delta);
+        assert!(delta.len() <= new.len() + 2 * size_of::<Piece>(), "{} bytes", delta.len());
+        assert!(expand(&base, &delta, target.len()) == Some(target));
     }
 }

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
-    /// They began in different states.
+    /// They began in different states, or changed to different worlds.
     Start,
     /// They played the frame with different inputs, or different players.
     Inputs,

@@ -26,6 +26,8 @@ mod describe;
 mod diff;
 mod difference;
 mod error;
+mod keyframes;
+mod origin;
 mod playback;
 mod recorder;
 mod records;
@@ -39,12 +41,17 @@ pub use diff::diff;
 pub use difference::printable;
 pub use difference::{Cause, Difference, StatePart};
 pub use error::Error;
+// For sessions, which are in another crate. Not part of the stable API.
+#[doc(hidden)]
+pub use origin::{Origin, Patch};
 pub use playback::Playback;
 pub use recorder::Recorder;
+#[doc(hidden)]
+pub use records::describe_game;
 pub use records::{FrameRecord, Header, Keyframe, MatchInfo, hash_game};
 pub use scene::{load_scene, open_scene, parse_scene};
 pub use tape::Tape;
 pub use writer::TapeWriter;
 
 /// The version of the tape format that this release writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;

@@ -13,6 +13,8 @@ pub struct Playback<'tape> {
     world: World,
     replayer: Replayer,
     frame: FrameNumber,
+    /// The frame at which the tape brought in this world.
+    world_since: FrameNumber,
     unpacked: std::vec::IntoIter<FrameRecord>,
     tolerant: bool,
     exact: bool,
@@ -33,6 +35,7 @@ impl<'tape> Playback<'tape> {
             world,
             replayer: Replayer::default(),
             frame: start.frame,
+            world_since: tape.world_since(start.frame),
             unpacked: Default::default(),
             tolerant: tape.require_this_revision().is_err(),
             exact: true,
@@ -48,7 +51,8 @@ impl<'tape> Playback<'tape> {
         Self { tolerant: true, ..self }
     }
 
-    /// Applies the next frame's ops and checks its hashes. Returns false at the end of the tape.
+    /// Applies the next frame's ops and checks its hashes, and takes up any [new world](Tape::world_changes) after it.
+    /// Returns false at the end of the tape.
     ///
     /// # Errors
     /// Unless it is tolerant, [`Error::Refused`] or [`Error::Mismatch`] if the world does not do what
@@ -101,10 +105,22 @@ impl<'tape> Playback<'tape> {
     }
 
     fn load_keyframe(&mut self, frame: FrameNumber) -> Result<(), Error> {
-        self.world.restore(&self.tape.keyframe(frame)?.world)?;
-        (self.frame, self.unpacked) = (frame, Default::default());
-        let previous = frame.0.checked_sub(1).and_then(|previous| self.tape.frame(previous).ok());
-        if let Some(record) = previous {
+        let (snapshot, world_since) = (self.tape.keyframe(frame)?.world, self.tape.world_since(frame));
+        if world_since == self.world_since {
+            self.world.restore(&snapshot)?;
+        } else {
+            let mut world = World::from_snapshot(&snapshot)?;
+            world.set_backend(self.world.backend())?;
+            self.world = world;
+            self.world_since = world_since;
+            self.replayer = Replayer::default();
+        }
+        self.frame = frame;
+        self.unpacked = Default::default();
+        // A new world does not follow from the frame before it.
+        if frame != world_since
+            && let Ok(record) = self.tape.frame(frame.0 - 1)
+        {
             self.check(FrameNumber(frame.0 - 1), record.parts)?;
         }
         self.exact = true;

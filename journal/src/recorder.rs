@@ -5,7 +5,7 @@ use std::io::Write;
 use maul_core::{OpLog, World};
 
 use crate::records::Header;
-use crate::{Error, FrameRecord, Keyframe, TapeWriter};
+use crate::{Error, FrameRecord, Keyframe, Origin, TapeWriter};
 
 /// Puts everything that happens to one world on a tape, its saves and restores included.
 ///
@@ -14,6 +14,7 @@ use crate::{Error, FrameRecord, Keyframe, TapeWriter};
 #[derive(Debug)]
 pub struct Recorder<W> {
     writer: TapeWriter<W>,
+    origin: Origin,
     ops: OpLog,
 }
 
@@ -28,9 +29,10 @@ impl<W: Write> Recorder<W> {
             return Err(maul_core::Error::AlreadyRecording.into());
         }
         let mut writer = TapeWriter::new(sink, &Header::new(None))?;
-        writer.push_keyframe(&Keyframe::new(0, world, Vec::new()))?;
+        let origin = Origin::new(world, Keyframe::new(0, world, Vec::new()))?;
+        writer.push_origin(&origin)?;
         world.start_recording()?;
-        Ok(Self { writer, ops: OpLog::default() })
+        Ok(Self { writer, origin, ops: OpLog::default() })
     }
 
     /// Makes a frame of the calls since the last one.
@@ -41,7 +43,9 @@ impl<W: Write> Recorder<W> {
         world.take_ops(&mut self.ops)?;
         self.writer.push(&FrameRecord::new(&self.ops, world.hash_parts()))?;
         match self.writer.keyframe_due() {
-            Some(frame) => self.writer.push_keyframe(&Keyframe::new(frame, world, Vec::new())),
+            Some(frame) => {
+                self.writer.push_patch(&self.origin.patch(frame, &self.origin.world().patch(world), &[], ""))
+            }
             None => Ok(()),
         }
     }

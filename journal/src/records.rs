@@ -52,7 +52,7 @@ pub struct Keyframe {
     pub world: Vec<u8>,
     /// The game's own state, in whatever form the game reads. Empty in a journal.
     pub game: Vec<u8>,
-    description: String,
+    pub(crate) description: String,
 }
 
 impl Keyframe {
@@ -61,13 +61,17 @@ impl Keyframe {
         Self { frame: frame.into(), world: world.snapshot(), game, description: String::new() }
     }
 
+    #[doc(hidden)]
+    pub fn from_parts(frame: FrameNumber, world: Vec<u8>, game: Vec<u8>, description: String) -> Self {
+        Self { frame, world, game, description }
+    }
+
     /// Adds the game's state in a form that tools can read without the game's code.
     ///
     /// # Errors
     /// [`Error::Game`] if it does not serialise.
     pub fn described(self, game: &impl Serialize) -> Result<Self, Error> {
-        let description = describe::describe(game).map_err(|cause| Error::Game { cause: cause.to_string() })?;
-        Ok(Self { description, ..self })
+        Ok(Self { description: describe_game(game)?, ..self })
     }
 
     /// The serde path and the value of each field of the game's state, if it was
@@ -82,14 +86,40 @@ impl Keyframe {
         hash_game(&self.game)
     }
 
-    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
-        encode(&(self.frame, Bytes(&self.world), Bytes(&self.game), &self.description), out);
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        KeyframeRef { frame: self.frame, world: &self.world, game: &self.game, description: &self.description }.encode()
+    }
+}
+
+/// The payload of a whole keyframe. That of a patch has the same form.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyframeRef<'a> {
+    pub frame: FrameNumber,
+    pub world: &'a [u8],
+    pub game: &'a [u8],
+    pub description: &'a str,
+}
+
+impl<'a> KeyframeRef<'a> {
+    pub(crate) fn encode(self) -> Vec<u8> {
+        let mut payload = Vec::new();
+        encode(&(self.frame, Bytes(self.world), Bytes(self.game), self.description), &mut payload);
+        payload
     }
 
-    pub(crate) fn decode(mut payload: &[u8], offset: usize) -> Result<Self, Error> {
-        let (frame, world, game, description): (_, &[u8], &[u8], &str) = decode(&mut payload, offset)?;
-        Ok(Self { frame, world: world.to_vec(), game: game.to_vec(), description: description.to_owned() })
+    pub(crate) fn decode(mut payload: &'a [u8], offset: usize) -> Result<Self, Error> {
+        let (frame, world, game, description) = decode(&mut payload, offset)?;
+        Ok(Self { frame, world, game, description })
     }
+
+    pub(crate) fn to_keyframe(self) -> Keyframe {
+        Keyframe::from_parts(self.frame, self.world.to_vec(), self.game.to_vec(), self.description.to_owned())
+    }
+}
+
+#[doc(hidden)]
+pub fn describe_game(game: &impl Serialize) -> Result<String, Error> {
+    describe::describe(game).map_err(|cause| Error::Game { cause: cause.to_string() })
 }
 
 /// The hash of a game's serialised state: xxh3, or zero if there is none.

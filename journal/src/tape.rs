@@ -10,8 +10,9 @@ use std::path::Path;
 use maul_core::{Backend, FrameNumber, Op, SIMULATION_REVISION, World};
 
 use crate::block::{self, Block, Kind};
+use crate::keyframes::Keyframes;
 use crate::records::{self, FrameRecord, Header, Keyframe};
-use crate::{Error, Playback, delta};
+use crate::{Error, Playback};
 
 const MAX_FILE_BYTES: usize = (1 << 31) - 1;
 
@@ -24,10 +25,8 @@ pub struct Tape {
     bytes: Vec<u8>,
     format: u32,
     header: Header,
-    /// The first keyframe's payload, which the later ones refer to.
-    base: Vec<u8>,
-    /// Each with the frame that it comes before, or starts with.
-    keyframes: Vec<(FrameNumber, Block)>,
+    keyframes: Keyframes,
+    /// Each with the frame that it starts with.
     frame_blocks: Vec<(FrameNumber, Block)>,
     frames: Range<FrameNumber>,
     op_counts: BTreeMap<&'static str, u64>,
@@ -72,14 +71,13 @@ impl Tape {
             return Err(Error::damaged(header.offset, "the tape does not begin with a header and a keyframe"));
         }
         let header = records::decode_header(&header.unpack(&bytes)?, header.offset)?;
-        let base = start.unpack(&bytes)?;
-        let first = Keyframe::decode(&base, start.offset)?.frame;
+        let keyframes = Keyframes::new(start, &bytes)?;
+        let first = keyframes.start();
         let mut tape = Self {
             bytes,
             format,
             header,
-            base,
-            keyframes: vec![(first, start.clone())],
+            keyframes,
             frame_blocks: Vec::new(),
             frames: first..first,
             op_counts: BTreeMap::new(),
@@ -98,13 +96,10 @@ impl Tape {
                     self.count_frames(block)?;
                     self.frame_blocks.push((next, block.clone()));
                 }
-                Kind::Delta => {
-                    let payload = self.expand(block, room)?;
-                    room -= payload.len();
-                    if Keyframe::decode(&payload, block.offset)?.frame != next || self.has_keyframe(next) {
-                        return Err(Error::damaged(block.offset, "its keyframe is out of place"));
-                    }
-                    self.keyframes.push((next, block.clone()));
+                Kind::Keyframe | Kind::Delta | Kind::Patch if block.kind == Kind::Delta || self.format > 1 => {
+                    self.keyframes.add(block, &self.bytes, next, &mut room)?;
+                    let start = self.keyframes.start();
+                    self.frames = start..next.max(start);
                 }
                 kind => return Err(Error::damaged(block.offset, format_args!("a {kind:?} block is out of place"))),
             }
@@ -128,11 +123,6 @@ impl Tape {
             self.frames.end.0 = frame.0.checked_add(1).ok_or_else(|| in_frame(&"there are too many frames"))?;
         }
         Ok(())
-    }
-
-    fn expand(&self, block: &Block, limit: usize) -> Result<Vec<u8>, Error> {
-        delta::expand(&self.base, &block.unpack(&self.bytes)?, limit.min(block::MAX_BYTES))
-            .ok_or_else(|| Error::damaged(block.offset, "its keyframe is too large, or does not follow from the first"))
     }
 
     /// The version of its file format.
@@ -206,11 +196,28 @@ impl Tape {
 
     /// The frames before which it holds the whole state, in ascending order.
     pub fn keyframes(&self) -> impl DoubleEndedIterator<Item = FrameNumber> {
-        self.keyframes.iter().map(|&(frame, _)| frame)
+        self.keyframes.frames()
+    }
+
+    /// The frames that are played in another world than the frame before, in ascending order. Each has a keyframe.
+    pub fn world_changes(&self) -> impl DoubleEndedIterator<Item = FrameNumber> {
+        self.keyframes.origins().filter(|&frame| frame > self.frames.start)
+    }
+
+    /// The frame since which the world of `frame` has been in play, as far as the tape tells.
+    #[doc(hidden)]
+    pub fn world_since(&self, frame: FrameNumber) -> FrameNumber {
+        self.keyframes.origins().rfind(|&origin| origin <= frame).unwrap_or_default()
+    }
+
+    /// How many of its bytes hold the header and the starting state.
+    #[doc(hidden)]
+    pub fn start_bytes(&self) -> usize {
+        self.keyframes.start_bytes()
     }
 
     pub(crate) fn has_keyframe(&self, frame: FrameNumber) -> bool {
-        latest(&self.keyframes, frame).is_some_and(|&(found, _)| found == frame)
+        self.keyframes.contains(frame)
     }
 
     /// The last keyframe that is not after `frame`.
@@ -219,11 +226,8 @@ impl Tape {
     /// [`Error::NoSuchFrame`], unless `frame` is on the tape or directly follows it.
     pub fn keyframe(&self, frame: impl Into<FrameNumber>) -> Result<Keyframe, Error> {
         let frame = frame.into();
-        match latest(&self.keyframes, frame).filter(|_| frame <= self.frames.end) {
-            Some((_, block)) if block.kind == Kind::Keyframe => Keyframe::decode(&self.base, block.offset),
-            Some((_, block)) => Keyframe::decode(&self.expand(block, usize::MAX)?, block.offset),
-            None => Err(Error::NoSuchFrame { frame, held: self.frame_range() }),
-        }
+        let found = if frame <= self.frames.end { self.keyframes.get(frame, &self.bytes) } else { None };
+        found.unwrap_or_else(|| Err(Error::NoSuchFrame { frame, held: self.frame_range() }))
     }
 
     /// Refuses a tape whose hashes this release cannot reproduce.

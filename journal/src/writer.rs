@@ -7,7 +7,7 @@ use maul_core::FrameNumber;
 use crate::block::{BlockWriter, Kind, MAX_BYTES};
 use crate::delta::DeltaWriter;
 use crate::records::{self, Header, MAX_HEADER_BYTES};
-use crate::{Error, FrameRecord, Keyframe, MatchInfo};
+use crate::{Error, FrameRecord, Keyframe, MatchInfo, Origin, Patch};
 
 /// A block is written after half a second of a match, and never holds more frames than this.
 const MAX_FRAMES_PER_BLOCK: u32 = 30;
@@ -24,10 +24,13 @@ pub struct TapeWriter<W> {
     blocks: BlockWriter<W>,
     pending: Vec<u8>,
     frames_per_block: u32,
-    /// Set by the first keyframe.
+    /// How many queued blocks each frame writes. It clears the queue by the time of the next block of frames.
+    pace: usize,
+    /// For [`Self::push_keyframe`]. It is set by the first keyframe, and is empty if that was an [`Origin`].
     deltas: Option<DeltaWriter>,
     last_keyframe: FrameNumber,
     next: FrameNumber,
+    has_frames: bool,
     failed: bool,
 }
 
@@ -51,12 +54,15 @@ impl<W: Write> TapeWriter<W> {
             blocks: BlockWriter::new(sink)?,
             pending,
             frames_per_block: half_a_second.clamp(1, MAX_FRAMES_PER_BLOCK),
+            pace: 0,
             deltas: None,
             last_keyframe: FrameNumber(0),
             next: FrameNumber(0),
+            has_frames: false,
             failed: false,
         };
-        writer.flush(Kind::Header)?;
+        writer.enqueue_pending(Kind::Header)?;
+        writer.write_all()?;
         Ok(writer)
     }
 
@@ -80,21 +86,53 @@ impl<W: Write> TapeWriter<W> {
         match self.next_frame() {
             Some(next) if next != keyframe.frame => return Err(Error::OutOfTurn),
             Some(next) if next == self.last_keyframe => return Ok(()),
-            _ => self.flush_frames()?,
+            _ => {}
         }
-        let mut payload = Vec::new();
-        keyframe.encode(&mut payload);
+        let payload = keyframe.encode();
         if payload.len() > MAX_BYTES {
             return Err(Error::TooLarge { bytes: payload.len(), limit: MAX_BYTES });
         }
-        (self.last_keyframe, self.next) = (keyframe.frame, keyframe.frame);
+        self.begin_keyframe(keyframe.frame)?;
         if let Some(deltas) = &self.deltas {
             deltas.write(&payload, &mut self.pending);
-            return self.flush(Kind::Delta);
+            self.enqueue_pending(Kind::Delta)?;
+        } else {
+            self.enqueue(Kind::Keyframe, &payload)?;
+            self.deltas = Some(DeltaWriter::new(payload));
         }
-        self.pending.extend(&payload);
-        self.deltas = Some(DeltaWriter::new(payload));
-        self.flush(Kind::Keyframe)
+        self.write_all()
+    }
+
+    /// Adds the first keyframe of a world, whole. Until there is a frame, each keyframe replaces the one before as the
+    /// start of the tape, and may be of any later frame.
+    #[doc(hidden)]
+    pub fn push_origin(&mut self, origin: &Origin) -> Result<(), Error> {
+        self.begin_keyframe(origin.frame())?;
+        self.enqueue(Kind::Keyframe, &origin.as_keyframe().encode())?;
+        self.deltas = Some(DeltaWriter::new(Vec::new()));
+        self.write_all()
+    }
+
+    /// Adds a keyframe that follows from the last origin. A large one is written bit by bit, as frames are pushed.
+    #[doc(hidden)]
+    pub fn push_patch(&mut self, patch: &Patch) -> Result<(), Error> {
+        if self.next_frame().ok_or(Error::OutOfTurn)? == patch.frame && self.next == self.last_keyframe {
+            return Ok(());
+        }
+        self.begin_keyframe(patch.frame)?;
+        self.enqueue(Kind::Patch, &patch.payload)?;
+        if self.has_frames { self.write_some() } else { self.write_all() }
+    }
+
+    fn begin_keyframe(&mut self, frame: FrameNumber) -> Result<(), Error> {
+        self.check_sink()?;
+        if frame < self.next || (self.has_frames && frame != self.next) {
+            return Err(Error::OutOfTurn);
+        }
+        self.enqueue_frames()?;
+        self.last_keyframe = frame;
+        self.next = frame;
+        Ok(())
     }
 
     /// Adds a frame.
@@ -106,8 +144,11 @@ impl<W: Write> TapeWriter<W> {
         self.check_sink()?;
         self.next = self.next_frame().ok_or(Error::OutOfTurn)?.next();
         frame.encode(&mut self.pending);
-        let block_is_full = (self.next.0 - self.last_keyframe.0).is_multiple_of(self.frames_per_block);
-        if block_is_full { self.flush_frames() } else { Ok(()) }
+        self.has_frames = true;
+        if (self.next.0 - self.last_keyframe.0).is_multiple_of(self.frames_per_block) {
+            self.enqueue_frames()?;
+        }
+        self.write_some()
     }
 
     /// Writes the last frames, marks the tape complete, and gives the sink back.
@@ -116,8 +157,9 @@ impl<W: Write> TapeWriter<W> {
     /// [`Error::Io`]; [`Error::TooLarge`].
     pub fn finish(mut self) -> Result<W, Error> {
         self.check_sink()?;
-        self.flush_frames()?;
-        self.flush(Kind::End)?;
+        self.enqueue_frames()?;
+        self.enqueue(Kind::End, &[])?;
+        self.write_all()?;
         Ok(self.blocks.sink)
     }
 
@@ -126,14 +168,35 @@ impl<W: Write> TapeWriter<W> {
         if self.failed { Err(std::io::Error::other("an earlier write to this tape failed").into()) } else { Ok(()) }
     }
 
-    fn flush_frames(&mut self) -> Result<(), Error> {
-        if self.pending.is_empty() { Ok(()) } else { self.flush(Kind::Frames) }
+    fn enqueue_frames(&mut self) -> Result<(), Error> {
+        if self.pending.is_empty() { Ok(()) } else { self.enqueue_pending(Kind::Frames) }
     }
 
-    fn flush(&mut self, kind: Kind) -> Result<(), Error> {
-        let written = self.blocks.write(kind, &self.pending);
+    fn enqueue_pending(&mut self, kind: Kind) -> Result<(), Error> {
+        let queued = self.blocks.enqueue(kind, &self.pending);
         self.pending.clear();
-        self.failed = written.is_err();
-        written
+        self.note(queued)
+    }
+
+    fn enqueue(&mut self, kind: Kind, payload: &[u8]) -> Result<(), Error> {
+        let queued = self.blocks.enqueue(kind, payload);
+        self.note(queued)
+    }
+
+    fn write_some(&mut self) -> Result<(), Error> {
+        let queued = self.blocks.queued();
+        self.pace = if queued == 0 { 0 } else { self.pace.max(queued.div_ceil(self.frames_per_block as usize)) };
+        let written = self.blocks.write_queued(self.pace);
+        self.note(written)
+    }
+
+    fn write_all(&mut self) -> Result<(), Error> {
+        let written = self.blocks.write_queued(usize::MAX);
+        self.note(written)
+    }
+
+    fn note(&mut self, outcome: Result<(), Error>) -> Result<(), Error> {
+        self.failed |= outcome.is_err();
+        outcome
     }
 }

@@ -63,7 +63,10 @@ fn info_summarises_and_warns_of_a_short_tape() {
     let (status, out, err) = maul(&folder, "info sound --json");
     let info = parse(&out);
     assert_eq!((status, err.as_str()), (0, ""));
-    assert_eq!([&info["frames"], &info["format"], &info["complete"]], [&json!(70), &json!(1), &json!(true)]);
+    assert_eq!(
+        [&info["frames"], &info["format"], &info["complete"]],
+        [&json!(70), &json!(maul_journal::FORMAT), &json!(true)]
+    );
     assert_eq!(
         (&info["revision"], &info["ops"]),
         (&json!(maul_core::SIMULATION_REVISION), &json!({"create_body": 1, "set_linear_velocity": 1, "step": 70}))

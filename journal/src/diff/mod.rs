@@ -24,8 +24,19 @@ pub fn diff(a: &Tape, b: &Tape) -> Result<Option<Difference>, Error> {
         return Ok(Some(difference));
     }
     let mut pairs = (first.0..u32::MAX).zip(a.frames_from(first).zip(b.frames_from(first)));
-    let parted = pairs.find(|(_, (a, b))| !a.ends_like(b));
-    parted.map(|(frame, records)| explain(tapes, FrameNumber(frame), records.into())).transpose()
+    let Some((frame, records)) = pairs.find(|(_, (a, b))| !a.ends_like(b)) else { return Ok(None) };
+    let frame = FrameNumber(frame);
+    if changes_world(tapes, frame)
+        && let Some(difference) = State::before(a, frame)?.compare(&State::before(b, frame)?, frame, Cause::Start)?
+    {
+        return Ok(Some(difference));
+    }
+    explain(tapes, frame, records.into()).map(Some)
+}
+
+/// Whether either tape plays `frame` in a new world.
+fn changes_world(tapes: [&Tape; 2], frame: FrameNumber) -> bool {
+    tapes.iter().flat_map(|tape| tape.world_changes()).any(|change| change == frame)
 }
 
 /// The states were equal before `frame`, and are not after it.
@@ -45,6 +56,9 @@ fn explain(tapes: [&Tape; 2], frame: FrameNumber, records: [FrameRecord; 2]) -> 
             return Ok(difference);
         }
         cause = Cause::Engine;
+    }
+    if changes_world(tapes, frame.next()) {
+        return Ok(bare(cause));
     }
     let after = [State::before(tapes[0], frame.next())?, State::before(tapes[1], frame.next())?];
     let found = after[0].compare(&after[1], frame, cause)?;
