@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use maul_core::Hash;
+use maul_core::{FrameNumber, Hash};
 use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
@@ -41,8 +41,10 @@ pub(crate) enum Message {
     Roster(Roster),
     /// From an outsider: asks for the agreed frames from `next` on. The one before had `check`.
     Follow { next: u32, check: Option<Check> },
-    /// To a follower: it is served. Unless the payload is empty, it is a tape of the state to go on from.
-    Welcome,
+    /// To a follower: the payload is the next part of a state.
+    StatePart { is_first: bool },
+    /// To a follower: it is served, and goes on from the state in the parts so far, or from its own.
+    Welcome { has_state: bool },
     /// To a follower: its next frame, whose inputs are the payload.
     Agreed { check: Check },
     /// To a follower: it is not served.
@@ -115,4 +117,11 @@ impl Hello {
         same(peer, "starting user data", self.user_data, theirs.user_data)?;
         same(peer, "starting game state", self.game, theirs.game)
     }
+}
+
+/// A state, as the payloads of its [parts](Message::StatePart).
+pub(crate) struct Transfer {
+    /// The frame that follows the state.
+    pub frame: FrameNumber,
+    pub parts: Vec<Vec<u8>>,
 }

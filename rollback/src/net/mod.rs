@@ -23,7 +23,7 @@ pub(crate) use input_queue::InputQueue;
 pub(crate) use input_store::InputStore;
 pub(crate) use ledger::{LEDGER_FRAMES, Ledger};
 pub(crate) use link::{Link, Outgoing};
-pub(crate) use message::{Hello, Message, Proposal, Refusal};
+pub(crate) use message::{Hello, Message, Proposal, Refusal, Transfer};
 pub(crate) use network::{AcceptPolicy, Network, Traffic};
 pub(crate) use path::RoundTrip;
 pub use roster::Departure;
@@ -35,7 +35,7 @@ pub(crate) use send_budget::MIN_TRANSFER_RATE;
 pub(crate) const MAX_INPUT_BYTES: usize = 64;
 pub(crate) const MAX_INPUT_DELAY: u8 = 16;
 pub(crate) const MAX_PREDICTION: u8 = 32;
-/// The largest snapshot or evidence that is sent: compressed, and unpacked.
+/// The largest evidence that is sent, compressed. And the largest evidence or state, unpacked.
 pub(crate) const MAX_TRANSFER_BYTES: usize = 1 << 25;
 pub(crate) const MAX_UNPACKED_BYTES: usize = 1 << 28;
 

@@ -200,7 +200,11 @@ impl<G: Game> SessionBuilder<G> {
             ))
         })?;
         let simulation = Simulation::new(TypedGame::new(game), world, settings.tick_rate, settings.limit())?;
-        Ok((Box::new(Stage::new(simulation, info, sink)?), settings))
+        let mut stage = Box::new(Stage::new(simulation, info));
+        if let Some(sink) = sink {
+            Stage::record_to(&mut *stage, sink)?;
+        }
+        Ok((stage, settings))
     }
 }
 

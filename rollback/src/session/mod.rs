@@ -81,7 +81,7 @@ impl<G: Game> Session<G> {
         let (info, start) = Replay::read_start(&tape, size_of::<G::Input>())?;
         let (game, world) = (TypedGame::new(game::deserialise(&start.game)?), World::from_snapshot(&start.world)?);
         let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
-        let mut stage = Box::new(Stage::new(simulation, info, None)?);
+        let mut stage = Box::new(Stage::new(simulation, info));
         Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })
     }
 

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use bytemuck::{bytes_of, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
-use maul_journal::Keyframe;
 
 use crate::game::{self, Inputs};
 use crate::{Error, Frame, Game};
@@ -35,8 +34,8 @@ pub(crate) trait AnyGame {
 
     /// The state before a frame, or before the next one.
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error>;
-    /// Adds the names and values of that state's fields.
-    fn describe(&self, index: usize, keyframe: Keyframe) -> Result<Keyframe, Error>;
+    /// The names and values of that state's fields.
+    fn describe(&self, index: usize) -> Result<String, Error>;
     /// Replaces the present state by what its serialised form reads back as.
     fn round_trip(&mut self) -> Result<(), Error>;
     fn remember_start(&mut self);
@@ -96,8 +95,8 @@ impl<G: Game> AnyGame for TypedGame<G> {
         game::serialise(self.before(index), out)
     }
 
-    fn describe(&self, index: usize, keyframe: Keyframe) -> Result<Keyframe, Error> {
-        Ok(keyframe.described(self.before(index))?)
+    fn describe(&self, index: usize) -> Result<String, Error> {
+        Ok(maul_journal::describe_game(self.before(index))?)
     }
 
     fn round_trip(&mut self) -> Result<(), Error> {

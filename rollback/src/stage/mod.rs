@@ -5,10 +5,11 @@ mod desync;
 mod effects;
 mod event;
 mod poses;
+mod recording;
 mod simulation;
 mod stats;
 
-use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use any_game::{AnyGame, Source, TypedGame};
@@ -17,16 +18,16 @@ pub use effects::EffectId;
 use effects::Effects;
 pub use event::Event;
 use maul_core::{FrameNumber, Hash};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, Tape, TapeWriter};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Tape};
 use poses::Poses;
 pub use poses::{Pose, Smoothing};
+use recording::Recording;
+pub(crate) use recording::Sink;
 pub(crate) use simulation::{Played, Simulation};
 pub use stats::Stats;
 
 use crate::Error;
 use crate::game::Inputs;
-
-pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
 pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     pub info: MatchInfo,
@@ -41,18 +42,17 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     /// Whether the poses are older than a rollback.
     is_rewound: bool,
     pub effects: Effects,
-    tape: Option<TapeWriter<Sink>>,
+    recording: Option<Recording>,
+    /// Of the present world. It is made only for a tape or for other peers.
+    origin: Option<Arc<Origin>>,
     pub simulation: Simulation<G>,
 }
 
-fn start_tape(sink: Option<Sink>, info: &MatchInfo) -> Result<Option<TapeWriter<Sink>>, Error> {
-    Ok(sink.map(|sink| TapeWriter::for_match(sink, info.clone())).transpose()?)
-}
-
 impl<G> Stage<G> {
-    pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo, sink: Option<Sink>) -> Result<Self, Error> {
-        Ok(Self {
-            tape: start_tape(sink, &info)?,
+    pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo) -> Self {
+        Self {
+            recording: None,
+            origin: None,
             simulation,
             info,
             poses: Poses::default(),
@@ -62,16 +62,31 @@ impl<G> Stage<G> {
             announced: None,
             is_rewound: false,
             effects: Effects::default(),
-        })
+        }
     }
 }
 
 impl Stage {
+    /// Starts a tape, before any frame is played.
+    pub(crate) fn record_to(&mut self, sink: Sink) -> Result<(), Error> {
+        let origin = self.origin.insert(Arc::new(self.simulation.origin(true)?));
+        self.recording = Some(Recording::new(sink, &self.info, origin)?);
+        Ok(())
+    }
+
+    /// The state that the present world began in. The first call must come before any frame is played.
+    pub(crate) fn origin(&mut self) -> Result<Arc<Origin>, Error> {
+        match &self.origin {
+            Some(origin) => Ok(origin.clone()),
+            None => Ok(self.origin.insert(Arc::new(self.simulation.origin(false)?)).clone()),
+        }
+    }
+
     /// From here on, frames are announced and recorded.
     pub(crate) fn start(&mut self) {
         self.events.push(Event::Started);
         self.unmute();
-        self.record_keyframe();
+        self.write_tape(Recording::begin);
     }
 
     pub(crate) fn mute(&mut self) {
@@ -92,7 +107,7 @@ impl Stage {
     /// Goes on from a stored or transferred state. A tape cannot have a gap, so one ends there.
     pub(crate) fn load(&mut self, state: &Keyframe) -> Result<(), Error> {
         self.load_state(state)?;
-        if self.tape.as_ref().and_then(TapeWriter::next_frame).is_some_and(|next| next != state.frame) {
+        if self.recording.as_ref().and_then(Recording::next_frame).is_some_and(|next| next != state.frame) {
             self.finish_tape();
         }
         Ok(())
@@ -101,10 +116,8 @@ impl Stage {
     /// Takes another peer's `record` of the first frame that is not agreed, and the `state` after it.
     pub(crate) fn replace_frame(&mut self, record: &FrameRecord, state: &Keyframe) -> Result<(), Error> {
         self.load_state(state)?;
-        if self.announced.is_some() {
-            self.record(record);
-            self.record_keyframe();
-        }
+        self.write_tape(|recording, _, _| recording.push(record));
+        self.write_tape(Recording::push_keyframe);
         Ok(())
     }
 
@@ -179,13 +192,10 @@ impl Stage {
 
     /// Lets go of the oldest final frame, and records it.
     pub(crate) fn agree(&mut self) {
-        let is_recording = self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_some());
-        if let Some(played) = self.simulation.played(self.simulation.agreed).filter(|_| is_recording) {
-            self.record(&played.record());
-        }
+        self.record_frame(self.simulation.agreed);
         self.simulation.agree();
-        if self.tape.as_ref().is_some_and(|tape| tape.keyframe_due().is_some()) {
-            self.record_keyframe();
+        if self.recording.as_ref().is_some_and(Recording::is_keyframe_due) {
+            self.write_tape(Recording::push_keyframe);
         }
     }
 
@@ -215,38 +225,34 @@ impl Stage {
     /// Cancels what will never be final, and completes the tape with all that is.
     pub(crate) fn close(&mut self) {
         self.mute();
-        if self.tape.as_ref().is_some_and(|tape| tape.next_frame().is_none()) {
-            self.record_keyframe();
+        self.write_tape(Recording::begin);
+        for frame in self.simulation.agreed.0..self.simulation.final_frames.0 {
+            self.record_frame(FrameNumber(frame));
         }
-        (self.simulation.agreed.0..self.simulation.final_frames.0).map(FrameNumber).for_each(|frame| {
-            self.simulation.played(frame).map(|played| played.record()).inspect(|record| self.record(record));
-        });
         self.finish_tape();
     }
 
-    fn record(&mut self, record: &FrameRecord) {
-        let written = self.tape.as_mut().map(|tape| tape.push(record));
-        self.report_tape(written);
+    fn record_frame(&mut self, frame: FrameNumber) {
+        self.write_tape(|recording, simulation, _| {
+            simulation.played(frame).map_or(Ok(()), |played| recording.push(&played.record()))
+        });
     }
 
-    fn record_keyframe(&mut self) {
-        let written = self.tape.as_mut().map(|tape| {
-            match self.simulation.keyframe(self.simulation.agreed, tape.next_frame().is_none()) {
-                Ok(keyframe) => tape.push_keyframe(&keyframe),
-                Err(error) => Err(std::io::Error::other(error).into()),
-            }
-        });
-        self.report_tape(written);
+    /// A tape that fails is given up, and the match goes on.
+    fn write_tape(
+        &mut self,
+        write: impl FnOnce(&mut Recording, &Simulation, &Origin) -> Result<(), maul_journal::Error>,
+    ) {
+        if let (Some(recording), Some(origin)) = (&mut self.recording, &self.origin)
+            && let Err(error) = write(recording, &self.simulation, origin)
+        {
+            self.recording = None;
+            self.events.push(Event::RecordingFailed(error.into()));
+        }
     }
 
     fn finish_tape(&mut self) {
-        let finished = self.tape.take().map(|tape| tape.finish().map(drop));
-        self.report_tape(finished);
-    }
-
-    fn report_tape(&mut self, outcome: Option<Result<(), maul_journal::Error>>) {
-        if let Some(Err(error)) = outcome {
-            self.tape = None;
+        if let Some(Err(error)) = self.recording.take().map(Recording::finish) {
             self.events.push(Event::RecordingFailed(error.into()));
         }
     }

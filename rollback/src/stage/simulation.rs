@@ -1,10 +1,9 @@
 //! Plays, saves and rolls back the game, and keeps each frame until it is agreed.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, TapeWriter, hash_game};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Patch, TapeWriter, hash_game};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::any_game::{AnyGame, Source, Stepped};
@@ -178,16 +177,36 @@ impl Simulation {
     }
 
     /// The state before `frame`, from `agreed` up to the present.
-    pub(crate) fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
-        let (index, mut serialised) = (self.index_of(frame), Vec::new());
-        self.game.serialise(index, &mut serialised)?;
+    fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
+        let world =
+            if frame == self.frame { self.world.snapshot() } else { self.history.snapshot_at(&self.world, frame)? };
+        Ok(Keyframe::from_parts(frame, world, self.game_before(frame)?, self.description(frame, described)?))
+    }
+
+    /// The agreed state, at the cost of what has changed since `origin`.
+    pub(crate) fn patch(&self, origin: &Origin, described: bool) -> Result<Patch, Error> {
+        let frame = self.agreed;
         let world = if frame == self.frame {
-            Cow::Borrowed(&self.world)
+            origin.world().patch(&self.world)
         } else {
-            Cow::Owned(self.history.world_at(&self.world, frame)?)
+            self.history.patch_at(&self.world, frame, origin.world())?
         };
-        let keyframe = Keyframe::new(frame, &world, serialised);
-        if described { self.game.describe(index, keyframe) } else { Ok(keyframe) }
+        Ok(origin.patch(frame, &world, &self.game_before(frame)?, &self.description(frame, described)?))
+    }
+
+    /// The present state, for later ones to be patches to.
+    pub(super) fn origin(&self, described: bool) -> Result<Origin, Error> {
+        Ok(Origin::new(&self.world, self.keyframe(self.frame, described)?)?)
+    }
+
+    fn game_before(&self, frame: FrameNumber) -> Result<Vec<u8>, Error> {
+        let mut serialised = Vec::new();
+        self.game.serialise(self.index_of(frame), &mut serialised)?;
+        Ok(serialised)
+    }
+
+    fn description(&self, frame: FrameNumber, is_wanted: bool) -> Result<String, Error> {
+        if is_wanted { self.game.describe(self.index_of(frame)) } else { Ok(String::new()) }
     }
 
     /// A tape of the final frames from `disputed` on, with their call sites, and with the state

@@ -93,32 +93,6 @@ fn a_held_input_is_never_guessed_away_by_a_change_of_roster() {
 }
 
 #[test]
-fn a_large_state_crosses_a_bad_link_while_the_others_play() {
-    let set_up = || {
-        let (game, mut world) = shove(Fault::None);
-        let mut random = Random::new(3);
-        for _ in 0..1000 {
-            let position = [random.between(-900.0, 900.0), random.between(50.0, 900.0)].map(f64::from);
-            world.spawn(BodyDef::fixed().position(position), ShapeDef::circle(random.between(0.1, 1.0)));
-        }
-        Session::builder(game, world).frames(1500).transfer_rate(20_000).prediction_window(16)
-    };
-    let mut room = Room::new([set_up(), set_up()], counting, bad_link(0.3), 1);
-    room.run_to(0, 200);
-    room[1].session.leave();
-    room.run_to(0, 400);
-    room.join(1, set_up());
-    let (stalled, began) = (room[0].session.stats().stalled_ticks, room.now);
-    while room[1].session.frame().0 == 0 {
-        room.tick();
-        assert!(room[0].session.stats().send_rate < 35_000, "{:?}", room[0].session.stats());
-    }
-    assert!(room.now - began > Duration::from_secs(2) && room[0].session.stats().stalled_ticks == stalled);
-    room.play_out();
-    room.assert_in_sync(0..2);
-}
-
-#[test]
 fn a_rejoiner_with_another_build_is_told_and_disturbs_nobody() {
     let mut room = under_way(3, 0.1, 1);
     room[2].session.leave();

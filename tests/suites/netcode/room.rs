@@ -257,6 +257,10 @@ impl<G: Game> std::ops::IndexMut<u8> for Room<G> {
 pub(super) struct SharedTape(Arc<Mutex<Vec<u8>>>);
 
 impl SharedTape {
+    pub(super) fn len(&self) -> usize {
+        self.0.lock().unwrap().len()
+    }
+
     pub(super) fn open(&self) -> Tape {
         Tape::from_bytes(self.0.lock().unwrap().clone()).unwrap()
     }

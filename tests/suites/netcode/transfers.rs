@@ -38,10 +38,13 @@ impl Game for Hoard {
     }
 }
 
+fn hoard(bytes: u32) -> SessionBuilder<Hoard> {
+    Session::builder(Hoard { words: bytes / 8, noise: <_>::default() }, empty_world())
+}
+
 /// A match with so many bytes of state, which a spectator has just come to.
 fn watched(bytes: u32, rate: u32, faults: LinkFaults) -> Room<Hoard> {
-    let set_up =
-        || Session::builder(Hoard { words: bytes / 8, noise: <_>::default() }, empty_world()).transfer_rate(rate);
+    let set_up = || hoard(bytes).transfer_rate(rate);
     let mut room = Room::new([set_up(), set_up()], counting, faults, 1);
     room.run_to(0, 140);
     room.watch(2, set_up());
@@ -79,4 +82,69 @@ fn a_transfer_that_could_never_catch_up_is_refused_at_once() {
     let mut room = watched(1_000_000, 10_000, LinkFaults::default());
     room.run_for(Duration::from_secs(1));
     assert!(room[2].message().contains("at its `transfer_rate`"), "{}", room.describe());
+}
+
+#[test]
+fn a_large_state_crosses_a_bad_link_while_the_others_play() {
+    let set_up = || hoard(60_000).frames(1500).transfer_rate(20_000).prediction_window(16);
+    let mut room = Room::new([set_up(), set_up()], counting, bad_link(0.3), 1);
+    room.run_to(0, 200);
+    room[1].session.leave();
+    room.run_to(0, 400);
+    room.join(1, set_up());
+    let (stalled, began) = (room[0].session.stats().stalled_ticks, room.now);
+    while room[1].session.frame().0 == 0 {
+        room.tick();
+        assert!(room[0].session.stats().send_rate < 35_000, "{:?}", room[0].session.stats());
+    }
+    assert!(room.now - began > Duration::from_secs(2) && room[0].session.stats().stalled_ticks == stalled);
+    room.play_out();
+    assert!(room[0].finished() && room[1].finished(), "{}", room.describe());
+}
+
+#[test]
+fn neither_a_transfer_nor_a_later_keyframe_holds_what_is_as_it_started() {
+    let cost = |tiles: u32| {
+        let set_up = || {
+            let ((game, mut world), mut random) = (shove(Fault::None), Random::new(3));
+            for _ in 0..tiles {
+                let position = [random.between(-900.0, 900.0), random.between(50.0, 900.0)].map(f64::from);
+                world.spawn(BodyDef::fixed().position(position), ShapeDef::circle(random.between(0.1, 1.0)));
+            }
+            world.run(1);
+            Session::builder(game, world).frames(500)
+        };
+        let tape = SharedTape::default();
+        let mut room = Room::new([set_up().record(tape.clone()), set_up()], counting, LinkFaults::default(), 1);
+        let start = tape.open().as_bytes().len();
+        room.run_to(0, 200);
+        room.watch(2, set_up());
+        room.play_out();
+        room.assert_in_sync(0..3);
+        [tape.open().as_bytes().len() - start, room[2].session.stats().bytes_received as usize]
+    };
+    let (bare, level) = (cost(0), cost(1000));
+    // The tiles hold 12 kB of noise, in their positions and radii alone.
+    assert!((0..2).all(|kind| level[kind] < bare[kind] + 3000), "{bare:?} and {level:?}");
+}
+
+#[test]
+fn a_large_keyframe_is_written_over_many_updates_and_opens_whole() -> Outcome {
+    let tape = SharedTape::default();
+    let mut peer = Peer::new(hoard(600_000).frames(300).record(tape.clone()).offline()?, counting);
+    let (mut written, mut most) = (tape.len(), 0);
+    while !peer.session.is_over() {
+        peer.update(TICK);
+        most = most.max(tape.len() - written);
+        written = tape.len();
+        if (240..270).contains(&peer.session.frame().0) {
+            assert!(tape.open().frame_count() >= 240);
+        }
+    }
+    // Two parts of 32 KiB.
+    assert!(most < 70_000 && written > 600_000, "{most} of {written} bytes at once");
+    let mut replay = Session::<Hoard>::replay(tape.open())?;
+    replay.seek(250)?;
+    assert!(replay.game().noise == peer.session.game().noise && tape.open().keyframes().count() == 2);
+    Ok(())
 }

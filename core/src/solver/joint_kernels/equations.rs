@@ -112,13 +112,7 @@ impl PointBatch {
 
 impl RowBatch {
     /// One lane of [`Self::solve`], after it. A pushing pass notes the coordinate in `before_move`.
-    pub(crate) fn equation(
-        &self,
-        lane: usize,
-        velocities: [Vec3; 2],
-        pass: Pass,
-        before_move: &mut f32,
-    ) -> Equation {
+    pub(crate) fn equation(&self, lane: usize, velocities: [Vec3; 2], pass: Pass, before_move: &mut f32) -> Equation {
         let (coordinate, impulse, is_one_sided) =
             (self.coordinate.0[lane], self.impulse.0[lane], self.one_sided.0[lane] > 0.5);
         if pass.is_push {

@@ -1,8 +1,10 @@
 //! What a session has in every role: its settings, its links and the inputs.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use maul_core::{FrameNumber, Part, SIMULATION_REVISION};
+use maul_journal::{Origin, hash_game};
 
 use super::input_delay::{InputDelay, ideal_delay};
 use super::peer_state::{Link, PeerState};
@@ -42,8 +44,8 @@ pub(super) struct Context {
     pub inputs: InputStore,
     pub input_delay: InputDelay,
     hello: Hello,
-    /// A snapshot of the world that the match starts from.
-    start: Vec<u8>,
+    /// The state that the match starts from, which every peer has.
+    pub start: Arc<Origin>,
 }
 
 impl Context {
@@ -54,7 +56,7 @@ impl Context {
         transport: Box<dyn Transport + Send + Sync>,
     ) -> Result<Self, Error> {
         stage.simulation.game.remember_start();
-        let (start, world) = (stage.simulation.keyframe(FrameNumber(0), false)?, &stage.simulation.world);
+        let (start, world) = (stage.origin()?, &stage.simulation.world);
         let hello = Hello {
             revision: SIMULATION_REVISION,
             info: stage.info.clone(),
@@ -63,7 +65,7 @@ impl Context {
             on_desync: settings.on_desync,
             world: world.hash(),
             user_data: world.hash_parts().get(Part::UserData),
-            game: start.game_hash(),
+            game: hash_game(start.game()),
         };
         let width = |&players| usize::from(players) * usize::from(stage.info.input_bytes);
         let widths = Vec::from_iter(settings.players_per_peer.iter().map(width));
@@ -73,7 +75,7 @@ impl Context {
             input_delay: InputDelay::new(settings.input_delay.clone()),
             settings,
             hello,
-            start: start.world,
+            start,
         })
     }
 
@@ -118,7 +120,7 @@ impl Context {
     /// Goes back to frame 0, whatever this peer has followed meanwhile.
     pub(super) fn return_to_start(&mut self, stage: &mut Stage) -> Result<(), Error> {
         if self.inputs.ledger.end() > 0 || stage.simulation.frame.0 > 0 {
-            stage.simulation.load(FrameNumber(0), &self.start, Source::Start)?;
+            stage.simulation.load(FrameNumber(0), self.start.world().snapshot(), Source::Start)?;
         }
         self.inputs.ledger.restart_at(0);
         Ok(())
@@ -167,7 +169,7 @@ impl Context {
                     }
                     return Ok(Some(Received { link: index, message, payload }));
                 }
-                Message::Welcome | Message::Agreed { .. } => {
+                Message::StatePart { .. } | Message::Welcome { .. } | Message::Agreed { .. } => {
                     return Ok(Some(Received { link: index, message, payload }));
                 }
             }

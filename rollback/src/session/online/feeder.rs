@@ -1,12 +1,11 @@
 //! A follower's side of a feed: choosing a member, and taking its state and its agreed frames.
 
 use maul_core::Hash;
-use maul_journal::Tape;
 
 use super::context::{Context, Fault, Received};
-use super::finality;
 use super::peer_state::Link;
-use crate::net::{Instance, LEDGER_FRAMES, MAX_UNPACKED_BYTES, Message, Refusal, Roster};
+use super::{finality, transfer};
+use crate::net::{Instance, LEDGER_FRAMES, Message, Refusal, Roster};
 use crate::session::Flow;
 use crate::stage::Stage;
 use crate::{Desync, Error, Event, PeerId, Sides};
@@ -73,10 +72,18 @@ impl Feeder {
         if !self.is(&context.net.links[link]) {
             return Ok(());
         }
+        let parts = &mut context.net.links[link].state.as_feeder.state_parts;
         match message {
-            Message::Welcome => {
-                if !payload.is_empty() {
-                    load_transfer(context, stage, payload, has_started)?;
+            Message::StatePart { is_first } => {
+                if is_first {
+                    parts.clear();
+                }
+                transfer::unpack_part(parts, &payload)
+            }
+            Message::Welcome { has_state } => {
+                let parts = std::mem::take(parts);
+                if has_state {
+                    transfer::load(context, stage, &parts, has_started)?;
                 } else if !has_started {
                     context.return_to_start(stage)?;
                 }
@@ -87,18 +94,6 @@ impl Feeder {
             _ => Ok(()),
         }
     }
-}
-
-fn load_transfer(context: &mut Context, stage: &mut Stage, payload: Vec<u8>, has_started: bool) -> Result<(), Fault> {
-    let tape = Tape::from_bytes_within(payload, MAX_UNPACKED_BYTES);
-    let state = tape.and_then(|tape| tape.keyframe(tape.frame_range().start));
-    let state = state.map_err(|_| Fault::Theirs("the state that it sent is damaged"))?;
-    stage.load(&state).map_err(|error| match error {
-        Error::Game(_) if !has_started => Fault::Fatal(error),
-        _ => Fault::Theirs("the state that it sent does not load"),
-    })?;
-    context.inputs.ledger.restart_at(state.frame.0);
-    Ok(())
 }
 
 fn take_agreed(context: &mut Context, stage: &Stage, link: usize, check: Hash, inputs: &[u8]) -> Result<(), Fault> {

@@ -1,13 +1,13 @@
 //! A member's side toward outsiders. They only ever get what is agreed, and nothing waits for them.
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
-
-use maul_journal::TapeWriter;
 
 use super::context::Context;
 use super::peer_state::{Link, Service};
-use crate::Error;
-use crate::net::{LEDGER_FRAMES, MAX_TRANSFER_BYTES, Message, Refusal, Roster};
+use super::transfer::Packing;
+use crate::net::{LEDGER_FRAMES, Ledger, Message, Refusal, Roster, Transfer};
 use crate::stage::Stage;
 
 /// Up to this frame, a newcomer plays the match from its start and needs no transfer.
@@ -16,23 +16,27 @@ const EARLY_FRAMES: u32 = 120;
 const TRANSFER_LIFETIME: Duration = Duration::from_secs(1);
 /// While this much is on its way to a follower, further frames wait in the ledger.
 const MAX_FEED_BACKLOG: usize = 1 << 16;
+/// And further parts of a state. It is more than can be in flight.
+const MAX_TRANSFER_BACKLOG: usize = 1 << 19;
 
-/// An agreed state, packed as a tape.
-struct Transfer {
-    made_at: Duration,
-    frame: u32,
-    /// `None` if it is too large, or cannot be made.
-    bytes: Option<Vec<u8>>,
-}
-
-fn pack(stage: &Stage) -> Result<Vec<u8>, Error> {
-    let mut tape = TapeWriter::for_match(Vec::new(), stage.info.clone())?;
-    tape.push_keyframe(&stage.simulation.keyframe(stage.simulation.agreed, false)?)?;
-    Ok(tape.finish()?)
+/// The state that followers are given.
+#[derive(Default)]
+enum Offer {
+    #[default]
+    None,
+    Packing(Packing),
+    Ready {
+        since: Duration,
+        outcome: Result<Arc<Transfer>, Refusal>,
+    },
 }
 
 fn is_outsider(link: &Link) -> bool {
     !link.is_member && link.state.is_greeted
+}
+
+fn is_served(link: &Link) -> bool {
+    is_outsider(link) && !link.state.is_dismissed()
 }
 
 /// Tells each outsider who is playing, unless it knows.
@@ -47,19 +51,18 @@ pub(super) fn show_roster(context: &mut Context, roster: Roster) {
 
 #[derive(Default)]
 pub(super) struct Followers {
-    transfer: Option<Transfer>,
+    offer: Offer,
     /// After a recovery, the inputs alone no longer lead from the start to the present.
     has_recovered: bool,
 }
 
 impl Followers {
     pub(super) fn serve(&mut self, context: &mut Context, stage: &Stage, roster: Roster) {
-        self.transfer.take_if(|transfer| context.net.now() - transfer.made_at > TRANSFER_LIFETIME);
+        self.update_offer(context, stage);
         // The roster goes ahead of the frames that it agreed on.
         show_roster(context, roster);
         for index in 0..context.net.links.len() {
-            let link = &context.net.links[index];
-            if is_outsider(link) && !link.state.is_dismissed() {
+            if is_served(&context.net.links[index]) {
                 let served = self.serve_one(context, stage, index);
                 let link = &mut context.net.links[index];
                 link.state.as_outsider.service = served.unwrap_or_else(|refusal| {
@@ -72,59 +75,90 @@ impl Followers {
 
     /// The match has recovered from a desync, so every follower needs the new state.
     pub(super) fn start_again(&mut self, context: &mut Context) {
-        *self = Self { transfer: None, has_recovered: true };
+        *self = Self { offer: Offer::None, has_recovered: true };
         let services = context.net.links.iter_mut().map(|link| &mut link.state.as_outsider.service);
         services.filter(|service| service.is_active()).for_each(|service| *service = Service::AwaitsState);
     }
 
-    fn serve_one(&mut self, context: &mut Context, stage: &Stage, index: usize) -> Result<Service, Refusal> {
-        let agreed = stage.simulation.agreed.0;
-        let mut next = match context.net.links[index].state.as_outsider.service {
-            Service::Requested { .. } if is_full_for(context, index) => return Err(Refusal::Full),
-            Service::Requested { next: 0, .. }
-                if agreed > EARLY_FRAMES || context.inputs.ledger.first() > 0 || self.has_recovered =>
-            {
-                self.send_state(context, stage, index)?
+    /// Packs a state, a little in each call, while some follower awaits one.
+    fn update_offer(&mut self, context: &Context, stage: &Stage) {
+        let since = context.net.now();
+        let is_awaited = |link: &Link| matches!(link.state.as_outsider.service, Service::AwaitsState);
+        match &mut self.offer {
+            Offer::None if context.net.links.iter().any(|link| is_served(link) && is_awaited(link)) => {
+                let packing = Packing::begin(context, stage);
+                self.offer =
+                    packing.map_or_else(|refusal| Offer::Ready { since, outcome: Err(refusal) }, Offer::Packing);
             }
-            Service::Requested { next, check } => {
-                let ours = context.inputs.ledger.before(next).and_then(|entry| entry.check);
-                if !(context.inputs.ledger.first()..=context.inputs.ledger.end()).contains(&next)
-                    || ours.zip(check).is_some_and(|(a, b)| a != b)
-                {
-                    return Err(Refusal::LostTrack);
+            Offer::Packing(packing) => {
+                packing.advance();
+                if is_too_slow(context, packing.bytes()) {
+                    self.offer = Offer::Ready { since, outcome: Err(Refusal::TooSlow) };
+                } else if let Some(transfer) = packing.finish() {
+                    self.offer = Offer::Ready { since, outcome: Ok(Arc::new(transfer)) };
                 }
-                context.net.links[index].post(&Message::Welcome, &[]);
-                next
             }
-            Service::AwaitsState => self.send_state(context, stage, index)?,
-            Service::Fed { next } => next,
-            idle @ (Service::None | Service::Refused) => return Ok(idle),
-        };
-        let link = &mut context.net.links[index];
-        while next < agreed && link.backlog() < MAX_FEED_BACKLOG {
-            let check = context.inputs.ledger.get(next).and_then(|entry| entry.check).ok_or(Refusal::LostTrack)?;
-            link.post(&Message::Agreed { check: check.into() }, &context.inputs.ledger.encode(next..next + 1));
-            next += 1;
+            Offer::Ready { since: then, .. } if since - *then > TRANSFER_LIFETIME => self.offer = Offer::None,
+            Offer::None | Offer::Ready { .. } => {}
         }
-        Ok(Service::Fed { next })
     }
 
-    /// Returns the frame that follows the state.
-    fn send_state(&mut self, context: &mut Context, stage: &Stage, index: usize) -> Result<u32, Refusal> {
-        let transfer = self.transfer.get_or_insert_with(|| Transfer {
-            made_at: context.net.now(),
-            frame: stage.simulation.agreed.0,
-            bytes: pack(stage).ok().filter(|bytes| bytes.len() <= MAX_TRANSFER_BYTES),
-        });
-        let bytes = transfer.bytes.as_ref().ok_or(Refusal::TooLarge)?;
-        let frames_meanwhile =
-            bytes.len() as u64 * u64::from(stage.info.tick_rate) / u64::from(context.settings.transfer_rate);
-        if frames_meanwhile >= LEDGER_FRAMES.into() {
-            return Err(Refusal::TooSlow);
+    /// Returns what the follower gets from now on.
+    fn serve_one(&self, context: &mut Context, stage: &Stage, index: usize) -> Result<Service, Refusal> {
+        let agreed = stage.simulation.agreed.0;
+        let service = context.net.links[index].state.as_outsider.service.clone();
+        if matches!(service, Service::Requested { .. }) && is_full_for(context, index) {
+            return Err(Refusal::Full);
         }
-        context.net.links[index].post(&Message::Welcome, bytes);
-        Ok(transfer.frame)
+        let (ledger, link) = (&context.inputs.ledger, &mut context.net.links[index]);
+        match service {
+            Service::Requested { next: 0, .. } if agreed > EARLY_FRAMES || ledger.first() > 0 || self.has_recovered => {
+                Ok(Service::AwaitsState)
+            }
+            Service::Requested { next, check } => {
+                let ours = ledger.before(next).and_then(|entry| entry.check);
+                if !(ledger.first()..=ledger.end()).contains(&next) || ours.zip(check).is_some_and(|(a, b)| a != b) {
+                    return Err(Refusal::LostTrack);
+                }
+                link.post(&Message::Welcome { has_state: false }, &[]);
+                feed(link, ledger, next..agreed)
+            }
+            Service::AwaitsState => match &self.offer {
+                Offer::Ready { outcome, .. } => Ok(send_parts(link, outcome.clone()?, 0)),
+                Offer::None | Offer::Packing(_) => Ok(Service::AwaitsState),
+            },
+            Service::GetsState { transfer, parts_sent } => Ok(send_parts(link, transfer, parts_sent)),
+            Service::Fed { next } => feed(link, ledger, next..agreed),
+            idle @ (Service::None | Service::Refused) => Ok(idle),
+        }
     }
+}
+
+/// Whether the ledger would have moved on by the time that so many bytes had arrived.
+fn is_too_slow(Context { settings, .. }: &Context, bytes: usize) -> bool {
+    bytes as u64 * u64::from(settings.tick_rate) / u64::from(settings.transfer_rate) >= LEDGER_FRAMES.into()
+}
+
+fn send_parts(link: &mut Link, transfer: Arc<Transfer>, mut parts_sent: usize) -> Service {
+    while let Some(part) = transfer.parts.get(parts_sent) {
+        if link.backlog() >= MAX_TRANSFER_BACKLOG {
+            return Service::GetsState { transfer, parts_sent };
+        }
+        link.post(&Message::StatePart { is_first: parts_sent == 0 }, part);
+        parts_sent += 1;
+    }
+    link.post(&Message::Welcome { has_state: true }, &[]);
+    Service::Fed { next: transfer.frame.0 }
+}
+
+/// Sends the first of some agreed frames.
+fn feed(link: &mut Link, ledger: &Ledger, Range { start: mut next, end }: Range<u32>) -> Result<Service, Refusal> {
+    while next < end && link.backlog() < MAX_FEED_BACKLOG {
+        let check = ledger.get(next).and_then(|entry| entry.check).ok_or(Refusal::LostTrack)?;
+        link.post(&Message::Agreed { check: check.into() }, &ledger.encode(next..next + 1));
+        next += 1;
+    }
+    Ok(Service::Fed { next })
 }
 
 fn is_full_for(Context { net, settings, .. }: &Context, index: usize) -> bool {

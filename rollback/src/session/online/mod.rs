@@ -21,6 +21,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 mod time_sync;
+mod transfer;
 mod watching;
 
 use std::ops::RangeInclusive;

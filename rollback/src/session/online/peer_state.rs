@@ -1,12 +1,13 @@
 //! What a session knows about the other end of a link.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use maul_core::{FrameNumber, Hash};
 use maul_journal::Tape;
 
-use crate::net::{LEDGER_FRAMES, MAX_UNPACKED_BYTES, Proposal, Refusal, Roster};
+use crate::net::{LEDGER_FRAMES, MAX_UNPACKED_BYTES, Proposal, Refusal, Roster, Transfer};
 
 pub(super) type Link = crate::net::Link<PeerState>;
 
@@ -92,7 +93,7 @@ pub(super) struct OutsiderRecord {
 }
 
 /// What an outsider gets.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) enum Service {
     #[default]
     None,
@@ -102,6 +103,10 @@ pub(super) enum Service {
     },
     /// Its own state is no good.
     AwaitsState,
+    GetsState {
+        transfer: Arc<Transfer>,
+        parts_sent: usize,
+    },
     Fed {
         next: u32,
     },
@@ -111,13 +116,13 @@ pub(super) enum Service {
 impl Service {
     /// Only the first request of a link counts.
     pub(super) fn request(&mut self, next: u32, check: Option<Hash>) {
-        if *self == Self::None {
+        if matches!(self, Self::None) {
             *self = Self::Requested { next, check };
         }
     }
 
-    pub(super) fn is_active(self) -> bool {
-        matches!(self, Self::AwaitsState | Self::Fed { .. })
+    pub(super) fn is_active(&self) -> bool {
+        matches!(self, Self::AwaitsState | Self::GetsState { .. } | Self::Fed { .. })
     }
 }
 
@@ -125,6 +130,8 @@ impl Service {
 pub(super) struct FeederRecord {
     /// The last that it showed this peer.
     pub roster: Option<Roster>,
+    /// What has come of a transfer, unpacked.
+    pub state_parts: Vec<u8>,
     /// Why it does not feed this peer.
     pub refusal: Option<Refusal>,
     /// Whether this peer has followed it and moved on. Its feed may yet go on, and could not be told from a new one.

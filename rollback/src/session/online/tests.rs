@@ -41,7 +41,7 @@ impl Peer {
             Settings { players_per_peer: vec![1; players], on_desync: OnDesync::FollowMajority, ..Settings::default() };
         let (game, world) = (TypedGame::new(Counter { count: 0, slips_at }), World::new(WorldDef::default()).unwrap());
         let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit()).unwrap();
-        let mut stage = Stage::new(simulation, settings.check(1).unwrap(), None).unwrap();
+        let mut stage = Stage::new(simulation, settings.check(1).unwrap());
         let link = FaultyLink::new(sockets[usize::from(me)].clone(), LinkFaults::default().latency(2 * TICK), 0);
         let controls = Controls::new(settings.players_of(PeerId(me)), 1);
         let online = Online::new(PeerId(me), settings, &mut stage, Box::new(link.unwrap())).unwrap();
