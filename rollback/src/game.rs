@@ -51,6 +51,18 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// [`Session::update`](crate::Session::update) then returns it within [`Error::Step`].
     fn step(&mut self, world: &mut World, frame: &mut Frame<Self>) -> Result<(), Error>;
 
+    /// Builds the world that play goes on in, after a frame that called [`Frame::change_world`]. It may have any capacities
+    /// and terrain. Put the ids of its objects in `self`, since those of the old world mean nothing there.
+    ///
+    /// Like a step, it may read nothing but `self`. A peer that joins later calls it too, in place of being sent the
+    /// level. The session gives the new world the old one's backend and executor.
+    ///
+    /// # Errors
+    /// An error ends the match, within [`Error::Step`].
+    fn next_world(&mut self) -> Result<World, Error> {
+        Err(Error::game("the step called `change_world`, but the game has no `next_world`"))
+    }
+
     /// Makes one input of two readings that fall into the same frame, as they do while a session
     /// waits. The default takes the later one.
     ///
@@ -108,6 +120,16 @@ impl Inputs {
     }
 }
 
+/// What follows a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Sequel {
+    #[default]
+    NextFrame,
+    NextWorld,
+    /// The step has finished the match, or has failed.
+    Nothing,
+}
+
 /// What one frame is played with. It does not say which inputs are guesses, since a game that
 /// acted on that would differ between peers.
 pub struct Frame<G: Game> {
@@ -116,7 +138,7 @@ pub struct Frame<G: Game> {
     pub(crate) inputs: Inputs,
     pub(crate) effect_keys: Vec<u64>,
     pub(crate) effects: Vec<G::Effect>,
-    pub(crate) is_last: bool,
+    pub(crate) sequel: Sequel,
 }
 
 impl<G: Game> Frame<G> {
@@ -159,7 +181,15 @@ impl<G: Game> Frame<G> {
 
     /// Makes this frame the last of the match, if it is still played this way once it is final.
     pub fn finish(&mut self) {
-        self.is_last = true;
+        self.sequel = Sequel::Nothing;
+    }
+
+    /// Makes this frame the last in this world, as at the end of a round or a level. Play pauses after it for about a round
+    /// trip, until the peers agree on it. Each then calls [`Game::next_world`] once, and no rollback reaches back beyond that.
+    ///
+    /// It does nothing in the last frame of the match.
+    pub fn change_world(&mut self) {
+        self.sequel = self.sequel.max(Sequel::NextWorld);
     }
 }
 

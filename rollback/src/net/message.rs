@@ -7,6 +7,7 @@ use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
 use super::Roster;
+use crate::game::Sequel;
 use crate::{Error, OnDesync, PeerId};
 
 /// A hash as bytes, so that it takes eight.
@@ -35,7 +36,7 @@ pub(crate) enum Message {
     /// Between members: how a final frame ended.
     Check { frame: u32, check: Check },
     /// Between members: the sender's later checks are void. The payload is its tape of the frame.
-    Evidence { frame: u32, check: Check, is_last: bool },
+    Evidence { frame: u32, check: Check, sequel: Sequel },
 
     /// To an outsider: who is playing.
     Roster(Roster),
@@ -44,7 +45,7 @@ pub(crate) enum Message {
     /// To a follower: the payload is the next part of a state.
     StatePart { is_first: bool },
     /// To a follower: it is served, and goes on from the state in the parts so far, or from its own.
-    Welcome { has_state: bool },
+    Welcome { state: Option<StateHead> },
     /// To a follower: its next frame, whose inputs are the payload.
     Agreed { check: Check },
     /// To a follower: it is not served.
@@ -123,5 +124,15 @@ impl Hello {
 pub(crate) struct Transfer {
     /// The frame that follows the state.
     pub frame: FrameNumber,
+    pub head: StateHead,
     pub parts: Vec<Vec<u8>>,
+}
+
+/// The parts of a state hold the recipe of its world, and then a patch to that world's origin.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct StateHead {
+    /// The first frame in that world. At 0 it is the world of the start, and has no recipe.
+    pub world_since: u32,
+    pub world_hash: Check,
+    pub recipe_bytes: u32,
 }

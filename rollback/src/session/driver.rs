@@ -141,8 +141,8 @@ impl Driver {
                 let delay = online.input_delay();
                 let flow = online.tick(stage, &mut self.controls)?;
                 self.pacer.observe(online.measure_imbalance(stage));
-                let was_to_play =
-                    online.has_started() && !stage.simulation.is_at_end() && online.input_delay() == delay;
+                let has_next_frame = !stage.simulation.is_at_end() && !stage.simulation.awaits_world();
+                let was_to_play = online.has_started() && has_next_frame && online.input_delay() == delay;
                 stage.stats.stalled_ticks += u64::from(was_to_play && stage.shown == shown);
                 flow
             }

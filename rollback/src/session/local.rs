@@ -5,7 +5,7 @@ use maul_journal::Tape;
 
 use super::Flow;
 use super::controls::Controls;
-use crate::game::Inputs;
+use crate::game::{Inputs, Sequel};
 use crate::stage::{Simulation, Stage};
 use crate::{Desync, Error, Event, Sides};
 
@@ -27,11 +27,13 @@ pub(super) fn tick(
         stage.events.push(Event::Desync(Box::new(desync)));
         return Ok(Flow::Stop);
     }
-    let kept = if stage.is_played_out() { 0 } else { distance.into() };
+    let kept = if stage.is_final_to_the_end() { 0 } else { distance.into() };
     while stage.simulation.final_frames.0 - stage.simulation.agreed.0 > kept {
-        stage.agree();
-        if let Some(copy) = &mut copy {
-            copy.agree();
+        stage.agree()?;
+        if let Some(copy) = &mut copy
+            && copy.agree() == Sequel::NextWorld
+        {
+            copy.change_world()?;
         }
     }
     Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })

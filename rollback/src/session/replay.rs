@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use maul_core::FrameNumber;
+use maul_core::{FrameNumber, World};
 use maul_journal::{FrameRecord, Keyframe, MatchInfo, Tape};
 
 use super::Flow;
 use crate::game::{Inputs, MAX_PLAYERS};
-use crate::stage::Stage;
+use crate::stage::{Source, Stage, WorldSource};
 use crate::{Desync, Error, Event, Sides};
 
 /// How many frames are unpacked at a time.
@@ -38,7 +38,7 @@ impl Replay {
     }
 
     pub(super) fn new(tape: Tape, start: &Keyframe, stage: &mut Stage) -> Result<Self, Error> {
-        stage.load(start)?;
+        load(&tape, start, stage)?;
         stage.start();
         let is_foreign = tape.require_this_revision().is_err();
         if is_foreign {
@@ -70,18 +70,18 @@ impl Replay {
             stage.events.push(Event::Desync(Box::new(desync)));
             return Ok(Flow::Stop);
         }
-        stage.agree();
+        stage.agree()?;
         Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
     }
 
     /// Ends a frame that cannot be checked. The next keyframe takes over once it is reached, or at once if the
     /// game's step has failed or has ended the match too soon.
     fn finalise_approximately(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
-        match stage.finalise() {
-            Ok(_) | Err(Error::Step { .. }) => stage.agree(),
+        let is_stuck = match stage.finalise() {
+            Ok(_) | Err(Error::Step { .. }) => stage.agree().is_err() || stage.is_played_out(),
             Err(other) => return Err(other),
-        }
-        let (frame, is_stuck) = (stage.simulation.frame, stage.is_played_out());
+        };
+        let frame = stage.simulation.frame;
         let next = self.tape.keyframes().find(|&keyframe| keyframe >= frame);
         match next {
             Some(keyframe) if keyframe == frame || is_stuck => {
@@ -91,6 +91,7 @@ impl Replay {
                     stage.unmute();
                 }
             }
+            None if is_stuck => return Ok(Flow::Finish),
             _ => {}
         }
         Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
@@ -100,8 +101,18 @@ impl Replay {
     pub(super) fn wind_back(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
         let keyframe = self.tape.keyframe(frame)?;
         stage.simulation.limit = self.tape.frame_range().end;
-        stage.load(&keyframe)?;
+        load(&self.tape, &keyframe, stage)?;
         self.upcoming.clear();
         Ok(())
     }
+}
+
+fn load(tape: &Tape, keyframe: &Keyframe, stage: &mut Stage) -> Result<(), Error> {
+    let since = tape.world_since(keyframe.frame);
+    let world = if since == stage.simulation.world_since {
+        WorldSource::Snapshot(&keyframe.world)
+    } else {
+        WorldSource::Other { world: World::from_snapshot(&keyframe.world)?.into(), since }
+    };
+    stage.load(keyframe.frame, world, Source::Serialised(&keyframe.game))
 }

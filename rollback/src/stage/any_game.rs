@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use bytemuck::{bytes_of, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
 
-use crate::game::{self, Inputs};
+use crate::game::{self, Inputs, Sequel};
 use crate::{Error, Frame, Game};
 
 /// What a step did, besides changing the world and the game's state.
 pub(crate) struct Stepped {
     pub inputs: Inputs,
     pub effect_keys: Vec<u64>,
-    pub has_finished: bool,
+    pub sequel: Sequel,
     pub error: Option<Error>,
 }
 
@@ -31,6 +31,10 @@ pub(crate) trait AnyGame {
     /// Goes back to just before a frame.
     fn rewind(&mut self, index: usize);
     fn forget_oldest(&mut self);
+    /// [`Game::next_world`], once all frames are forgotten.
+    fn next_world(&mut self) -> Result<World, Error>;
+    /// The same for another game, from its serialised state, which is replaced by the one after.
+    fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error>;
 
     /// The state before a frame, or before the next one.
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error>;
@@ -74,10 +78,11 @@ impl<G: Game> AnyGame for TypedGame<G> {
         if self.saved.len() == self.emitted.len() {
             self.saved.push_back(self.present.clone());
         }
-        let mut frame = Frame { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), is_last: false };
+        let sequel = Sequel::NextFrame;
+        let mut frame = Frame { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), sequel };
         let error = self.present.step(world, &mut frame).err();
         self.emitted.push_back(frame.effects);
-        Stepped { inputs: frame.inputs, effect_keys: frame.effect_keys, has_finished: frame.is_last, error }
+        Stepped { inputs: frame.inputs, effect_keys: frame.effect_keys, sequel: frame.sequel, error }
     }
 
     fn rewind(&mut self, index: usize) {
@@ -89,6 +94,18 @@ impl<G: Game> AnyGame for TypedGame<G> {
     fn forget_oldest(&mut self) {
         self.saved.pop_front();
         self.emitted.pop_front();
+    }
+
+    fn next_world(&mut self) -> Result<World, Error> {
+        self.saved.clear();
+        self.present.next_world()
+    }
+
+    fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error> {
+        let mut other: G = game::deserialise(state)?;
+        let world = other.next_world()?;
+        game::serialise(&other, state)?;
+        Ok(world)
     }
 
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error> {

@@ -41,6 +41,13 @@ pub enum Event<Effect> {
         /// The first frame with its players.
         frame: FrameNumber,
     },
+    /// [`Session::world`](crate::Session::world) is another world now: see [`Frame::change_world`](crate::Frame::change_world).
+    /// Forget whatever is kept by the ids of the old one.
+    #[non_exhaustive]
+    WorldChanged {
+        /// The first frame that is played in it.
+        frame: FrameNumber,
+    },
     /// Two runs of a frame ended in different states.
     Desync(Box<Desync>),
     /// The tape could not be written. The match goes on, and the tape keeps its whole frames.
@@ -68,6 +75,7 @@ impl Event<()> {
             Self::Resumed(peer) => Event::Resumed(peer),
             Self::Left { peer, frame, reason } => Event::Left { peer, frame, reason },
             Self::Joined { peer, frame } => Event::Joined { peer, frame },
+            Self::WorldChanged { frame } => Event::WorldChanged { frame },
             Self::Desync(desync) => Event::Desync(desync),
             Self::RecordingFailed(error) => Event::RecordingFailed(error),
             Self::Finished => Event::Finished,

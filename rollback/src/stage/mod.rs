@@ -4,12 +4,12 @@ mod any_game;
 mod desync;
 mod effects;
 mod event;
+mod genesis;
 mod poses;
 mod recording;
 mod simulation;
 mod stats;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use any_game::{AnyGame, Source, TypedGame};
@@ -17,17 +17,18 @@ pub use desync::{Desync, Sides};
 pub use effects::EffectId;
 use effects::Effects;
 pub use event::Event;
+pub(crate) use genesis::Genesis;
 use maul_core::{FrameNumber, Hash};
 use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Tape};
 use poses::Poses;
 pub use poses::{Pose, Smoothing};
 use recording::Recording;
 pub(crate) use recording::Sink;
-pub(crate) use simulation::{Played, Simulation};
+pub(crate) use simulation::{Played, Simulation, WorldSource};
 pub use stats::Stats;
 
 use crate::Error;
-use crate::game::Inputs;
+use crate::game::{Inputs, Sequel};
 
 pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     pub info: MatchInfo,
@@ -43,8 +44,8 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     is_rewound: bool,
     pub effects: Effects,
     recording: Option<Recording>,
-    /// Of the present world. It is made only for a tape or for other peers.
-    origin: Option<Arc<Origin>>,
+    /// Of the present world. It is kept only for a tape or for other peers.
+    pub genesis: Option<Genesis>,
     pub simulation: Simulation<G>,
 }
 
@@ -52,7 +53,7 @@ impl<G> Stage<G> {
     pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo) -> Self {
         Self {
             recording: None,
-            origin: None,
+            genesis: None,
             simulation,
             info,
             poses: Poses::default(),
@@ -69,17 +70,9 @@ impl<G> Stage<G> {
 impl Stage {
     /// Starts a tape, before any frame is played.
     pub(crate) fn record_to(&mut self, sink: Sink) -> Result<(), Error> {
-        let origin = self.origin.insert(Arc::new(self.simulation.origin(true)?));
-        self.recording = Some(Recording::new(sink, &self.info, origin)?);
+        let genesis = self.genesis.insert(Genesis::of(&self.simulation, Vec::new(), true)?);
+        self.recording = Some(Recording::new(sink, &self.info, &genesis.origin)?);
         Ok(())
-    }
-
-    /// The state that the present world began in. The first call must come before any frame is played.
-    pub(crate) fn origin(&mut self) -> Result<Arc<Origin>, Error> {
-        match &self.origin {
-            Some(origin) => Ok(origin.clone()),
-            None => Ok(self.origin.insert(Arc::new(self.simulation.origin(false)?)).clone()),
-        }
     }
 
     /// From here on, frames are announced and recorded.
@@ -105,31 +98,39 @@ impl Stage {
     }
 
     /// Goes on from a stored or transferred state. A tape cannot have a gap, so one ends there.
-    pub(crate) fn load(&mut self, state: &Keyframe) -> Result<(), Error> {
-        self.load_state(state)?;
-        if self.recording.as_ref().and_then(Recording::next_frame).is_some_and(|next| next != state.frame) {
+    pub(crate) fn load(&mut self, frame: FrameNumber, world: WorldSource, game: Source) -> Result<(), Error> {
+        let world_since = self.simulation.world_since;
+        self.simulation.load(frame, world, game)?;
+        self.is_rewound = true;
+        if self.simulation.world_since != world_since {
+            self.announce_world();
+        }
+        if self.recording.as_ref().and_then(Recording::next_frame).is_some_and(|next| next != frame) {
             self.finish_tape();
         }
         Ok(())
     }
 
-    /// Takes another peer's `record` of the first frame that is not agreed, and the `state` after it.
-    pub(crate) fn replace_frame(&mut self, record: &FrameRecord, state: &Keyframe) -> Result<(), Error> {
-        self.load_state(state)?;
-        self.write_tape(|recording, _, _| recording.push(record));
-        self.write_tape(Recording::push_keyframe);
-        Ok(())
-    }
-
-    fn load_state(&mut self, state: &Keyframe) -> Result<(), Error> {
-        self.simulation.load(state.frame, &state.world, Source::Serialised(&state.game))?;
+    /// Takes another peer's `record` of the first frame that is not agreed, and the `state` and `sequel` after it.
+    pub(crate) fn replace_frame(
+        &mut self,
+        record: &FrameRecord,
+        state: &Keyframe,
+        sequel: Sequel,
+    ) -> Result<(), Error> {
+        self.simulation.load(state.frame, WorldSource::Snapshot(&state.world), Source::Serialised(&state.game))?;
         self.is_rewound = true;
+        self.write_tape(|recording, _, _| recording.push(record));
+        if sequel == Sequel::NextWorld {
+            return self.change_world();
+        }
+        self.write_tape(Recording::push_keyframe);
         Ok(())
     }
 
     /// Plays the next frame, unless the match has none as things stand.
     pub(crate) fn play(&mut self, inputs: Inputs) -> Result<(), Error> {
-        if self.simulation.is_at_end() {
+        if self.simulation.is_at_end() || self.simulation.awaits_world() {
             return Ok(());
         }
         let is_new = self.simulation.frame >= self.shown;
@@ -190,13 +191,46 @@ impl Stage {
         agreed < final_frames && self.simulation.played(final_frames).is_some_and(|played| played.error.is_some())
     }
 
-    /// Lets go of the oldest final frame, and records it.
-    pub(crate) fn agree(&mut self) {
+    /// Lets go of the oldest frame, which must be final, and records it.
+    ///
+    /// # Errors
+    /// [`Error::Step`] if the frame leads to a world that cannot be built.
+    pub(crate) fn agree(&mut self) -> Result<(), Error> {
         self.record_frame(self.simulation.agreed);
-        self.simulation.agree();
+        if self.simulation.agree() == Sequel::NextWorld {
+            return self.change_world();
+        }
         if self.recording.as_ref().is_some_and(Recording::is_keyframe_due) {
             self.write_tape(Recording::push_keyframe);
         }
+        Ok(())
+    }
+
+    fn change_world(&mut self) -> Result<(), Error> {
+        if self.genesis.is_some() {
+            let recipe = self.simulation.game_before(self.simulation.frame)?;
+            self.simulation.change_world()?;
+            self.genesis = Some(Genesis::of(&self.simulation, recipe, self.recording.is_some())?);
+            self.write_tape(|recording, _, origin| recording.push_origin(origin));
+        } else {
+            self.simulation.change_world()?;
+        }
+        self.announce_world();
+        Ok(())
+    }
+
+    fn announce_world(&mut self) {
+        self.shown = self.simulation.frame;
+        if self.announced.is_some() {
+            self.poses.reset(&self.simulation.world);
+            self.events.push(Event::WorldChanged { frame: self.simulation.world_since });
+        }
+    }
+
+    /// Whether all that can be played is final, because the match or its world ends there.
+    pub(crate) fn is_final_to_the_end(&self) -> bool {
+        let simulation = &self.simulation;
+        (simulation.is_at_end() || simulation.awaits_world()) && simulation.final_frames == simulation.frame
     }
 
     /// Whether the last frame is final.
@@ -243,8 +277,8 @@ impl Stage {
         &mut self,
         write: impl FnOnce(&mut Recording, &Simulation, &Origin) -> Result<(), maul_journal::Error>,
     ) {
-        if let (Some(recording), Some(origin)) = (&mut self.recording, &self.origin)
-            && let Err(error) = write(recording, &self.simulation, origin)
+        if let (Some(recording), Some(genesis)) = (&mut self.recording, &self.genesis)
+            && let Err(error) = write(recording, &self.simulation, &genesis.origin)
         {
             self.recording = None;
             self.events.push(Event::RecordingFailed(error.into()));

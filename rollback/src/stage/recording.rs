@@ -33,6 +33,9 @@ impl Recording {
         if std::mem::replace(&mut self.has_begun, true) {
             return Ok(());
         }
+        if origin.frame().0 > 0 {
+            self.writer.push_origin(origin)?;
+        }
         if simulation.agreed > origin.frame() {
             self.write_patch(simulation, origin, true)?;
         }
@@ -41,6 +44,10 @@ impl Recording {
 
     pub(super) fn push(&mut self, record: &FrameRecord) -> Result<(), Error> {
         if self.has_begun { self.writer.push(record) } else { Ok(()) }
+    }
+
+    pub(super) fn push_origin(&mut self, origin: &Origin) -> Result<(), Error> {
+        if self.has_begun { self.writer.push_origin(origin) } else { Ok(()) }
     }
 
     pub(super) fn is_keyframe_due(&self) -> bool {

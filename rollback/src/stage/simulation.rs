@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::any_game::{AnyGame, Source, Stepped};
 use crate::Error;
-use crate::game::Inputs;
+use crate::game::{Inputs, Sequel};
 
 /// More than can be unagreed, guessed and taken over from other peers together.
 const RING_FRAMES: u32 = 320;
@@ -17,8 +17,7 @@ const RING_FRAMES: u32 = 320;
 pub(crate) struct Played {
     pub inputs: Inputs,
     pub effect_keys: Vec<u64>,
-    /// Whether the step failed or finished the match.
-    pub is_last: bool,
+    pub sequel: Sequel,
     /// What peers compare: every part of the world, user data included, and the game's state. Like
     /// `game`, it is filled in once the frame is final.
     pub check: Hash,
@@ -41,12 +40,22 @@ impl Played {
     }
 }
 
+/// Where a world's state is to come from.
+pub(crate) enum WorldSource<'a> {
+    /// Of the present world.
+    Snapshot(&'a [u8]),
+    /// In place of the present world. It has been in play `since` that frame.
+    Other { world: Box<World>, since: FrameNumber },
+}
+
 /// `agreed <= final_frames <= frame`. The real state and ops of every frame from `agreed` on are kept,
 /// because playing one again would not reproduce a bug that is itself nondeterministic.
 ///
 /// A session holds it with the game's type, and works on it without.
 pub(crate) struct Simulation<G: ?Sized = dyn AnyGame> {
     pub world: World,
+    /// The first frame that was played in it.
+    pub world_since: FrameNumber,
     /// The frame that is played next.
     pub frame: FrameNumber,
     /// The first frame that is not final.
@@ -71,6 +80,7 @@ impl<G> Simulation<G> {
         Ok(Self {
             game,
             world,
+            world_since: FrameNumber(0),
             frame: FrameNumber(0),
             final_frames: FrameNumber(0),
             agreed: FrameNumber(0),
@@ -87,11 +97,18 @@ impl<G> Simulation<G> {
 
 impl Simulation {
     /// Goes on from another state, and forgets all frames. If it fails, nothing has changed.
-    pub(crate) fn load(&mut self, frame: FrameNumber, snapshot: &[u8], game: Source) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, frame: FrameNumber, mut world: WorldSource, game: Source) -> Result<(), Error> {
         if frame > self.limit {
             return Err(Error::game("the state is from after the end of the match"));
         }
-        self.game.load(game, &mut || Ok(self.world.restore(snapshot)?))?;
+        self.game.load(game, &mut || match &mut world {
+            WorldSource::Snapshot(snapshot) => Ok(self.world.restore(snapshot)?),
+            WorldSource::Other { world, .. } => make_successor(world, &self.world),
+        })?;
+        if let WorldSource::Other { world, since } = world {
+            self.world = *world;
+            self.world_since = since;
+        }
         self.history.clear();
         self.is_saved = false;
         (self.frame, self.final_frames, self.agreed) = (frame, frame, frame);
@@ -102,7 +119,24 @@ impl Simulation {
     /// Whether there is no next frame, as things stand. After a failed step the state may be
     /// anything, so the game is not asked to go on from it.
     pub(crate) fn is_at_end(&self) -> bool {
-        self.frame >= self.limit || self.played.back().is_some_and(|played| played.is_last)
+        self.frame >= self.limit || self.played.back().is_some_and(|played| played.sequel == Sequel::Nothing)
+    }
+
+    /// Whether the next frame is in a world that comes once the last is agreed, as things stand.
+    pub(crate) fn awaits_world(&self) -> bool {
+        self.played.back().is_some_and(|played| played.sequel == Sequel::NextWorld)
+    }
+
+    /// Goes on in the game's next world. All frames must be agreed.
+    pub(crate) fn change_world(&mut self) -> Result<(), Error> {
+        let failed = |cause: Error| Error::Step { frame: FrameNumber(self.frame.0 - 1), cause: cause.into() };
+        let mut world = with_default_float_mode(|| self.game.next_world()).map_err(failed)?;
+        make_successor(&mut world, &self.world).map_err(failed)?;
+        self.world = world;
+        self.world_since = self.frame;
+        self.history.clear();
+        self.is_saved = false;
+        Ok(())
     }
 
     pub(crate) fn played(&self, frame: FrameNumber) -> Option<&Played> {
@@ -117,14 +151,19 @@ impl Simulation {
         let mut ops = self.spare_logs.pop().unwrap_or_default();
         // The history's own marks are no part of the frame.
         self.world.take_ops(&mut ops)?;
-        let Stepped { inputs, effect_keys, has_finished, error } =
+        let Stepped { inputs, effect_keys, mut sequel, error } =
             with_default_float_mode(|| self.game.step(&mut self.world, self.frame, self.dt, inputs));
         let taken = self.world.take_ops(&mut ops);
         taken.map_err(|_| Error::game("the game's step replaced the world or stopped its recording"))?;
+        if error.is_some() {
+            sequel = Sequel::Nothing;
+        } else if sequel == Sequel::NextWorld && self.frame.next() >= self.limit {
+            sequel = Sequel::NextFrame;
+        }
         self.played.push_back(Played {
             inputs,
             effect_keys,
-            is_last: has_finished || error.is_some(),
+            sequel,
             check: Hash::default(),
             error,
             ops,
@@ -153,22 +192,25 @@ impl Simulation {
         self.game.serialise(index + 1, &mut self.serialised)?;
         let played = &mut self.played[index];
         played.game = hash_game(&self.serialised);
-        let ending = u64::from(played.is_last) + u64::from(played.error.is_some());
+        let ending = played.sequel as u64 + u64::from(played.error.is_some());
         let words = [played.parts.world().0, played.parts.get(Part::UserData).0, played.game.0, ending];
         played.check = Hash(xxh3_64(bytemuck::bytes_of(&words)));
         self.final_frames = self.final_frames.next();
         Ok(played)
     }
 
-    /// Lets go of the oldest final frame.
-    pub(crate) fn agree(&mut self) {
-        if let Some(played) = self.played.pop_front_if(|_| self.agreed < self.final_frames) {
-            self.agreed = self.agreed.next();
-            self.limit = if played.is_last { self.agreed } else { self.limit };
-            self.spare_logs.push(played.ops);
-            self.history.forget_before(self.agreed);
-            self.game.forget_oldest();
+    /// Lets go of the oldest frame, which must be final. The caller sees to a [change of world](Self::change_world).
+    #[must_use]
+    pub(crate) fn agree(&mut self) -> Sequel {
+        let played = self.played.pop_front().expect("a final frame is kept until it is agreed");
+        self.agreed = self.agreed.next();
+        if played.sequel == Sequel::Nothing {
+            self.limit = self.agreed;
         }
+        self.spare_logs.push(played.ops);
+        self.history.forget_before(self.agreed);
+        self.game.forget_oldest();
+        played.sequel
     }
 
     /// The place of a frame among those that are kept.
@@ -199,7 +241,7 @@ impl Simulation {
         Ok(Origin::new(&self.world, self.keyframe(self.frame, described)?)?)
     }
 
-    fn game_before(&self, frame: FrameNumber) -> Result<Vec<u8>, Error> {
+    pub(super) fn game_before(&self, frame: FrameNumber) -> Result<Vec<u8>, Error> {
         let mut serialised = Vec::new();
         self.game.serialise(self.index_of(frame), &mut serialised)?;
         Ok(serialised)
@@ -222,4 +264,11 @@ impl Simulation {
         }
         Ok(tape.finish()?)
     }
+}
+
+/// Readies `world` to take the place of `old`, with this machine's choices of how to step it.
+fn make_successor(world: &mut World, old: &World) -> Result<(), Error> {
+    world.set_backend(old.backend())?;
+    world.set_executor(old.executor());
+    Ok(world.start_recording()?)
 }

@@ -142,7 +142,8 @@ fn no_order_of_crashes_restarts_pauses_and_cuts_causes_an_alarm_or_an_endless_st
         let players = [2, 3, 4, 2, 3, 4, 6, 8][random.below(8) as usize];
         let empty_seats = if seed % 3 == 0 { 1 + random.below(players.into()) as u8..players } else { 0..0 };
         let set_up = || {
-            builder()
+            let (game, world) = shove(Fault::None);
+            Session::builder(Shove { round_frames: (seed % 2 == 1).then_some(40), ..game }, world)
                 .players(players)
                 .empty_seats(empty_seats.clone().map(PeerId))
                 .frames(700)

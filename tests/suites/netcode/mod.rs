@@ -21,6 +21,7 @@ mod shove;
 mod spectators;
 mod transfers;
 mod weather;
+mod worlds;
 
 use std::time::Duration;
 

@@ -16,6 +16,9 @@ pub(super) enum Fault {
     ErrorWhenGuessed,
     /// Finishes the match once player 1's input is this.
     FinishOn(u16),
+    /// Builds this round's world differently.
+    InNextWorld(u32),
+    NoNextWorld,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,6 +26,9 @@ pub(super) struct Shove {
     pub boxes: Vec<BodyId>,
     pub total: u64,
     pub random: Random,
+    /// A round is over once it has lasted so long, and the total allows it.
+    pub round_frames: Option<u32>,
+    pub round: u32,
     #[serde(skip)]
     pub fault: Fault,
 }
@@ -60,7 +66,14 @@ impl Game for Shove {
         }
         world.step(frame.dt(), 4)?;
         frame.emit(0, Ending { world: world.hash(), total: self.total, present });
+        if self.round_frames.is_some_and(|frames| world.step_count() >= frames.into()) && self.total.is_multiple_of(3) {
+            frame.change_world();
+        }
         Ok(())
+    }
+
+    fn next_world(&mut self) -> Result<World, Error> {
+        worlds::arena(self)
     }
 }
 
@@ -68,7 +81,7 @@ pub(super) fn shove(fault: Fault) -> (Shove, World) {
     let mut world = floored_world();
     let boxes = (0..4)
         .map(|x| world.spawn(BodyDef::dynamic().position([1.1 * f64::from(x), 0.5]), ShapeDef::rectangle(0.5, 0.5)));
-    (Shove { boxes: boxes.collect(), total: 0, random: Random::new(1), fault }, world)
+    (Shove { boxes: boxes.collect(), total: 0, random: Random::new(1), round_frames: None, round: 0, fault }, world)
 }
 
 pub(super) fn faulty(fault: Fault) -> SessionBuilder<Shove> {

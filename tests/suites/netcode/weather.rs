@@ -1,4 +1,5 @@
-//! Seeded matches of 2 to 8 peers at 10 to 240 ticks a second, each with a bad link and one mishap.
+//! Seeded matches of 2 to 8 peers at 10 to 240 ticks a second, each with a bad link and one mishap. Two in three
+//! change their world every few seconds.
 
 use super::*;
 
@@ -58,9 +59,14 @@ fn play(seed: u64, tally: &mut Tally) {
     println!("seed {seed}: {players} peers at {tick_rate} Hz, {mishap:?}, {faults:?}");
     let (victim, frame) = (random.below(players.into()) as u8, (20 + random.below(280)) * tick_rate / 60);
     let empty_seats = if mishap == Mishap::DropIn { vec![PeerId(victim)] } else { vec![] };
+    let round_frames = [None, Some(2 * tick_rate), Some(5 * tick_rate)][seed as usize % 3];
     let mut set_up = || {
         let (delay, window) = ([0, 2, 6][random.below(3) as usize], [4, 8, 16][random.below(3) as usize]);
-        let builder = builder().players(players).empty_seats(empty_seats.clone()).tick_rate(tick_rate);
+        let (game, world) = shove(Fault::None);
+        let builder = Session::builder(Shove { round_frames, ..game }, world)
+            .players(players)
+            .empty_seats(empty_seats.clone())
+            .tick_rate(tick_rate);
         builder.frames(SECONDS * tick_rate).input_delay(delay).prediction_window(window)
     };
     let mut room = Room::new([], counting, faults, seed);

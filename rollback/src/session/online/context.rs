@@ -1,16 +1,15 @@
 //! What a session has in every role: its settings, its links and the inputs.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use maul_core::{FrameNumber, Part, SIMULATION_REVISION};
-use maul_journal::{Origin, hash_game};
+use maul_core::{FrameNumber, Part, SIMULATION_REVISION, World};
+use maul_journal::hash_game;
 
 use super::input_delay::{InputDelay, ideal_delay};
 use super::peer_state::{Link, PeerState};
 use crate::net::{Hello, InputStore, Message, Network, Roster};
 use crate::session::settings::Settings;
-use crate::stage::{Source, Stage};
+use crate::stage::{Genesis, Source, Stage, WorldSource};
 use crate::{Error, PeerId, Transport};
 
 /// The silence after which a peer cannot be counted on to answer, and the game is told that a member is interrupted.
@@ -45,7 +44,7 @@ pub(super) struct Context {
     pub input_delay: InputDelay,
     hello: Hello,
     /// The state that the match starts from, which every peer has.
-    pub start: Arc<Origin>,
+    pub start: Genesis,
 }
 
 impl Context {
@@ -56,7 +55,11 @@ impl Context {
         transport: Box<dyn Transport + Send + Sync>,
     ) -> Result<Self, Error> {
         stage.simulation.game.remember_start();
-        let (start, world) = (stage.origin()?, &stage.simulation.world);
+        let start = match &stage.genesis {
+            Some(start) => start.clone(),
+            None => stage.genesis.insert(Genesis::of(&stage.simulation, Vec::new(), false)?).clone(),
+        };
+        let world = &stage.simulation.world;
         let hello = Hello {
             revision: SIMULATION_REVISION,
             info: stage.info.clone(),
@@ -65,7 +68,7 @@ impl Context {
             on_desync: settings.on_desync,
             world: world.hash(),
             user_data: world.hash_parts().get(Part::UserData),
-            game: hash_game(start.game()),
+            game: hash_game(start.origin.game()),
         };
         let width = |&players| usize::from(players) * usize::from(stage.info.input_bytes);
         let widths = Vec::from_iter(settings.players_per_peer.iter().map(width));
@@ -120,7 +123,13 @@ impl Context {
     /// Goes back to frame 0, whatever this peer has followed meanwhile.
     pub(super) fn return_to_start(&mut self, stage: &mut Stage) -> Result<(), Error> {
         if self.inputs.ledger.end() > 0 || stage.simulation.frame.0 > 0 {
-            stage.simulation.load(FrameNumber(0), self.start.world().snapshot(), Source::Start)?;
+            let snapshot = self.start.origin.world().snapshot();
+            let world = match stage.simulation.world_since {
+                FrameNumber(0) => WorldSource::Snapshot(snapshot),
+                _ => WorldSource::Other { world: World::from_snapshot(snapshot)?.into(), since: FrameNumber(0) },
+            };
+            stage.load(FrameNumber(0), world, Source::Start)?;
+            stage.genesis = Some(self.start.clone());
         }
         self.inputs.ledger.restart_at(0);
         Ok(())
@@ -151,9 +160,9 @@ impl Context {
                 Message::Check { frame, check } => {
                     state.as_member.take_check(FrameNumber(frame), check.into()).map_err(Fault::Theirs)?;
                 }
-                Message::Evidence { frame, check, is_last } => {
+                Message::Evidence { frame, check, sequel } => {
                     if link.is_member {
-                        state.as_member.take_evidence(FrameNumber(frame), check.into(), is_last, payload);
+                        state.as_member.take_evidence(FrameNumber(frame), check.into(), sequel, payload);
                     }
                 }
                 Message::Follow { next, check } => state.as_outsider.service.request(next, check.map(Into::into)),

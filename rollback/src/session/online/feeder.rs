@@ -80,10 +80,10 @@ impl Feeder {
                 }
                 transfer::unpack_part(parts, &payload)
             }
-            Message::Welcome { has_state } => {
+            Message::Welcome { state } => {
                 let parts = std::mem::take(parts);
-                if has_state {
-                    transfer::load(context, stage, &parts, has_started)?;
+                if let Some(head) = state {
+                    transfer::load(context, stage, link, (head, &parts), has_started)?;
                 } else if !has_started {
                     context.return_to_start(stage)?;
                 }
@@ -133,7 +133,7 @@ pub(super) fn play_fed(
             stage.events.push(Event::Desync(Box::new(desync)));
             return Ok(Flow::Stop);
         }
-        stage.agree();
+        stage.agree()?;
     }
     Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
 }

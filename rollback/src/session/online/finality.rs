@@ -48,14 +48,17 @@ pub(super) fn play_ledger(context: &mut Context, stage: &mut Stage, roster: Rost
     while !stage.simulation.is_at_end()
         && let Some(entry) = context.inputs.ledger.get(stage.simulation.frame.0)
     {
+        if stage.simulation.awaits_world() {
+            return Ok(false);
+        }
         stage.play(entry.inputs.clone())?;
         if stage.is_failure_in_doubt() {
             return Ok(false);
         }
         finalise(context, stage, roster)?;
-        agree_where_possible(context, stage);
+        agree_where_possible(context, stage)?;
     }
-    Ok(true)
+    Ok(!stage.simulation.awaits_world())
 }
 
 /// The members whose checks are needed before `frame` is agreed. A peer that has joined since
@@ -68,25 +71,25 @@ pub(super) fn witnesses_of(context: &Context, frame: FrameNumber) -> impl Iterat
 
 /// Returns whether it stopped at a frame that is in dispute. A frame is judged only once every
 /// member's check of it is here, so that all name the same one.
-pub(super) fn agree_where_possible(context: &mut Context, stage: &mut Stage) -> bool {
+pub(super) fn agree_where_possible(context: &mut Context, stage: &mut Stage) -> Result<bool, Error> {
     loop {
         let frame = stage.simulation.agreed;
         context.net.links.iter_mut().for_each(|link| link.state.as_member.forget_checks_before(frame));
-        let Some(ours) = stage.simulation.played(frame) else { return false };
+        let Some(ours) = stage.simulation.played(frame) else { return Ok(false) };
         if frame == stage.simulation.final_frames {
-            return false;
+            return Ok(false);
         }
         let witnesses = || witnesses_of(context, frame).map(|link| &link.state.as_member);
         if witnesses().any(|witness| witness.evidence.as_ref().is_some_and(|evidence| evidence.frame == frame)) {
-            return true;
+            return Ok(true);
         }
         if witnesses().any(|witness| witness.check_of(frame).is_none()) {
-            return false;
+            return Ok(false);
         }
         if witnesses().any(|witness| witness.check_of(frame) != Some(ours.check)) {
-            return true;
+            return Ok(true);
         }
-        stage.agree();
+        stage.agree()?;
     }
 }
 

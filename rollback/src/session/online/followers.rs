@@ -120,7 +120,7 @@ impl Followers {
                 if !(ledger.first()..=ledger.end()).contains(&next) || ours.zip(check).is_some_and(|(a, b)| a != b) {
                     return Err(Refusal::LostTrack);
                 }
-                link.post(&Message::Welcome { has_state: false }, &[]);
+                link.post(&Message::Welcome { state: None }, &[]);
                 feed(link, ledger, next..agreed)
             }
             Service::AwaitsState => match &self.offer {
@@ -147,7 +147,7 @@ fn send_parts(link: &mut Link, transfer: Arc<Transfer>, mut parts_sent: usize) -
         link.post(&Message::StatePart { is_first: parts_sent == 0 }, part);
         parts_sent += 1;
     }
-    link.post(&Message::Welcome { has_state: true }, &[]);
+    link.post(&Message::Welcome { state: Some(transfer.head) }, &[]);
     Service::Fed { next: transfer.frame.0 }
 }
 

@@ -9,6 +9,7 @@ use maul_journal::{FrameRecord, Tape};
 use super::context::Context;
 use super::finality::witnesses_of;
 use super::peer_state::Evidence;
+use crate::game::Sequel;
 use crate::net::{MAX_TRANSFER_BYTES, Message};
 use crate::stage::{Played, Stage};
 use crate::{Desync, Error, Event, OnDesync, PeerId, Sides};
@@ -67,7 +68,7 @@ impl Inquiry {
             OnDesync::Follow(peer) => candidates().find(|witness| witness.peer == peer).or(majority),
         };
         let mut accounts = self.witnesses.iter().filter_map(|witness| witness.evidence.as_ref());
-        chosen.filter(|_| accounts.all(|evidence| !evidence.is_last && evidence.tape.is_some()))
+        chosen.filter(|_| accounts.all(|evidence| evidence.sequel != Sequel::Nothing && evidence.tape.is_some()))
     }
 
     fn report(&self, me: PeerId) -> Desync {
@@ -82,16 +83,16 @@ impl Inquiry {
     /// Sends the members this peer's account of the first frame that is not agreed, which is final.
     pub(super) fn open(context: &mut Context, stage: &Stage) -> Result<Self, Error> {
         let frame = stage.simulation.agreed;
-        let &Played { check, is_last, .. } = stage.simulation.played(frame).expect("a frame in dispute is kept");
+        let &Played { check, sequel, .. } = stage.simulation.played(frame).expect("a frame in dispute is kept");
         let ours = stage.evidence(frame)?;
         let sendable = Some(&ours).filter(|tape| tape.as_bytes().len() <= MAX_TRANSFER_BYTES);
-        let evidence = Some(Evidence { frame, check, is_last, tape: sendable.cloned() });
+        let evidence = Some(Evidence { frame, check, sequel, tape: sendable.cloned() });
         let mut witnesses = vec![Witness { peer: context.net.me, check: Some(check), evidence }];
         for link in witnesses_of(context, frame) {
             witnesses.push(Witness { peer: link.peer, check: link.state.as_member.check_of(frame), evidence: None });
         }
         witnesses.sort_by_key(|witness| witness.peer);
-        let message = Message::Evidence { frame: frame.0, check: check.into(), is_last };
+        let message = Message::Evidence { frame: frame.0, check: check.into(), sequel };
         context.tell_members(&message, sendable.map_or(&[], Tape::as_bytes));
         Ok(Self { frame, opened_at: context.net.now(), ours, witnesses })
     }
@@ -140,7 +141,7 @@ impl Inquiry {
         record.ops = theirs.ops;
         record.parts = theirs.parts;
         record.game = theirs.game;
-        stage.replace_frame(&record, &state).ok()?;
+        stage.replace_frame(&record, &state, source.evidence.as_ref()?.sequel).ok()?;
         context.inputs.ledger.set_check(frame.0, source.check?);
         Some(())
     }

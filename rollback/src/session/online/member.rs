@@ -145,7 +145,7 @@ impl Member {
     fn step(&mut self, context: &mut Context, stage: &mut Stage) -> Result<(), Error> {
         let Phase::Playing(scheduler) = &mut self.phase else { return Ok(()) };
         let Some(own) = context.inputs.own.get(scheduler.frame().0) else { return Ok(()) };
-        if stage.is_played_out() {
+        if stage.is_final_to_the_end() {
             return Ok(());
         }
         for link in context.members() {
@@ -170,8 +170,12 @@ impl Member {
     }
 
     fn compare_checks(&mut self, context: &mut Context, stage: &mut Stage) -> Result<Flow, Error> {
-        if !self.is_inquiring() && finality::agree_where_possible(context, stage) {
+        let world_since = stage.simulation.world_since;
+        if !self.is_inquiring() && finality::agree_where_possible(context, stage)? {
             self.phase = Phase::Inquiring(Inquiry::open(context, stage)?);
+        } else if stage.simulation.world_since != world_since && matches!(self.phase, Phase::Playing(_)) {
+            // ggrs has run on past the end of the old world, through frames that were not played.
+            self.resume(context, stage)?;
         }
         finality::drop_final_inputs(context);
         context.inputs.own.skip_to(stage.simulation.agreed.0);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use maul_core::{FrameNumber, Hash};
 use maul_journal::Tape;
 
+use crate::game::Sequel;
 use crate::net::{LEDGER_FRAMES, MAX_UNPACKED_BYTES, Proposal, Refusal, Roster, Transfer};
 
 pub(super) type Link = crate::net::Link<PeerState>;
@@ -68,11 +69,11 @@ impl MemberRecord {
         self.checks.front().filter(|&&(checked, _)| checked == frame).map(|&(_, check)| check)
     }
 
-    pub(super) fn take_evidence(&mut self, frame: FrameNumber, check: Hash, is_last: bool, payload: Vec<u8>) {
+    pub(super) fn take_evidence(&mut self, frame: FrameNumber, check: Hash, sequel: Sequel, payload: Vec<u8>) {
         self.checks.retain(|&(checked, _)| checked <= frame);
         let tape = Tape::from_bytes_within(payload, MAX_UNPACKED_BYTES).ok();
         let tape = tape.filter(|tape| tape.frame_range().start == frame);
-        self.evidence = Some(Evidence { frame, check, is_last, tape });
+        self.evidence = Some(Evidence { frame, check, sequel, tape });
     }
 }
 
@@ -80,7 +81,7 @@ impl MemberRecord {
 pub(super) struct Evidence {
     pub frame: FrameNumber,
     pub check: Hash,
-    pub is_last: bool,
+    pub sequel: Sequel,
     /// `None` if it was too large to send, or does not open.
     pub tape: Option<Tape>,
 }

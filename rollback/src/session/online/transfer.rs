@@ -1,9 +1,12 @@
-//! An agreed state on its way to a follower: a patch to the start, which the follower has too, in compressed parts.
+//! An agreed state on its way to a follower: a patch to its world's origin, which the follower has or can build, in
+//! compressed parts.
+
+use maul_core::{FrameNumber, Hash, World};
 
 use super::context::{Context, Fault};
 use crate::Error;
-use crate::net::{MAX_UNPACKED_BYTES, Refusal, Transfer};
-use crate::stage::Stage;
+use crate::net::{MAX_UNPACKED_BYTES, Refusal, StateHead, Transfer};
+use crate::stage::{Genesis, Source, Stage, WorldSource};
 
 /// Each takes about 0.3 ms to compress.
 const PART_BYTES: usize = 1 << 15;
@@ -21,12 +24,19 @@ pub(super) struct Packing {
 
 impl Packing {
     pub(super) fn begin(context: &Context, stage: &Stage) -> Result<Self, Refusal> {
-        let patch = stage.simulation.patch(&context.start, false).map_err(|_| Refusal::TooLarge)?;
-        let plain = patch.into_bytes();
+        let genesis = stage.genesis.as_ref().unwrap_or(&context.start);
+        let patch = stage.simulation.patch(&genesis.origin, false).map_err(|_| Refusal::TooLarge)?;
+        let recipe = context.start.origin.game_delta(&genesis.recipe);
+        let head = StateHead {
+            world_since: genesis.origin.frame().0,
+            world_hash: genesis.hash.into(),
+            recipe_bytes: recipe.len() as u32,
+        };
+        let plain = [recipe, patch.into_bytes()].concat();
         if plain.len() > MAX_UNPACKED_BYTES {
             return Err(Refusal::TooLarge);
         }
-        Ok(Self { plain, transfer: Transfer { frame: stage.simulation.agreed, parts: Vec::new() } })
+        Ok(Self { plain, transfer: Transfer { frame: stage.simulation.agreed, head, parts: Vec::new() } })
     }
 
     /// The size of the parts so far.
@@ -63,13 +73,58 @@ pub(super) fn unpack_part(plain: &mut Vec<u8>, part: &[u8]) -> Result<(), Fault>
 
 const DAMAGED: &str = "the state that it sent is damaged";
 
-/// Goes on from the state in `plain`, which is all the parts of a transfer.
-pub(super) fn load(context: &mut Context, stage: &mut Stage, plain: &[u8], has_started: bool) -> Result<(), Fault> {
-    let state = context.start.apply(plain, MAX_UNPACKED_BYTES).map_err(|_| Fault::Theirs(DAMAGED))?;
-    stage.load(&state).map_err(|error| match error {
+/// Goes on from a state that came over `link`. If that fails, nothing has changed.
+pub(super) fn load(
+    context: &mut Context,
+    stage: &mut Stage,
+    link: usize,
+    (head, plain): (StateHead, &[u8]),
+    has_started: bool,
+) -> Result<(), Fault> {
+    let blame = |error| match error {
         Error::Game(_) if !has_started => Fault::Fatal(error),
         _ => Fault::Theirs("the state that it sent does not load"),
-    })?;
+    };
+    let (recipe, patch) = plain.split_at_checked(head.recipe_bytes as usize).ok_or(Fault::Theirs(DAMAGED))?;
+    let since = FrameNumber(head.world_since);
+    let (genesis, other_world) = genesis_of(context, stage, since, recipe).map_err(blame)?;
+    if genesis.hash != Hash::from(head.world_hash) && !has_started {
+        let [ours, theirs] = [genesis.hash, head.world_hash.into()].map(|hash| hash.to_string());
+        let peer = context.net.links[link].peer;
+        return Err(Error::Mismatch { peer, what: "result of `next_world`", ours, theirs }.into());
+    }
+    let state = genesis.origin.apply(patch, MAX_UNPACKED_BYTES).map_err(|_| Fault::Theirs(DAMAGED))?;
+    if state.frame < since {
+        return Err(Fault::Theirs(DAMAGED));
+    }
+    let world = match other_world {
+        None => WorldSource::Snapshot(&state.world),
+        Some(mut world) => {
+            world.restore(&state.world).map_err(|error| blame(error.into()))?;
+            WorldSource::Other { world: world.into(), since }
+        }
+    };
+    stage.load(state.frame, world, Source::Serialised(&state.game)).map_err(blame)?;
+    stage.genesis = Some(genesis);
     context.inputs.ledger.restart_at(state.frame.0);
     Ok(())
+}
+
+/// Of the world that has been in play `since` that frame. That world comes with it, unless this peer is in it.
+fn genesis_of(
+    context: &Context,
+    stage: &Stage,
+    since: FrameNumber,
+    recipe: &[u8],
+) -> Result<(Genesis, Option<World>), Error> {
+    let start = &context.start;
+    if since.0 == 0 && stage.simulation.world_since.0 == 0 {
+        return Ok((start.clone(), None));
+    }
+    if since.0 == 0 {
+        return Ok((start.clone(), Some(World::from_snapshot(start.origin.world().snapshot())?)));
+    }
+    let recipe = start.origin.expand_game(recipe, MAX_UNPACKED_BYTES).ok_or_else(|| Error::game(DAMAGED))?;
+    let (genesis, world) = Genesis::rebuild(&stage.simulation.game, since, recipe)?;
+    Ok((genesis, Some(world)))
 }
