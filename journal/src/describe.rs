@@ -3,6 +3,15 @@
 use std::fmt::{self, Debug, Write};
 
 use serde::ser::{self, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A line is some 20 times the size of a byte that it describes. So once there are this many, a list or map gets lines
+/// for its first few members only, and beyond twice as many for none. The rest get a hash for each run of them.
+const PLENTY_OF_LINES: usize = 1 << 16;
+const FIRST_FEW: usize = 64;
+const RUN: usize = 4096;
+/// A longer string gets a hash too.
+const LONGEST_TEXT: usize = 4096;
 
 /// One line for each number, string, unit variant and empty collection in `value`, in the order of
 /// its serialisation. Paths look like `fighters[1].stamina`.
@@ -31,11 +40,17 @@ impl ser::Error for Refusal {
 struct Describer {
     path: String,
     lines: String,
+    line_count: usize,
 }
 
 impl Describer {
     fn leaf(&mut self, value: impl Debug) -> Result<(), Refusal> {
+        self.line_count += 1;
         writeln!(self.lines, "{}\t{value:?}", self.path.trim_start_matches('.')).map_err(ser::Error::custom)
+    }
+
+    fn digest(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        self.leaf(format_args!("(hash {:016x})", xxh3_64(bytes)))
     }
 
     fn within(&mut self, step: fmt::Arguments, value: &(impl Serialize + ?Sized)) -> Result<(), Refusal> {
@@ -48,7 +63,7 @@ impl Describer {
 
     fn members(&mut self, variant: Option<&str>) -> Result<Members<'_>, Refusal> {
         variant.map_or(Ok(()), |name| self.leaf(format_args!("{name}")))?;
-        Ok(Members { empty: variant.is_none(), describer: self, index: 0, key: String::new() })
+        Ok(Members { empty: variant.is_none(), describer: self, index: 0, key: String::new(), run: None })
     }
 }
 
@@ -72,9 +87,13 @@ impl<'a> ser::Serializer for &'a mut Describer {
     type SerializeStructVariant = Members<'a>;
 
     leaves! {
-        serialize_bool: bool, serialize_char: char, serialize_str: &str,
+        serialize_bool: bool, serialize_char: char,
         serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128,
         serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128
+    }
+
+    fn serialize_str(self, text: &str) -> Result<(), Refusal> {
+        if text.len() > LONGEST_TEXT { self.digest(text.as_bytes()) } else { self.leaf(text) }
     }
 
     // The bits of a NaN differ between targets, and are hashed.
@@ -165,6 +184,14 @@ struct Members<'a> {
     key: String,
     /// Whether nothing has been written for it yet.
     empty: bool,
+    /// Once members are only hashed.
+    run: Option<Run>,
+}
+
+/// Members that have no line yet, serialised.
+struct Run {
+    first: usize,
+    bytes: Vec<u8>,
 }
 
 impl Members<'_> {
@@ -180,7 +207,51 @@ impl Members<'_> {
         }
     }
 
-    fn finish(self) -> Result<(), Refusal> {
+    /// Adds a member of a list or map, or its key, to the run, if it is to have no line of its own.
+    fn add_to_run(&mut self, value: &(impl Serialize + ?Sized)) -> Result<bool, Refusal> {
+        if let Some(run) = &mut self.run {
+            bincode::serde::encode_into_std_write(value, &mut run.bytes, bincode::config::standard())
+                .map_err(ser::Error::custom)?;
+        }
+        Ok(self.run.is_some())
+    }
+
+    /// Before each member of a list or map.
+    fn begin_member(&mut self) -> Result<(), Refusal> {
+        if self.run.is_none() {
+            let lines = self.describer.line_count;
+            if lines >= 2 * PLENTY_OF_LINES || (lines >= PLENTY_OF_LINES && self.index >= FIRST_FEW) {
+                self.run = Some(Run { first: self.index, bytes: Vec::new() });
+                self.empty = false;
+            }
+        } else if self.index.is_multiple_of(RUN) {
+            self.end_run()?;
+        }
+        Ok(())
+    }
+
+    fn end_run(&mut self) -> Result<(), Refusal> {
+        let Some(Run { first, bytes }) = &mut self.run else { return Ok(()) };
+        let outer = self.describer.path.len();
+        self.describer.path += &format!("[{first}..{}]", self.index);
+        self.describer.digest(bytes)?;
+        self.describer.path.truncate(outer);
+        *first = self.index;
+        bytes.clear();
+        Ok(())
+    }
+
+    fn list_element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Refusal> {
+        self.begin_member()?;
+        if !self.add_to_run(value)? {
+            return self.element(value);
+        }
+        self.index += 1;
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<(), Refusal> {
+        self.end_run()?;
         if self.empty { self.describer.leaf([(); 0]) } else { Ok(()) }
     }
 }
@@ -203,7 +274,7 @@ macro_rules! members {
     )*};
 }
 members! {
-    SerializeSeq::serialize_element() => |members, value| members.element(value);
+    SerializeSeq::serialize_element() => |members, value| members.list_element(value);
     SerializeTuple::serialize_element() => |members, value| members.element(value);
     SerializeTupleStruct::serialize_field() => |members, value| members.element(value);
     SerializeTupleVariant::serialize_field() => |members, value| members.element(value);
@@ -216,11 +287,18 @@ impl ser::SerializeMap for Members<'_> {
     type Error = Refusal;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Refusal> {
-        self.key = entries(&describe(&key)?).map(|(_, value)| value).collect::<Vec<_>>().join(", ");
+        self.begin_member()?;
+        if !self.add_to_run(key)? {
+            self.key = entries(&describe(&key)?).map(|(_, value)| value).collect::<Vec<_>>().join(", ");
+        }
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Refusal> {
+        if self.add_to_run(value)? {
+            self.index += 1;
+            return Ok(());
+        }
         let key = std::mem::take(&mut self.key);
         self.member(format_args!("[{key}]"), value)
     }
@@ -270,5 +348,26 @@ mod tests {
             ("queue", "[]"),
         ];
         assert_eq!(Vec::from_iter(super::entries(&super::describe(&state).unwrap())), expected);
+    }
+
+    #[test]
+    fn a_large_value_gets_a_short_description_that_still_shows_any_change_and_names_small_fields() {
+        type Large = (Vec<u8>, BTreeMap<u32, u8>, String, Vec<u8>);
+        let large: Large =
+            (vec![0; 2_000_000], (0..9000).map(|key| (key, 0)).collect(), "a".repeat(1_000_000), vec![0; 3]);
+        let lines = super::describe(&large).unwrap();
+        assert!(lines.len() < 1_000_000, "{} bytes", lines.len());
+        let changed_by = |edit: fn(&mut Large)| {
+            let mut other = large.clone();
+            edit(&mut other);
+            let other = super::describe(&other).unwrap();
+            let pairs = super::entries(&lines).zip(super::entries(&other));
+            Vec::from_iter(pairs.filter(|(a, b)| a != b).map(|(a, _)| a.0.to_owned()))
+        };
+        assert_eq!(changed_by(|large| large.0[60_000] = 1), ["[0][60000]"]);
+        assert_eq!(changed_by(|large| large.0[1_999_999] = 1), ["[0][1998848..2000000]"]);
+        assert_eq!(changed_by(|large| _ = large.1.insert(5000, 1)), ["[1][4096..8192]"]);
+        assert_eq!(changed_by(|large| large.2.push('b')), ["[2]"]);
+        assert_eq!(changed_by(|large| large.3[2] = 1), ["[3][2]"]);
     }
 }
