@@ -11,8 +11,6 @@ use crate::Error;
 
 /// Who is present is a bit for each.
 pub(crate) const MAX_PLAYERS: u8 = 8;
-/// The most that a game's serialised state may take when it is read back.
-const MAX_STATE_BYTES: usize = 1 << 26;
 
 /// A game's own state, and the rule that takes it and its world from one frame to the next.
 ///
@@ -196,22 +194,5 @@ impl<G: Game> Frame<G> {
 impl<G: Game> fmt::Debug for Frame<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Frame").field("number", &self.number).finish_non_exhaustive()
-    }
-}
-
-/// The game's state as tapes store it and as its hash is taken.
-pub(crate) fn serialise(game: &impl Serialize, out: &mut Vec<u8>) -> Result<(), Error> {
-    out.clear();
-    let written = bincode::serde::encode_into_std_write(game, out, bincode::config::standard());
-    written.map(drop).map_err(|cause| Error::game(format!("the game's state does not serialise: {cause}")))
-}
-
-/// The inverse of [`serialise`]. The bytes may come from a file or a peer.
-pub(crate) fn deserialise<G: Game>(bytes: &[u8]) -> Result<G, Error> {
-    let encoding = bincode::config::standard().with_limit::<MAX_STATE_BYTES>();
-    match bincode::serde::decode_from_slice(bytes, encoding) {
-        Ok((game, used)) if used == bytes.len() => Ok(game),
-        Ok(_) => Err(Error::game("the stored state is longer than this game's")),
-        Err(cause) => Err(Error::game(format!("the game's state does not deserialise: {cause}"))),
     }
 }

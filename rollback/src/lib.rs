@@ -46,6 +46,7 @@
 
 mod error;
 mod game;
+mod game_bytes;
 mod net;
 mod ring;
 mod session;

@@ -6,7 +6,7 @@ use ggrs::{GgrsRequest, InputStatus};
 use maul_core::{Error, FrameNumber, History, Part, World, with_default_float_mode};
 use serde::Serialize;
 
-use crate::game;
+use crate::game_bytes;
 
 /// The last few saved frames of a world, each with a copy of the game's own state `S`.
 ///
@@ -95,7 +95,7 @@ impl<S: Clone + Serialize> Ring<S> {
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    game::serialise(state, &mut bytes)?;
+                    game_bytes::serialise(state, &mut bytes)?;
                     let parts = world.hash_parts();
                     bytes.extend(parts.get(Part::UserData).0.to_le_bytes());
                     let checksum = u128::from(parts.world().0) << 64 | u128::from(maul_journal::hash_game(&bytes).0);

@@ -13,7 +13,7 @@ use super::exclusive::Exclusive;
 use super::settings::{OnDesync, Settings};
 use crate::net::MAX_PREDICTION;
 use crate::stage::{Simulation, Sink, Stage, TypedGame};
-use crate::{Error, Game, MatchKey, PeerId, Transport, game};
+use crate::{Error, Game, MatchKey, PeerId, Transport, game_bytes};
 
 /// The settings of a match, from [`Session::builder`].
 ///
@@ -191,14 +191,7 @@ impl<G: Game> SessionBuilder<G> {
     fn set_stage(self) -> Result<(Box<Stage<TypedGame<G>>>, Settings), Error> {
         let Self { game, world, settings, sink } = self;
         let info = settings.check(size_of::<G::Input>())?;
-        // Or else the fault would first show when a peer rejoins or a tape is replayed.
-        let mut serialised = Vec::new();
-        game::serialise(&game, &mut serialised)?;
-        game::deserialise::<G>(&serialised).map_err(|cause| {
-            Error::game(format!(
-                "{cause}. It may not use serde's `flatten`, `untagged`, `tag` or `skip_serializing_if`"
-            ))
-        })?;
+        game_bytes::check_round_trip(&game)?;
         let simulation = Simulation::new(TypedGame::new(game), world, settings.tick_rate, settings.limit())?;
         let mut stage = Box::new(Stage::new(simulation, info));
         if let Some(sink) = sink {

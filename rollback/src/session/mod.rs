@@ -24,7 +24,7 @@ use replay::Replay;
 pub use settings::OnDesync;
 
 use crate::stage::{Simulation, Stage, TypedGame};
-use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats, game};
+use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats, game_bytes};
 
 /// Where a session stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,8 @@ impl<G: Game> Session<G> {
     /// [`Error::Setting`] or [`Error::Game`] for a tape of another game.
     pub fn replay(tape: Tape) -> Result<Self, Error> {
         let (info, start) = Replay::read_start(&tape, size_of::<G::Input>())?;
-        let (game, world) = (TypedGame::new(game::deserialise(&start.game)?), World::from_snapshot(&start.world)?);
+        let (game, world) =
+            (TypedGame::new(game_bytes::deserialise(&start.game)?), World::from_snapshot(&start.world)?);
         let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
         let mut stage = Box::new(Stage::new(simulation, info));
         Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })

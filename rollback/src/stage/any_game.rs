@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use bytemuck::{bytes_of, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
 
-use crate::game::{self, Inputs, Sequel};
-use crate::{Error, Frame, Game};
+use crate::game::{Inputs, Sequel};
+use crate::{Error, Frame, Game, game_bytes};
 
 /// What a step did, besides changing the world and the game's state.
 pub(crate) struct Stepped {
@@ -102,14 +102,14 @@ impl<G: Game> AnyGame for TypedGame<G> {
     }
 
     fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error> {
-        let mut other: G = game::deserialise(state)?;
+        let mut other: G = game_bytes::deserialise(state)?;
         let world = other.next_world()?;
-        game::serialise(&other, state)?;
+        game_bytes::serialise(&other, state)?;
         Ok(world)
     }
 
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error> {
-        game::serialise(self.before(index), out)
+        game_bytes::serialise(self.before(index), out)
     }
 
     fn describe(&self, index: usize) -> Result<String, Error> {
@@ -118,8 +118,8 @@ impl<G: Game> AnyGame for TypedGame<G> {
 
     fn round_trip(&mut self) -> Result<(), Error> {
         let mut stored = Vec::new();
-        game::serialise(&self.present, &mut stored)?;
-        self.present = game::deserialise(&stored)?;
+        game_bytes::serialise(&self.present, &mut stored)?;
+        self.present = game_bytes::deserialise(&stored)?;
         Ok(())
     }
 
@@ -129,7 +129,7 @@ impl<G: Game> AnyGame for TypedGame<G> {
 
     fn load(&mut self, source: Source, load_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
         let state = match source {
-            Source::Serialised(bytes) => game::deserialise(bytes)?,
+            Source::Serialised(bytes) => game_bytes::deserialise(bytes)?,
             Source::Start => self.start.clone().expect("whoever returns to the start has remembered it"),
         };
         load_world()?;
