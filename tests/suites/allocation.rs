@@ -13,11 +13,21 @@ use crate::support::*;
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static LIVE_BYTES: Cell<i64> = const { Cell::new(0) };
+    static PEAK_BYTES: Cell<i64> = const { Cell::new(0) };
 }
 
 fn count(layout: Layout) {
     ALLOCATIONS.set(ALLOCATIONS.get() + 1);
     LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as i64);
+    PEAK_BYTES.set(PEAK_BYTES.get().max(LIVE_BYTES.get()));
+}
+
+/// The most that this thread's heap has grown at any moment of `work` (bytes).
+pub(crate) fn peak_growth_in(work: impl FnOnce()) -> i64 {
+    let before = LIVE_BYTES.get();
+    PEAK_BYTES.set(before);
+    work();
+    PEAK_BYTES.get() - before
 }
 
 /// What this thread has allocated and not freed.

@@ -36,7 +36,7 @@ pub(crate) enum Message {
     /// Between members: how a final frame ended.
     Check { frame: u32, check: Check },
     /// Between members: the sender's later checks are void. The payload is its tape of the frame.
-    Evidence { frame: u32, check: Check, sequel: Sequel },
+    Evidence(Testimony),
 
     /// To an outsider: who is playing.
     Roster(Roster),
@@ -50,6 +50,16 @@ pub(crate) enum Message {
     Agreed { check: Check },
     /// To a follower: it is not served.
     Refusal(Refusal),
+}
+
+/// How a frame in dispute ended for one member.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Testimony {
+    pub frame: u32,
+    pub check: Check,
+    pub sequel: Sequel,
+    /// If not, the tape lacks its header and starting state. Those are agreed, so the receiver's own tape has them.
+    pub is_whole: bool,
 }
 
 /// Its sender plays on only once all of `roster` have proposed that too.

@@ -23,7 +23,7 @@ pub(crate) use input_queue::InputQueue;
 pub(crate) use input_store::InputStore;
 pub(crate) use ledger::{LEDGER_FRAMES, Ledger};
 pub(crate) use link::{Link, Outgoing};
-pub(crate) use message::{Hello, Message, Proposal, Refusal, StateHead, Transfer};
+pub(crate) use message::{Hello, Message, Proposal, Refusal, StateHead, Testimony, Transfer};
 pub(crate) use network::{AcceptPolicy, Network, Traffic};
 pub(crate) use path::RoundTrip;
 pub use roster::Departure;

@@ -8,6 +8,7 @@ mod faults;
 mod feel;
 mod guards;
 mod handshake;
+mod large_states;
 mod leaving;
 mod links;
 mod local;

@@ -160,9 +160,9 @@ impl Context {
                 Message::Check { frame, check } => {
                     state.as_member.take_check(FrameNumber(frame), check.into()).map_err(Fault::Theirs)?;
                 }
-                Message::Evidence { frame, check, sequel } => {
+                Message::Evidence(testimony) => {
                     if link.is_member {
-                        state.as_member.take_evidence(FrameNumber(frame), check.into(), sequel, payload);
+                        state.as_member.take_evidence(testimony, payload);
                     }
                 }
                 Message::Follow { next, check } => state.as_outsider.service.request(next, check.map(Into::into)),

@@ -10,12 +10,14 @@ use super::context::Context;
 use super::finality::witnesses_of;
 use super::peer_state::Evidence;
 use crate::game::Sequel;
-use crate::net::{MAX_TRANSFER_BYTES, Message};
+use crate::net::{MAX_TRANSFER_BYTES, MAX_UNPACKED_BYTES, Message, Testimony};
 use crate::stage::{Played, Stage};
 use crate::{Desync, Error, Event, OnDesync, PeerId, Sides};
 
-/// The longest that the exchange may take while the other members are still heard.
+/// The longest that the exchange may take while the other members are still heard, and while evidence is still on its way.
+/// The most that is sent takes about a minute.
 const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE_IN_TRANSIT: Duration = Duration::from_secs(120);
 
 pub(super) enum Verdict {
     Pending,
@@ -27,12 +29,27 @@ pub(super) enum Verdict {
 struct Witness {
     peer: PeerId,
     check: Option<Hash>,
-    evidence: Option<Evidence>,
+    account: Option<Account>,
+}
+
+struct Account {
+    sequel: Sequel,
+    /// `None` if it was too large to send, or does not open.
+    tape: Option<Tape>,
+}
+
+impl Account {
+    fn open(Evidence { testimony, tape }: Evidence, ours: &Tape) -> Self {
+        let start = if testimony.is_whole { &[] } else { &ours.as_bytes()[..ours.start_bytes()] };
+        let tape = Tape::from_bytes_within([start, &tape].concat(), MAX_UNPACKED_BYTES).ok();
+        let is_sound = |tape: &Tape| tape.is_complete() && tape.frame_range().start == ours.frame_range().start;
+        Self { sequel: testimony.sequel, tape: tape.filter(is_sound) }
+    }
 }
 
 impl Witness {
     fn tape(&self) -> Option<&Tape> {
-        self.evidence.as_ref()?.tape.as_ref()
+        self.account.as_ref()?.tape.as_ref()
     }
 }
 
@@ -67,8 +84,8 @@ impl Inquiry {
             OnDesync::FollowMajority => majority,
             OnDesync::Follow(peer) => candidates().find(|witness| witness.peer == peer).or(majority),
         };
-        let mut accounts = self.witnesses.iter().filter_map(|witness| witness.evidence.as_ref());
-        chosen.filter(|_| accounts.all(|evidence| evidence.sequel != Sequel::Nothing && evidence.tape.is_some()))
+        let mut accounts = self.witnesses.iter().filter_map(|witness| witness.account.as_ref());
+        chosen.filter(|_| accounts.all(|account| account.sequel != Sequel::Nothing && account.tape.is_some()))
     }
 
     fn report(&self, me: PeerId) -> Desync {
@@ -85,22 +102,27 @@ impl Inquiry {
         let frame = stage.simulation.agreed;
         let &Played { check, sequel, .. } = stage.simulation.played(frame).expect("a frame in dispute is kept");
         let ours = stage.evidence(frame)?;
-        let sendable = Some(&ours).filter(|tape| tape.as_bytes().len() <= MAX_TRANSFER_BYTES);
-        let evidence = Some(Evidence { frame, check, sequel, tape: sendable.cloned() });
-        let mut witnesses = vec![Witness { peer: context.net.me, check: Some(check), evidence }];
+        // No check has covered a world that has just been built.
+        let is_whole = frame.0 > 0 && frame == stage.simulation.world_since;
+        let payload = &ours.as_bytes()[if is_whole { 0 } else { ours.start_bytes() }..];
+        let fits = payload.len() <= MAX_TRANSFER_BYTES;
+        let account = Some(Account { sequel, tape: fits.then(|| ours.clone()) });
+        let mut witnesses = vec![Witness { peer: context.net.me, check: Some(check), account }];
         for link in witnesses_of(context, frame) {
-            witnesses.push(Witness { peer: link.peer, check: link.state.as_member.check_of(frame), evidence: None });
+            witnesses.push(Witness { peer: link.peer, check: link.state.as_member.check_of(frame), account: None });
         }
         witnesses.sort_by_key(|witness| witness.peer);
-        let message = Message::Evidence { frame: frame.0, check: check.into(), sequel };
-        context.tell_members(&message, sendable.map_or(&[], Tape::as_bytes));
+        let message = Message::Evidence(Testimony { frame: frame.0, check: check.into(), sequel, is_whole });
+        context.tell_members(&message, if fits { payload } else { &[] });
         Ok(Self { frame, opened_at: context.net.now(), ours, witnesses })
     }
 
     /// Reports once every member that is still there has this peer's account, and has given its own.
     pub(super) fn pursue(&mut self, context: &mut Context, stage: &mut Stage, may_recover: bool) -> Verdict {
         let is_complete = self.collect_evidence(context);
-        if !is_complete && context.net.now() - self.opened_at <= PATIENCE {
+        let is_in_transit = context.members().any(|link| link.is_receiving() || link.backlog() > 0);
+        let patience = if is_in_transit { PATIENCE_IN_TRANSIT } else { PATIENCE };
+        if !is_complete && context.net.now() - self.opened_at <= patience {
             return Verdict::Pending;
         }
         let mut desync = self.report(context.net.me);
@@ -123,11 +145,12 @@ impl Inquiry {
         let mut is_complete = true;
         for link in &mut context.net.links {
             let Some(witness) = self.witnesses.iter_mut().find(|witness| witness.peer == link.peer) else { continue };
-            if let Some(evidence) = link.state.as_member.evidence.take_if(|evidence| evidence.frame == self.frame) {
-                witness.check = Some(evidence.check);
-                witness.evidence = Some(evidence);
+            let arrived = &mut link.state.as_member.evidence;
+            if let Some(evidence) = arrived.take_if(|evidence| evidence.testimony.frame == self.frame.0) {
+                witness.check = Some(evidence.testimony.check.into());
+                witness.account = Some(Account::open(evidence, &self.ours));
             }
-            is_complete &= !link.is_member || (witness.evidence.is_some() && link.backlog() == 0);
+            is_complete &= !link.is_member || (witness.account.is_some() && link.backlog() == 0);
         }
         is_complete
     }
@@ -141,7 +164,7 @@ impl Inquiry {
         record.ops = theirs.ops;
         record.parts = theirs.parts;
         record.game = theirs.game;
-        stage.replace_frame(&record, &state, source.evidence.as_ref()?.sequel).ok()?;
+        stage.replace_frame(&record, &state, source.account.as_ref()?.sequel).ok()?;
         context.inputs.ledger.set_check(frame.0, source.check?);
         Some(())
     }

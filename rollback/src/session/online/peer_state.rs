@@ -5,10 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maul_core::{FrameNumber, Hash};
-use maul_journal::Tape;
 
-use crate::game::Sequel;
-use crate::net::{LEDGER_FRAMES, MAX_UNPACKED_BYTES, Proposal, Refusal, Roster, Transfer};
+use crate::net::{LEDGER_FRAMES, Proposal, Refusal, Roster, Testimony, Transfer};
 
 pub(super) type Link = crate::net::Link<PeerState>;
 
@@ -69,21 +67,17 @@ impl MemberRecord {
         self.checks.front().filter(|&&(checked, _)| checked == frame).map(|&(_, check)| check)
     }
 
-    pub(super) fn take_evidence(&mut self, frame: FrameNumber, check: Hash, sequel: Sequel, payload: Vec<u8>) {
-        self.checks.retain(|&(checked, _)| checked <= frame);
-        let tape = Tape::from_bytes_within(payload, MAX_UNPACKED_BYTES).ok();
-        let tape = tape.filter(|tape| tape.frame_range().start == frame);
-        self.evidence = Some(Evidence { frame, check, sequel, tape });
+    pub(super) fn take_evidence(&mut self, testimony: Testimony, tape: Vec<u8>) {
+        self.checks.retain(|&(checked, _)| checked.0 <= testimony.frame);
+        self.evidence = Some(Evidence { testimony, tape });
     }
 }
 
-/// One member's account of a frame.
+/// One member's account of a frame, as it came.
 pub(super) struct Evidence {
-    pub frame: FrameNumber,
-    pub check: Hash,
-    pub sequel: Sequel,
-    /// `None` if it was too large to send, or does not open.
-    pub tape: Option<Tape>,
+    pub testimony: Testimony,
+    /// Empty if it was too large to send.
+    pub tape: Vec<u8>,
 }
 
 #[derive(Default)]
