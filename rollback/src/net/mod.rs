@@ -25,7 +25,6 @@ pub(crate) use ledger::{LEDGER_FRAMES, Ledger};
 pub(crate) use link::{Link, Outgoing};
 pub(crate) use message::{Hello, Message, Proposal, Refusal, StateHead, Testimony, Transfer};
 pub(crate) use network::{AcceptPolicy, Network, Traffic};
-pub(crate) use path::RoundTrip;
 pub use roster::Departure;
 pub(crate) use roster::{MAX_PEERS, Roster};
 pub(crate) use scheduler::{Participant, Request, Scheduler};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Clock;
+use super::{Clock, MAX_INPUT_DELAY};
 
 /// Until a round trip has been measured.
 const ASSUMED_PING: Duration = Duration::from_millis(100);
@@ -33,6 +33,14 @@ pub(crate) struct RoundTrip {
     pub jitter: Duration,
     least: Duration,
     latest: Duration,
+}
+
+impl RoundTrip {
+    /// The input delay that hides half of the time that an input travels, and leaves half to rollbacks (frames).
+    pub(crate) fn ideal_delay(self, tick_rate: u32) -> f32 {
+        let one_way = (self.mean + self.jitter).as_secs_f32() / 2.0;
+        (one_way * tick_rate as f32 / 2.0).min(MAX_INPUT_DELAY.into())
+    }
 }
 
 #[derive(Default)]

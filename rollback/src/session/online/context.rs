@@ -5,7 +5,7 @@ use std::time::Duration;
 use maul_core::{FrameNumber, Part, SIMULATION_REVISION, World};
 use maul_journal::hash_game;
 
-use super::input_delay::{InputDelay, ideal_delay};
+use super::input_delay::InputDelay;
 use super::peer_state::{Link, PeerState};
 use crate::net::{Hello, InputStore, Message, Network, Roster};
 use crate::session::settings::Settings;
@@ -103,7 +103,7 @@ impl Context {
     /// For the slowest link to a member, once one has been measured (frames).
     pub(super) fn ideal_delay(&self) -> Option<f32> {
         let trips = self.members().filter_map(|link| link.path.round_trip);
-        trips.map(|trip| ideal_delay(trip, self.settings.tick_rate)).max_by(f32::total_cmp)
+        trips.map(|trip| trip.ideal_delay(self.settings.tick_rate)).max_by(f32::total_cmp)
     }
 
     pub(super) fn tell_members(&mut self, message: &Message, payload: &[u8]) {

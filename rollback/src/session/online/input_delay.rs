@@ -7,18 +7,10 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::net::{MAX_INPUT_DELAY, RoundTrip};
-
 /// Between two changes by one frame.
 const SPACING: Duration = Duration::from_millis(100);
 /// The delay follows the link only once it is this many frames off, so that it does not flutter.
 const TOLERANCE: f32 = 0.75;
-
-/// The delay that hides half of the time that an input travels, and leaves half to rollbacks (frames).
-pub(crate) fn ideal_delay(trip: RoundTrip, tick_rate: u32) -> f32 {
-    let one_way = (trip.mean + trip.jitter).as_secs_f32() / 2.0;
-    (one_way * tick_rate as f32 / 2.0).min(MAX_INPUT_DELAY.into())
-}
 
 pub(super) struct InputDelay {
     frames: u8,
