@@ -125,6 +125,14 @@ impl<T: Transport> Transport for FaultyLink<T> {
         self.inner.identify(peer);
     }
 
+    fn address_of(&mut self, peer: PeerId) -> Vec<u8> {
+        self.inner.address_of(peer)
+    }
+
+    fn locate(&mut self, address: &[u8], spare: PeerId) -> Option<PeerId> {
+        self.inner.locate(address, spare)
+    }
+
     fn advance(&mut self, elapsed: Duration) -> io::Result<()> {
         self.now = self.now.saturating_add(elapsed);
         self.inner.advance(elapsed)?;

@@ -56,6 +56,23 @@ pub trait Transport {
     /// `peer`'s, who is to be reached there from now on.
     fn identify(&mut self, _peer: PeerId) {}
 
+    /// What another machine needs to reach `peer`, in up to 64 bytes. A [lobby](crate::Lobby) passes it on, so that its
+    /// members find each other. The default is the peer's number, which will do if all agree on the numbering.
+    ///
+    /// A transport that wraps another must forward this and [`Self::locate`].
+    fn address_of(&mut self, peer: PeerId) -> Vec<u8> {
+        vec![peer.0]
+    }
+
+    /// The number by which to reach an [address](Self::address_of) that another machine has sent, if it is any good. An
+    /// address that has no number yet is given `spare`, in place of whatever had that.
+    fn locate(&mut self, address: &[u8], _spare: PeerId) -> Option<PeerId> {
+        match *address {
+            [number] if number != PeerId::STRANGER.0 => Some(PeerId(number)),
+            _ => None,
+        }
+    }
+
     /// Tells the transport that the session's clock has moved on. A simulated link needs this.
     ///
     /// # Errors
@@ -81,6 +98,16 @@ macro_rules! forward_transport {
         fn identify(&mut self, peer: $crate::PeerId) {
             let $this = self;
             $inner.identify(peer);
+        }
+
+        fn address_of(&mut self, peer: $crate::PeerId) -> Vec<u8> {
+            let $this = self;
+            $inner.address_of(peer)
+        }
+
+        fn locate(&mut self, address: &[u8], spare: $crate::PeerId) -> Option<$crate::PeerId> {
+            let $this = self;
+            $inner.locate(address, spare)
         }
 
         fn advance(&mut self, elapsed: std::time::Duration) -> std::io::Result<()> {

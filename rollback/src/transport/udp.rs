@@ -100,6 +100,13 @@ impl UdpTransport {
         self.peers.push((peer, address));
     }
 
+    fn socket_address(&self, peer: PeerId) -> Option<SocketAddr> {
+        if peer == PeerId::STRANGER {
+            return self.last_stranger;
+        }
+        self.peers.iter().find(|&&(known, _)| known == peer).map(|&(_, address)| address)
+    }
+
     fn peer_at(&self, address: SocketAddr) -> Option<PeerId> {
         let same = |known: SocketAddr| known.ip() == address.ip() && known.port() == address.port();
         self.peers.iter().find(|&&(_, known)| same(known)).map(|&(peer, _)| peer)
@@ -120,9 +127,7 @@ fn is_about_one_datagram(error: &io::Error) -> bool {
 
 impl Transport for UdpTransport {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
-        let known = self.peers.iter().find(|&&(peer, _)| peer == to).map(|&(_, address)| address);
-        let address =
-            known.or(self.last_stranger.filter(|_| to == PeerId::STRANGER)).ok_or_else(|| unknown_peer(to))?;
+        let address = self.socket_address(to).ok_or_else(|| unknown_peer(to))?;
         // A full buffer, a missing route or an interface that is changing may pass. The session's timeout covers the rest.
         _ = self.socket.send_to(datagram, address);
         Ok(())
@@ -149,6 +154,22 @@ impl Transport for UdpTransport {
             && self.peer_at(address).is_none()
         {
             self.remember(peer, address);
+        }
+    }
+
+    /// As text, such as `192.0.2.1:7000`.
+    fn address_of(&mut self, peer: PeerId) -> Vec<u8> {
+        let plain =
+            self.socket_address(peer).map(|address| SocketAddr::new(address.ip().to_canonical(), address.port()));
+        plain.map_or_else(Vec::new, |address| address.to_string().into_bytes())
+    }
+
+    fn locate(&mut self, address: &[u8], spare: PeerId) -> Option<PeerId> {
+        let address: SocketAddr = str::from_utf8(address).ok()?.parse().ok()?;
+        let is_same = |known: SocketAddr| known.ip().to_canonical() == address.ip() && known.port() == address.port();
+        match self.peers.iter().find(|&&(_, known)| is_same(known)) {
+            Some(&(peer, _)) => Some(peer),
+            None => self.set_peer(spare, address).ok().map(|()| spare),
         }
     }
 }
