@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use maul_core::FrameNumber;
 
-use crate::PeerId;
+use crate::{LobbyError, PeerId};
 
 /// Why a session could not start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -75,7 +75,7 @@ pub enum Error {
         /// Whether the transport has no address for it.
         no_address: bool,
     },
-    /// A match that is under way did not let this peer join or watch.
+    /// A lobby, or a match that is under way, did not let this peer join or watch.
     #[error("{peer} turned this peer away: {cause}")]
     #[non_exhaustive]
     Refused {
@@ -97,6 +97,9 @@ pub enum Error {
         /// What it did.
         cause: &'static str,
     },
+    /// A lobby cannot do that as things stand. Nothing has changed.
+    #[error(transparent)]
+    Lobby(#[from] LobbyError),
     /// ggrs refused a call, which would be a bug in Maul.
     #[error("ggrs refused a call: {0}")]
     Scheduler(String),

@@ -22,13 +22,14 @@ pub(crate) fn serialise(game: &impl Serialize, out: &mut Vec<u8>) -> Result<(), 
 
 /// The inverse of [`serialise`]. The bytes may come from a file or a peer.
 pub(crate) fn deserialise<G: DeserializeOwned>(bytes: &[u8]) -> Result<G, Error> {
+    read_within::<G, MAX_STATE_BYTES>(bytes).map_err(explain)
+}
+
+/// Any of the game's types, if it takes at most `LIMIT` bytes once it is read.
+pub(crate) fn read_within<T: DeserializeOwned, const LIMIT: usize>(bytes: &[u8]) -> Result<T, DecodeError> {
     let mut reader = GuardedReader { rest: bytes, top: stack_address(), depth: 0, descents: 0 };
-    let encoding = bincode::config::standard().with_limit::<MAX_STATE_BYTES>();
-    match bincode::serde::decode_from_reader(&mut reader, encoding) {
-        Ok(game) if reader.rest.is_empty() => Ok(game),
-        Ok(_) => Err(Error::game("the stored state is longer than this game's")),
-        Err(cause) => Err(explain(cause)),
-    }
+    let value = bincode::serde::decode_from_reader(&mut reader, bincode::config::standard().with_limit::<LIMIT>())?;
+    if reader.rest.is_empty() { Ok(value) } else { Err(DecodeError::Other(TOO_LONG)) }
 }
 
 /// Or else a fault would first show when a peer rejoins or a tape is replayed.
@@ -43,7 +44,7 @@ fn explain(cause: DecodeError) -> Error {
         DecodeError::LimitExceeded => {
             "the game's state is over the limit of 64 MiB, which counts each number at its full size".to_owned()
         }
-        DecodeError::Other(TOO_DEEP) => TOO_DEEP.to_owned(),
+        DecodeError::Other(cause @ (TOO_DEEP | TOO_LONG)) => cause.to_owned(),
         cause => format!(
             "the game's state does not deserialise: {cause}. It may be another game's, or use serde's `flatten`, \
              `untagged`, `tag` or `skip_serializing_if`"
@@ -52,6 +53,7 @@ fn explain(cause: DecodeError) -> Error {
 }
 
 const TOO_DEEP: &str = "the game's state is nested too deeply";
+const TOO_LONG: &str = "the stored state is longer than this game's";
 
 /// Watches the stack. Each level of a recursive type reads at least its tag or its length.
 struct GuardedReader<'a> {

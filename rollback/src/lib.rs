@@ -47,6 +47,7 @@
 mod error;
 mod game;
 mod game_bytes;
+mod lobby;
 mod net;
 mod ring;
 mod session;
@@ -55,6 +56,9 @@ mod transport;
 
 pub use error::Error;
 pub use game::{Frame, Game, Player};
+pub use lobby::{
+    LinkStats, Lobby, LobbyBuilder, LobbyError, LobbyEvent, LobbyValue, MatchTerms, Member, MemberId, SeatRequest,
+};
 pub use maul_core::{FrameNumber, glam};
 pub use net::{Departure, MatchKey};
 pub use ring::Ring;

@@ -11,7 +11,7 @@ use crate::PeerId;
 
 /// Rises whenever peers of two releases could not understand each other. Every version keeps the
 /// [`Head`] and the signature as they are, so that a mismatch can be reported.
-pub(super) const PROTOCOL_VERSION: u8 = 2;
+pub(crate) const PROTOCOL_VERSION: u8 = 2;
 pub(super) const SIGNATURE_BYTES: usize = 8;
 
 /// The secret that a match's datagrams are signed with (SipHash-2-4). The game hands the same key
@@ -27,6 +27,33 @@ impl MatchKey {
         Self(bytes)
     }
 
+    /// A fresh key from the system's source of randomness.
+    ///
+    /// # Errors
+    /// If the system has none.
+    pub fn random() -> std::io::Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::getrandom(&mut bytes).map_err(|cause| std::io::Error::other(cause.to_string()))?;
+        Ok(Self(bytes))
+    }
+
+    /// The bytes, to hand to the other peers.
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0
+    }
+
+    /// Bytes that follow from `input`, and cannot be guessed without the key.
+    pub(super) fn derive(self, input: &[u8]) -> [u8; 16] {
+        siphasher::sip128::SipHasher24::new_with_key(&self.0).hash(input).as_bytes()
+    }
+
+    /// Puts a second signature over that of a signed datagram, in no more room, or takes it off again.
+    pub(super) fn countersign(self, datagram: &mut [u8]) {
+        if let Some((signed, signature)) = datagram.split_last_chunk_mut::<SIGNATURE_BYTES>() {
+            *signature = (u64::from_le_bytes(*signature) ^ self.signature(signed)).to_le_bytes();
+        }
+    }
+
     fn signature(self, bytes: &[u8]) -> u64 {
         let mut hasher = SipHasher24::new_with_key(&self.0);
         hasher.write(bytes);
@@ -34,7 +61,7 @@ impl MatchKey {
     }
 
     /// Replaces `datagram` by a signed one whose body `write_body` appends.
-    pub(super) fn seal(self, head: Head, datagram: &mut Vec<u8>, write_body: impl FnOnce(&mut Vec<u8>)) {
+    pub(super) fn seal(self, head: impl Pod, datagram: &mut Vec<u8>, write_body: impl FnOnce(&mut Vec<u8>)) {
         datagram.clear();
         datagram.extend_from_slice(bytemuck::bytes_of(&head));
         write_body(datagram);
@@ -42,9 +69,9 @@ impl MatchKey {
     }
 
     /// The head and the body of a datagram that was signed with this key.
-    pub(super) fn open(self, datagram: &[u8]) -> Option<(Head, &[u8])> {
+    pub(super) fn open<H: Pod>(self, datagram: &[u8]) -> Option<(H, &[u8])> {
         let (signed, &signature) = datagram.split_last_chunk::<SIGNATURE_BYTES>()?;
-        let (head, body) = signed.split_at_checked(size_of::<Head>())?;
+        let (head, body) = signed.split_at_checked(size_of::<H>())?;
         // One comparison of whole words, so that timing tells nothing about a near miss.
         (self.signature(signed) == u64::from_le_bytes(signature)).then(|| (bytemuck::pod_read_unaligned(head), body))
     }
@@ -84,6 +111,11 @@ pub(super) struct Head {
 }
 
 impl Head {
+    /// Who a datagram says that it is from.
+    pub(super) fn claimed_sender(datagram: &[u8]) -> Option<PeerId> {
+        datagram.get(std::mem::offset_of!(Self, from)).copied().map(PeerId)
+    }
+
     pub(super) fn probe(from: PeerId, sender: Instance, receiver: Instance) -> Self {
         Self { version: PROTOCOL_VERSION, from: from.0, sender, receiver, sequence: 0 }
     }
@@ -138,9 +170,9 @@ mod tests {
         for bit in 0..8 * datagram.len() {
             let mut flipped = datagram.clone();
             flipped[bit / 8] ^= 1 << (bit % 8);
-            assert_eq!([key.open(&flipped), key.open(&datagram[..bit / 8])], [None, None]);
+            assert_eq!([key.open::<Head>(&flipped), key.open(&datagram[..bit / 8])], [None, None]);
         }
-        assert_eq!(MatchKey::default().open(&datagram), None);
+        assert_eq!(MatchKey::default().open::<Head>(&datagram), None);
         assert_eq!(key.open(&datagram), Some((head, &b"hello"[..])));
     }
 

@@ -1,5 +1,6 @@
 //! The protocol between peers. `docs/protocol.md` describes it.
 
+mod channel;
 mod clock;
 mod envelope;
 mod ggrs_input;
@@ -15,10 +16,12 @@ mod roster;
 mod scheduler;
 mod send_budget;
 mod stream;
+mod switchboard;
 
+pub(crate) use channel::Channel;
 pub(crate) use clock::Clock;
-pub(crate) use envelope::Instance;
 pub use envelope::MatchKey;
+pub(crate) use envelope::{Instance, PROTOCOL_VERSION};
 pub(crate) use input_queue::InputQueue;
 pub(crate) use input_store::InputStore;
 pub(crate) use ledger::{LEDGER_FRAMES, Ledger};
@@ -29,6 +32,7 @@ pub use roster::Departure;
 pub(crate) use roster::{MAX_PEERS, Roster};
 pub(crate) use scheduler::{Participant, Request, Scheduler};
 pub(crate) use send_budget::MIN_TRANSFER_RATE;
+pub(crate) use switchboard::{Reception, Switchboard};
 
 /// The most bytes of input that one peer's players have in one frame.
 pub(crate) const MAX_INPUT_BYTES: usize = 64;

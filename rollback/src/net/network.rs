@@ -151,7 +151,7 @@ impl<PeerState: Default> Network<PeerState> {
         for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
             let Some((route, len)) = self.transport.receive(&mut buffer)? else { break };
             self.traffic.bytes_received += len as u64;
-            let Some((head, body)) = self.key.open(&buffer[..len.min(MAX_DATAGRAM_BYTES)]) else {
+            let Some((head, body)) = self.key.open::<Head>(&buffer[..len.min(MAX_DATAGRAM_BYTES)]) else {
                 self.traffic.refused += 1;
                 self.trouble.get_mut(route.index()).into_iter().for_each(|trouble| trouble.unsigned += 1);
                 continue;

@@ -146,6 +146,11 @@ impl Receiver {
         }
     }
 
+    /// The bytes that have come in order, and have not been popped.
+    pub(super) fn waiting(&self) -> usize {
+        self.inbox.len()
+    }
+
     /// Whether part of a message has come.
     pub(super) fn is_in_mid_message(&self) -> bool {
         !self.inbox.is_empty() || !self.early.is_empty()

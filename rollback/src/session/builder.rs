@@ -8,6 +8,7 @@ use std::time::Duration;
 use maul_core::World;
 
 use super::Session;
+use super::booking::Booking;
 use super::driver::Driver;
 use super::exclusive::Exclusive;
 use super::settings::{OnDesync, Settings};
@@ -181,6 +182,15 @@ impl<G: Game> SessionBuilder<G> {
         let Simulation { game, world, limit, .. } = &stage.simulation;
         let copy = Simulation::new(TypedGame::new(game.present.clone()), world.clone(), stage.info.tick_rate, *limit)?;
         Ok(Session { driver: Driver::local(distance, &mut *stage), stage, copy: Some(Box::new(copy)) })
+    }
+
+    /// Plays or watches a lobby's match.
+    pub(crate) fn booked(mut self, booking: Booking) -> Result<Session<G>, Error> {
+        self.settings.take_booking(&booking)?;
+        self.settings.check_online(size_of::<G::Input>())?;
+        let mut session = self.connect(booking.me, booking.transport)?;
+        session.driver.report_to(booking.status);
+        Ok(session)
     }
 
     fn connect(self, me: PeerId, transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {

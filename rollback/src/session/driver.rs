@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use maul_core::FrameNumber;
 use maul_journal::{Keyframe, Tape};
 
+use super::booking::SharedStatus;
 use super::controls::{Controls, ReadInput};
 use super::online::Online;
 use super::pacing::Pacer;
@@ -33,6 +34,8 @@ pub(super) struct Driver {
     is_closed: bool,
     /// Returned once the session has nothing else to do or say.
     error: Option<Error>,
+    /// For the lobby that the session came from.
+    shared_status: Option<SharedStatus>,
 }
 
 impl Driver {
@@ -45,6 +48,7 @@ impl Driver {
             is_moving: false,
             is_closed: false,
             error: None,
+            shared_status: None,
         }
     }
 
@@ -65,6 +69,10 @@ impl Driver {
     ) -> Result<Self, Error> {
         let players = settings.players_of(me);
         Ok(Self::new(Mode::Online(Box::new(Online::new(me, settings, stage, transport)?)), players, stage))
+    }
+
+    pub(super) fn report_to(&mut self, status: SharedStatus) {
+        self.shared_status = Some(status);
     }
 
     pub(super) fn update(
@@ -98,7 +106,11 @@ impl Driver {
             stage.stats.slowest_frame_time = stage.stats.slowest_frame_time.max(time);
         }
         let is_done = stage.events.is_empty() && !self.is_lingering();
-        self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut stage.events)), Err)
+        let outcome = self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut stage.events)), Err);
+        if let Some(shared) = &self.shared_status {
+            shared.set(self.status(stage));
+        }
+        outcome
     }
 
     fn run(
@@ -184,6 +196,9 @@ impl Driver {
             if let Mode::Online(online) = &mut self.mode {
                 _ = online.send(stage);
             }
+        }
+        if let Some(shared) = &self.shared_status {
+            shared.set(Status::Over);
         }
     }
 

@@ -1,5 +1,6 @@
 //! One machine's side of a match.
 
+mod booking;
 mod builder;
 mod controls;
 mod driver;
@@ -14,6 +15,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+pub(crate) use booking::{Booking, SharedStatus};
 pub use builder::SessionBuilder;
 use bytemuck::bytes_of;
 use driver::Driver;

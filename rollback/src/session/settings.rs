@@ -7,6 +7,7 @@ use maul_core::FrameNumber;
 use maul_journal::MatchInfo;
 use serde::{Deserialize, Serialize};
 
+use super::booking::Booking;
 use crate::game::MAX_PLAYERS;
 use crate::net::{MAX_INPUT_BYTES, MAX_INPUT_DELAY, MAX_PEERS, MAX_PREDICTION, MIN_TRANSFER_RATE};
 use crate::{Error, MatchKey, PeerId};
@@ -88,6 +89,21 @@ impl Settings {
     /// The match ends before this frame, unless the game ends it sooner.
     pub(super) fn limit(&self) -> FrameNumber {
         FrameNumber(self.frames.unwrap_or(MAX_FRAMES))
+    }
+
+    /// The lobby's terms take the place of the game's, except for the players of each seat, and a name for the build.
+    pub(super) fn take_booking(&mut self, booking: &Booking) -> Result<(), Error> {
+        if self.players_per_peer.iter().all(|&count| count == 1) {
+            self.players_per_peer = vec![1; booking.seats.into()];
+        }
+        let seats = usize::from(booking.seats);
+        Error::unless_within("players_per_peer.len()", self.players_per_peer.len(), seats..=seats)?;
+        if self.build.is_empty() {
+            self.build.clone_from(&booking.build);
+        }
+        self.empty_seats.clone_from(&booking.empty_seats);
+        self.key = booking.key;
+        Ok(())
     }
 
     /// Checks what every kind of session needs.

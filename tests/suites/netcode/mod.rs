@@ -11,6 +11,7 @@ mod handshake;
 mod large_states;
 mod leaving;
 mod links;
+mod lobby;
 mod local;
 mod matches;
 mod newcomers;

@@ -1,0 +1,69 @@
+//! This member's part in the match that is under way.
+
+use super::message::Activity;
+use super::port::SharedExchange;
+use super::roll::{Entry, Launch, Stamp};
+use crate::session::{Booking, SharedStatus};
+use crate::{MatchKey, PeerId, Status};
+
+pub(super) struct Attendance {
+    pub stamp: Stamp,
+    /// Whether the other players wait for this one to start.
+    is_awaited: bool,
+    /// Of its latest session.
+    session: Option<SharedStatus>,
+    is_player: bool,
+}
+
+impl Attendance {
+    pub(super) fn new(launch: &Launch, me: &Entry) -> Self {
+        let is_awaited = launch.founders.iter().flatten().any(|&(founder, _)| founder == me.id);
+        Self { stamp: launch.key, is_awaited, session: None, is_player: is_awaited }
+    }
+
+    pub(super) fn activity(&self) -> Activity {
+        match self.session.as_ref().map(SharedStatus::get) {
+            _ if !self.is_player => Activity::Idle,
+            None | Some(Status::Connecting) if self.is_awaited => Activity::Playing,
+            None | Some(Status::Over) => Activity::Idle,
+            Some(Status::Connecting) => Activity::DroppingIn,
+            Some(Status::Running | Status::Closing) => Activity::Playing,
+        }
+    }
+
+    pub(super) fn has_live_session(&self) -> bool {
+        self.session.as_ref().is_some_and(|status| status.get() != Status::Over)
+    }
+
+    /// It is not going to play, unless it has begun to.
+    pub(super) fn stand_down(&mut self) {
+        self.is_awaited &= self.session.is_some();
+    }
+
+    fn is_founding(&self) -> bool {
+        self.is_awaited && self.session.is_none()
+    }
+
+    /// A session that is not the first of a founder never starts the match, and only joins it.
+    pub(super) fn book(&self, launch: &Launch, me: &Entry, build: &str, exchange: &SharedExchange) -> Booking {
+        let seats = (0..).map(PeerId).zip(&launch.founders);
+        let empty =
+            seats.filter(|&(seat, founder)| founder.is_none() || (me.seat == Some(seat) && !self.is_founding()));
+        Booking {
+            me: me.seat.unwrap_or(me.spectator_number()),
+            seats: launch.founders.len() as u8,
+            empty_seats: empty.map(|(seat, _)| seat).collect(),
+            key: MatchKey::new(launch.key),
+            build: build.to_owned(),
+            transport: Box::new(exchange.port()),
+            status: SharedStatus::new(),
+        }
+    }
+
+    /// A session has been made from a booking.
+    pub(super) fn begin(&mut self, session: SharedStatus, is_player: bool) {
+        self.is_player = is_player;
+        self.is_awaited = self.is_founding();
+        self.session = Some(session);
+    }
+}

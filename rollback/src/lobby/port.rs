@@ -1,0 +1,73 @@
+//! The transport of a lobby's match. It shares the lobby's, and binds each peer number to a member's channel.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::contact::Switchboard;
+use crate::{PeerId, Transport};
+
+pub(super) struct Exchange {
+    pub board: Switchboard,
+    /// How many ports there have been. Only the last receives anything.
+    ports: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct SharedExchange(Arc<Mutex<Exchange>>);
+
+impl SharedExchange {
+    pub(super) fn new(board: Switchboard) -> Self {
+        Self(Arc::new(Mutex::new(Exchange { board, ports: 0 })))
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Exchange> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// It takes over from any earlier one when it is first used, so a session that fails to be built disturbs none.
+    pub(super) fn port(&self) -> Port {
+        Port { exchange: self.clone(), number: None, has_polled: false }
+    }
+}
+
+pub(super) struct Port {
+    exchange: SharedExchange,
+    number: Option<u64>,
+    /// Whether the real transport has been read in this update of the session.
+    has_polled: bool,
+}
+
+impl Transport for Port {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
+        self.exchange.lock().board.send_for_match(to, datagram);
+        Ok(())
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        let Exchange { board, ports } = &mut *self.exchange.lock();
+        if self.number.is_none() {
+            *ports += 1;
+            self.number = Some(*ports);
+            board.match_inbox.clear();
+        }
+        if self.number != Some(*ports) {
+            return Ok(None);
+        }
+        // So that inputs do not wait for the lobby's next update.
+        if !std::mem::replace(&mut self.has_polled, true) {
+            board.receive()?;
+        }
+        Ok(board.match_inbox.pop_front().map(|(from, datagram)| {
+            let len = datagram.len().min(buffer.len());
+            buffer[..len].copy_from_slice(&datagram[..len]);
+            (from, len)
+        }))
+    }
+
+    /// It is the lobby that moves the real transport's clock.
+    fn advance(&mut self, _: Duration) -> io::Result<()> {
+        self.has_polled = false;
+        Ok(())
+    }
+}
