@@ -6,7 +6,7 @@
 mod bot;
 mod fighter;
 mod game;
-mod lobby;
+mod machines;
 mod options;
 mod pad;
 mod peer;
@@ -25,47 +25,48 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use game::TICK_RATE;
 use indicatif::{ProgressBar, ProgressStyle};
-use lobby::Lobby;
+use machines::Machines;
 use options::Options;
 use pad::Pad;
 use summary::Summary;
 
 /// Runs the peers on a simulated clock, or in real time if some are in other processes.
-fn play_headless(mut lobby: Lobby) -> Result<Lobby, Box<dyn Error>> {
-    if !lobby.options.json {
-        writeln!(stdout(), "{}", summary::introduction(&lobby.options))?;
+fn play_headless(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
+    if !machines.options.json {
+        writeln!(stdout(), "{}", summary::introduction(&machines.options))?;
     }
     // It draws on standard error, and only if that is a terminal.
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames")?;
-    let (progress, mut last) = (ProgressBar::new(lobby.options.frames.into()).with_style(style), Instant::now());
-    while !lobby.is_over() {
+    let (progress, mut last) = (ProgressBar::new(machines.options.frames.into()).with_style(style), Instant::now());
+    while !machines.is_over() {
         let mut elapsed = Duration::from_secs(1) / TICK_RATE;
-        if lobby.options.seat().is_some() {
+        if machines.options.seat().is_some() {
             std::thread::sleep(elapsed / 4);
             (elapsed, last) = (last.elapsed(), Instant::now());
         }
-        for line in lobby.update(elapsed, &|_| Pad::default())? {
+        for line in machines.update(elapsed, &|_| Pad::default())? {
             progress.suspend(|| eprintln!("{line}"));
         }
-        progress.set_position(lobby.frames_reached().into());
+        progress.set_position(machines.frames_reached().into());
     }
-    Ok(lobby)
+    Ok(machines)
 }
 
 /// Prints how the match went, and exits with the status for that.
-fn finish(outcome: Result<Lobby, Box<dyn Error>>) {
-    let is_in_sync = outcome.and_then(|lobby| {
-        let summary = Summary { options: &lobby.options, peers: &lobby.peers, real_time: lobby.opened.elapsed() };
-        writeln!(stdout(), "{}", if lobby.options.json { summary.json() } else { summary.text() })?;
+fn finish(outcome: Result<Machines, Box<dyn Error>>) {
+    let is_in_sync = outcome.and_then(|machines| {
+        let summary =
+            Summary { options: &machines.options, peers: &machines.peers, real_time: machines.opened.elapsed() };
+        writeln!(stdout(), "{}", if machines.options.json { summary.json() } else { summary.text() })?;
         Ok(summary.is_in_sync())
     });
     exit(is_in_sync.inspect_err(|error| eprintln!("arena: {error}")).map_or(2, |is_in_sync| i32::from(!is_in_sync)))
 }
 
 fn main() {
-    match Lobby::new(Options::parse()) {
+    match Machines::new(Options::parse()) {
         #[cfg(feature = "window")]
-        Ok(lobby) if lobby.options.play => window::play(lobby, finish),
-        lobby => finish(lobby.and_then(play_headless)),
+        Ok(machines) if machines.options.play => window::play(machines, finish),
+        machines => finish(machines.and_then(play_headless)),
     }
 }

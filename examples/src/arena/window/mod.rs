@@ -13,7 +13,7 @@ use maul_rollback::Player;
 use overlay::Overlay;
 use scene::Scene;
 
-use crate::lobby::Lobby;
+use crate::machines::Machines;
 use crate::pad::{Button, Pad};
 
 /// Each button's key, on the left of the keyboard and on the right.
@@ -35,8 +35,8 @@ fn read_keys(player: Player, is_shared: bool) -> Pad {
     })
 }
 
-/// Plays until the match is over or the window is closed. Then `finish` gets the lobby.
-pub(crate) fn play(lobby: Lobby, finish: impl FnOnce(Result<Lobby, Box<dyn Error>>) + 'static) {
+/// Plays until the match is over or the window is closed. Then `finish` gets the machines.
+pub(crate) fn play(machines: Machines, finish: impl FnOnce(Result<Machines, Box<dyn Error>>) + 'static) {
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none() {
         return finish(Err("--play needs a display, and DISPLAY is not set".into()));
     }
@@ -47,23 +47,23 @@ pub(crate) fn play(lobby: Lobby, finish: impl FnOnce(Result<Lobby, Box<dyn Error
         sample_count: 4,
         ..Conf::default()
     };
-    macroquad::Window::from_config(window, async { finish(run(lobby).await) });
+    macroquad::Window::from_config(window, async { finish(run(machines).await) });
 }
 
-async fn run(mut lobby: Lobby) -> Result<Lobby, Box<dyn Error>> {
+async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
     prevent_quit();
     let (mut scene, mut overlay, mut last) = (Scene::default(), Overlay::default(), Instant::now());
-    while !lobby.is_over() {
+    while !machines.is_over() {
         if is_quit_requested() || is_key_pressed(KeyCode::Escape) {
-            lobby.peers.iter_mut().for_each(|peer| peer.session.leave());
+            machines.peers.iter_mut().for_each(|peer| peer.session.leave());
         }
         let elapsed: Duration = std::mem::replace(&mut last, Instant::now()).elapsed();
-        let is_shared = lobby.options.local;
-        for line in lobby.update(elapsed, &|player| read_keys(player, is_shared))? {
+        let is_shared = machines.options.local;
+        for line in machines.update(elapsed, &|player| read_keys(player, is_shared))? {
             eprintln!("{line}");
             overlay.tell(line);
         }
-        let peer = &mut lobby.peers[0];
+        let peer = &mut machines.peers[0];
         scene.draw(&peer.session, peer.fresh_cues.drain(..), elapsed)?;
         overlay.draw(&peer.session, elapsed);
         if is_key_pressed(KeyCode::F12) {
@@ -76,5 +76,5 @@ async fn run(mut lobby: Lobby) -> Result<Lobby, Box<dyn Error>> {
         }
         next_frame().await;
     }
-    Ok(lobby)
+    Ok(machines)
 }

@@ -34,7 +34,7 @@ impl Transport for Cable {
     }
 }
 
-pub(crate) struct Lobby {
+pub(crate) struct Machines {
     /// In order of number.
     pub peers: Vec<Peer>,
     pub options: Options,
@@ -49,11 +49,11 @@ pub(crate) struct Lobby {
     told: Vec<String>,
 }
 
-impl Lobby {
+impl Machines {
     pub(crate) fn new(options: Options) -> Result<Self, Box<dyn Error>> {
         options.check()?;
         let (me, addresses) = options.seat().unzip();
-        let mut lobby = Self {
+        let mut machines = Self {
             peers: Vec::new(),
             seeds: Random::new(!options.seed ^ u64::from(me.unwrap_or(0))),
             options,
@@ -63,22 +63,22 @@ impl Lobby {
             has_rejoined: false,
             told: Vec::new(),
         };
-        let Options { players, spectators, local, .. } = lobby.options;
+        let Options { players, spectators, local, .. } = machines.options;
         if local {
-            lobby.peers.push(Peer::new(&lobby.options, PeerId(0), "player-0", None::<UdpTransport>, 0)?);
-            return Ok(lobby);
+            machines.peers.push(Peer::new(&machines.options, PeerId(0), "player-0", None::<UdpTransport>, 0)?);
+            return Ok(machines);
         }
         if let Some(me) = me {
-            let address = lobby.addresses[usize::from(me)];
-            lobby.seat(me, "", UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?)?;
-            return Ok(lobby);
+            let address = machines.addresses[usize::from(me)];
+            machines.seat(me, "", UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?)?;
+            return Ok(machines);
         }
         let sockets = (0..players + spectators).map(|_| UdpTransport::bind("127.0.0.1:0"));
         let sockets = sockets.collect::<io::Result<Vec<_>>>()?;
-        lobby.addresses =
+        machines.addresses =
             sockets[..players.into()].iter().map(UdpTransport::local_address).collect::<io::Result<_>>()?;
-        (0..).zip(sockets).try_for_each(|(id, socket)| lobby.seat(id, "", socket))?;
-        Ok(lobby)
+        (0..).zip(sockets).try_for_each(|(id, socket)| machines.seat(id, "", socket))?;
+        Ok(machines)
     }
 
     fn seat(&mut self, id: u8, tape_suffix: &str, mut socket: UdpTransport) -> Result<(), Box<dyn Error>> {
