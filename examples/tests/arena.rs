@@ -44,7 +44,10 @@ fn bad_usage_exits_with_2_and_says_why() {
     std::fs::write(folder.path().join("file"), "").unwrap();
     for (arguments, message) in [
         ("--loss 101", "from 0 to 100"),
-        ("--players 5", "--players"),
+        ("--players 9", "--players"),
+        ("--late 2@5", "--late: the players are 0 to 1"),
+        ("--late 1@5 --late 1@9", "player 1 twice"),
+        ("--late 0@5 --late 1@9", "some player must start"),
         ("--backends simd128", "this machine cannot run simd128"),
         ("--backends scalar,scalar,scalar", "3 backends for 2 players"),
         ("--record file", "player-0.tape"),
@@ -98,6 +101,20 @@ fn spectators_and_a_player_who_drops_out_end_on_one_hash() {
     for name in ["player-0", "player-2", "player-2-rejoined"] {
         Tape::open(folder.path().join(format!("tapes/{name}.tape"))).unwrap().verify(Backend::best()).unwrap();
     }
+}
+
+#[test]
+fn late_players_fill_a_match_of_eight() {
+    let folder = TempDir::new().unwrap();
+    for (arguments, players) in [("--late 0@100", 2), ("--players 8 --late 7@300 --late 2@0 --late 3@300", 8)] {
+        let output = arena(&folder, &format!("{arguments} --frames 700 --record . --json"));
+        let summary = summary_of(&output);
+        assert_eq!(summary["hashes"], json!(vec![&summary["hashes"][0]; players]), "{output:?}");
+        assert!(output.status.success() && summary["bytes_per_second"].as_u64().unwrap() < 40_000, "{summary}");
+    }
+    let present =
+        Vec::from_iter(Tape::open(folder.path().join("player-0.tape")).unwrap().frames().map(|frame| frame.present));
+    assert_eq!([present[0], present[299], present[500]], [0b0111_0011, 0b0111_0111, 0b1111_1111]);
 }
 
 #[test]

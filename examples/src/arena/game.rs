@@ -10,6 +10,7 @@ use crate::props::{BLAST, Props};
 use crate::stage::{self, Stage};
 use crate::tags::{Cue, CueKind};
 
+pub(crate) const BUILD: &str = concat!("arena ", env!("CARGO_PKG_VERSION"));
 pub(crate) const TICK_RATE: u32 = 60;
 const HIT_STOP_FRAMES: u32 = 6;
 /// In percent.
@@ -19,6 +20,15 @@ const BOMB_DAMAGE: u16 = 20;
 const PROP_KNOCK: Vec2 = Vec2::new(9.0, 6.0);
 /// The pause between rounds.
 const VICTORY_FRAMES: u8 = 120;
+/// Where each player starts (m).
+const HOMES: [f64; 8] = [-6.5, 6.5, -4.0, 4.0, -9.0, 9.0, -2.2, 2.2];
+
+/// What the host chooses for a match.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    pub seed: u64,
+    pub frames: u32,
+}
 
 /// All of the game that is not in the world. It rolls back with the world.
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,7 +80,7 @@ impl Arena {
     /// Every peer builds the same start from the same arguments.
     pub(crate) fn new(players: u8, seed: u64) -> Result<(Self, World), physics::Error> {
         let (stage, mut world) = Stage::new()?;
-        let homes = [-6.5, 6.5, -4.0, 4.0].into_iter().take(players.into());
+        let homes = HOMES.into_iter().take(players.into());
         let fighters = homes.map(|x| Fighter::new(&mut world, Position::new(x, 4.0))).collect::<Result<_, _>>()?;
         let mut arena =
             Self { fighters, stage, victory: None, props: Props::default(), random: Random::new(seed), glitch: None };

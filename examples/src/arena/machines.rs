@@ -1,4 +1,4 @@
-//! This process's peers: gives each a socket and a bad link, and updates them in turn.
+//! The machines that this process stands for: gives each a socket and a bad link, and updates them in turn.
 
 use std::error::Error;
 use std::io;
@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use maul_rollback::physics::Random;
-use maul_rollback::{FaultyLink, PeerId, Player, Status, Transport, UdpTransport};
+use maul_rollback::{FaultyLink, PeerId, Player, SessionBuilder, Status, Transport, UdpTransport};
 
+use crate::game::TICK_RATE;
+use crate::lobby::Visit;
 use crate::options::Options;
 use crate::pad::Pad;
 use crate::peer::Peer;
@@ -32,21 +34,76 @@ impl Transport for Cable {
     fn identify(&mut self, peer: PeerId) {
         self.socket.identify(peer);
     }
+
+    fn address_of(&mut self, peer: PeerId) -> Vec<u8> {
+        self.socket.address_of(peer)
+    }
+
+    fn locate(&mut self, address: &[u8], spare: PeerId) -> Option<PeerId> {
+        self.socket.locate(address, spare)
+    }
+}
+
+pub(crate) struct Machine {
+    id: PeerId,
+    /// `None` where the players need no lobby, being on one keyboard or at addresses that all know.
+    pub visit: Option<Visit>,
+    /// Once its match has started.
+    pub peer: Option<Peer>,
+    address: Option<SocketAddr>,
+    is_pulled: Arc<AtomicBool>,
+    /// The name of its recording, and the seed of its bot.
+    tape: String,
+    seed: u64,
+}
+
+impl Machine {
+    fn update(
+        &mut self,
+        options: &Options,
+        elapsed: Duration,
+        keys: &dyn Fn(Player) -> Pad,
+    ) -> Result<Vec<String>, Box<dyn Error>> {
+        let mut news = Vec::new();
+        if let Some(visit) = &mut self.visit
+            && let Some(rules) = visit.update(options, self.id, elapsed, &mut news)?
+            && self.peer.is_none()
+        {
+            let delay = visit.lobby.suggested_input_delay(TICK_RATE);
+            let connect = |builder: SessionBuilder<_>| visit.lobby.play(builder.input_delay(delay));
+            self.peer = Some(Peer::new(options, rules, (self.id, &self.tape), self.seed, connect)?);
+        }
+        if let Some(peer) = &mut self.peer {
+            news.extend(peer.update(options, elapsed, keys)?);
+        }
+        Ok(news)
+    }
+
+    fn status(&self) -> Status {
+        match (&self.peer, &self.visit) {
+            (Some(peer), _) => peer.session.status(),
+            (None, Some(visit)) if visit.lobby.status() != Status::Over => Status::Connecting,
+            (None, _) => Status::Over,
+        }
+    }
 }
 
 pub(crate) struct Machines {
     /// In order of number.
-    pub peers: Vec<Peer>,
+    pub all: Vec<Machine>,
     pub options: Options,
     pub opened: Instant,
-    /// The players' only. They learn the addresses of spectators, and of a player who returns.
-    addresses: Vec<SocketAddr>,
     seeds: Random,
-    /// The cable of the player who is to be dropped.
-    is_pulled: Arc<AtomicBool>,
-    has_rejoined: bool,
+    /// The players who are yet to come, each with its frame and the name of its recording.
+    arrivals: Vec<(u8, u32, String)>,
+    /// The player who is yet to vanish, and when.
+    departure: Option<(u8, u32)>,
     /// The news so far, since every peer brings the same.
     told: Vec<String>,
+}
+
+fn tape_name(player: u8) -> String {
+    format!("player-{player}")
 }
 
 impl Machines {
@@ -54,48 +111,69 @@ impl Machines {
         options.check()?;
         let (me, addresses) = options.seat().unzip();
         let mut machines = Self {
-            peers: Vec::new(),
+            all: Vec::new(),
             seeds: Random::new(!options.seed ^ u64::from(me.unwrap_or(0))),
-            options,
             opened: Instant::now(),
-            addresses: addresses.unwrap_or_default(),
-            is_pulled: Arc::default(),
-            has_rejoined: false,
+            arrivals: options.late.iter().map(|&(player, frame)| (player, frame, tape_name(player))).collect(),
+            departure: options.drop,
             told: Vec::new(),
+            options,
         };
         let Options { players, spectators, local, .. } = machines.options;
         if local {
-            machines.peers.push(Peer::new(&machines.options, PeerId(0), "player-0", None::<UdpTransport>, 0)?);
-            return Ok(machines);
+            let (options, id, tape) = (&machines.options, PeerId(0), tape_name(0));
+            let peer = Some(Peer::new(options, options.rules(), (id, &tape), 0, |builder| builder.offline())?);
+            machines.all.push(Machine {
+                id,
+                visit: None,
+                peer,
+                address: None,
+                is_pulled: Arc::default(),
+                tape,
+                seed: 0,
+            });
+        } else if let (Some(me), Some(addresses)) = (me, addresses) {
+            let address = addresses[usize::from(me)];
+            let socket = UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?;
+            let others = (0..).map(PeerId).zip(addresses).filter(|&(peer, _)| peer.0 != me);
+            machines.add(PeerId(me), tape_name(me), socket, others.collect())?;
+        } else {
+            for id in 0..players + spectators {
+                if machines.arrivals.iter().all(|&(player, ..)| player != id) {
+                    machines.add_on_loopback(id, tape_name(id))?;
+                }
+            }
         }
-        if let Some(me) = me {
-            let address = machines.addresses[usize::from(me)];
-            machines.seat(me, "", UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?)?;
-            return Ok(machines);
-        }
-        let sockets = (0..players + spectators).map(|_| UdpTransport::bind("127.0.0.1:0"));
-        let sockets = sockets.collect::<io::Result<Vec<_>>>()?;
-        machines.addresses =
-            sockets[..players.into()].iter().map(UdpTransport::local_address).collect::<io::Result<_>>()?;
-        (0..).zip(sockets).try_for_each(|(id, socket)| machines.seat(id, "", socket))?;
         Ok(machines)
     }
 
-    fn seat(&mut self, id: u8, tape_suffix: &str, mut socket: UdpTransport) -> Result<(), Box<dyn Error>> {
-        for (peer, &address) in (0..).zip(&self.addresses).filter(|&(peer, _)| peer != id) {
-            socket.set_peer(PeerId(peer), address)?;
+    /// It is told the addresses of those that are there. The first is told none, and so hosts the lobby.
+    fn add_on_loopback(&mut self, id: u8, tape: String) -> Result<(), Box<dyn Error>> {
+        let others = self.all.iter().filter_map(|machine| Some((machine.id, machine.address?)));
+        self.add(PeerId(id), tape, UdpTransport::bind("127.0.0.1:0")?, others.collect())
+    }
+
+    fn add(
+        &mut self,
+        id: PeerId,
+        tape: String,
+        mut socket: UdpTransport,
+        others: Vec<(PeerId, SocketAddr)>,
+    ) -> Result<(), Box<dyn Error>> {
+        others.iter().try_for_each(|&(peer, address)| socket.set_peer(peer, address))?;
+        let (options, address, is_pulled) =
+            (&self.options, Some(socket.local_address()?), Arc::<AtomicBool>::default());
+        let link =
+            FaultyLink::new(Cable { socket, is_pulled: is_pulled.clone() }, options.faults(), self.seeds.bits())?;
+        let mut machine = Machine { id, visit: None, peer: None, address, is_pulled, tape, seed: self.seeds.bits() };
+        if options.me.is_some() {
+            let connect = |builder: SessionBuilder<_>| builder.online(id, link);
+            machine.peer = Some(Peer::new(options, options.rules(), (id, &machine.tape), machine.seed, connect)?);
+        } else {
+            machine.visit = Some(Visit::new(options, id, others.iter().map(|&(peer, _)| peer).collect(), link)?);
         }
-        let is_doomed = self.options.drop.is_some_and(|(player, _)| player == id) && !self.has_rejoined;
-        let cable = Cable { socket, is_pulled: if is_doomed { self.is_pulled.clone() } else { Arc::default() } };
-        let link = FaultyLink::new(cable, self.options.faults(), self.seeds.bits())?;
-        self.peers.push(Peer::new(
-            &self.options,
-            PeerId(id),
-            &format!("player-{id}{tape_suffix}"),
-            Some(link),
-            self.seeds.bits(),
-        )?);
-        self.peers.sort_by_key(|peer| peer.id);
+        self.all.push(machine);
+        self.all.sort_by_key(|machine| machine.id);
         Ok(())
     }
 
@@ -106,44 +184,61 @@ impl Machines {
         keys: &dyn Fn(Player) -> Pad,
     ) -> Result<Vec<String>, Box<dyn Error>> {
         let old = self.told.len();
-        for peer in &mut self.peers {
-            for line in peer.update(&self.options, elapsed, keys)? {
+        for machine in &mut self.all {
+            for line in machine.update(&self.options, elapsed, keys)? {
                 if !self.told.contains(&line) {
                     self.told.push(line);
                 }
             }
         }
-        self.drop_and_rejoin(self.frames_reached())?;
+        self.come_and_go()?;
         Ok(self.told[old..].to_vec())
     }
 
+    pub(crate) fn peers(&self) -> impl Iterator<Item = &Peer> {
+        self.all.iter().filter_map(|machine| machine.peer.as_ref())
+    }
+
     pub(crate) fn frames_reached(&self) -> u32 {
-        self.peers.iter().map(|peer| peer.session.frame().0).max().unwrap_or(0)
+        self.peers().map(|peer| peer.session.frame().0).max().unwrap_or(0)
     }
 
     /// One that came too late to get in does not keep the others' result waiting.
     pub(crate) fn is_over(&self) -> bool {
-        let has_ended = self.peers.iter().any(|peer| peer.has_finished || peer.desync.is_some());
-        self.peers
+        let has_ended = self.peers().any(|peer| peer.has_finished || peer.desync.is_some());
+        self.all
             .iter()
-            .all(|peer| peer.session.is_over() || (has_ended && peer.session.status() == Status::Connecting))
+            .map(Machine::status)
+            .all(|status| status == Status::Over || (has_ended && status == Status::Connecting))
     }
 
-    fn drop_and_rejoin(&mut self, reached: u32) -> Result<(), Box<dyn Error>> {
-        let Some((player, frame)) = self.options.drop.filter(|_| !self.has_rejoined) else { return Ok(()) };
-        match self.peers.iter().position(|peer| peer.id.0 == player) {
-            Some(place) => {
-                let session = &self.peers[place].session;
-                if session.status() == Status::Running && session.frame().0 >= frame {
-                    self.is_pulled.store(true, Ordering::Relaxed);
-                    self.peers.remove(place);
-                }
+    #[cfg(feature = "window")]
+    pub(crate) fn leave(&mut self) {
+        for machine in &mut self.all {
+            machine.peer.iter_mut().for_each(|peer| peer.session.leave());
+            machine.visit.iter_mut().for_each(|visit| visit.lobby.leave());
+        }
+    }
+
+    fn come_and_go(&mut self) -> Result<(), Box<dyn Error>> {
+        let is_due = |machine: &Machine, (player, frame)| {
+            let has_reached = machine.peer.as_ref().is_some_and(|peer| peer.session.frame().0 >= frame);
+            machine.id.0 == player && machine.status() == Status::Running && has_reached
+        };
+        if let Some(departure @ (player, _)) = self.departure
+            && let Some(place) = self.all.iter().position(|machine| is_due(machine, departure))
+        {
+            self.all[place].is_pulled.store(true, Ordering::Relaxed);
+            self.all.remove(place);
+            self.departure = None;
+            self.arrivals.extend(self.options.rejoin.map(|frame| (player, frame, tape_name(player) + "-rejoined")));
+        }
+        let reached = self.frames_reached();
+        if self.all.iter().any(|machine| machine.status() == Status::Running) {
+            for (player, _, tape) in Vec::from_iter(self.arrivals.extract_if(.., |&mut (_, frame, _)| frame <= reached))
+            {
+                self.add_on_loopback(player, tape)?;
             }
-            None if self.options.rejoin.is_some_and(|frame| reached >= frame) => {
-                self.has_rejoined = true;
-                self.seat(player, "-rejoined", UdpTransport::bind("127.0.0.1:0")?)?;
-            }
-            None => {}
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! `arena`: a small platform fighter, for bots and for people.
 //!
-//! The game is `game.rs`, `fighter.rs`, `props.rs` and `stage.rs`. `peer.rs` shows how to run it, and
-//! `window` how to draw it.
+//! The game is `game.rs`, `fighter.rs`, `props.rs` and `stage.rs`. `lobby.rs` shows how the players meet,
+//! `peer.rs` how to run the match, and `window` how to draw it.
 
 mod bot;
 mod fighter;
 mod game;
+mod lobby;
 mod machines;
 mod options;
 mod pad;
@@ -55,8 +56,11 @@ fn play_headless(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
 /// Prints how the match went, and exits with the status for that.
 fn finish(outcome: Result<Machines, Box<dyn Error>>) {
     let is_in_sync = outcome.and_then(|machines| {
-        let summary =
-            Summary { options: &machines.options, peers: &machines.peers, real_time: machines.opened.elapsed() };
+        let summary = Summary {
+            options: &machines.options,
+            peers: machines.peers().collect(),
+            real_time: machines.opened.elapsed(),
+        };
         writeln!(stdout(), "{}", if machines.options.json { summary.json() } else { summary.text() })?;
         Ok(summary.is_in_sync())
     });

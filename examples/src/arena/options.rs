@@ -9,6 +9,8 @@ use clap::{ArgGroup, Parser, value_parser};
 use maul_rollback::LinkFaults;
 use maul_rollback::physics::Backend;
 
+use crate::game::Rules;
+
 /// A real network brings its own faults.
 const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 3] = [
     ("me", ArgPredicate::IsPresent, Some("0")),
@@ -22,7 +24,7 @@ const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 3] = [
 #[command(
     name = "arena",
     version,
-    group = ArgGroup::new("place").args(["me", "host", "join", "local"]).conflicts_with_all(["drop", "spectators"]),
+    group = ArgGroup::new("place").args(["me", "host", "join", "local"]).conflicts_with_all(["drop", "late", "spectators"]),
     after_help = "Exit status: 0 if the peers stayed in sync, 1 after a desync, 2 for any other failure."
 )]
 pub(crate) struct Options {
@@ -39,7 +41,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "ADDRESS", conflicts_with = "players")]
     pub join: Option<SocketAddr>,
     /// The number of players
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=4))]
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=8))]
     pub players: u8,
     /// The number of peers that only watch
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u8).range(..=8))]
@@ -72,8 +74,11 @@ pub(crate) struct Options {
     /// Write each player's tape to DIR/player-N.tape, and its evidence of a desync to DIR/desync-N.tape
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
+    /// That player's seat starts empty, and a fresh instance takes it at about that frame. It may be repeated
+    #[arg(long, value_name = "PLAYER@FRAME", value_parser = player_at_frame)]
+    pub late: Vec<(u8, u32)>,
     /// That player vanishes on reaching that frame
-    #[arg(long, value_name = "PLAYER@FRAME", value_parser = departure)]
+    #[arg(long, value_name = "PLAYER@FRAME", value_parser = player_at_frame)]
     pub drop: Option<(u8, u32)>,
     /// The dropped player returns, as a fresh instance, once the others reach this frame
     #[arg(long, value_name = "FRAME", requires = "drop")]
@@ -96,7 +101,7 @@ fn percentage(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.0..=100.0).contains(value)).ok_or("it must be a number from 0 to 100")
 }
 
-fn departure(text: &str) -> Result<(u8, u32), &'static str> {
+fn player_at_frame(text: &str) -> Result<(u8, u32), &'static str> {
     let parsed = text.split_once('@').and_then(|(player, frame)| player.parse().ok().zip(frame.parse().ok()));
     parsed.ok_or("it must be a player and a frame, such as 1@600")
 }
@@ -124,6 +129,14 @@ impl Options {
         {
             require(frame < Some(frames), format!("{option}: the frames are 0 to {}", frames - 1))?;
         }
+        for (place, &(player, frame)) in self.late.iter().enumerate() {
+            require(player < players, format!("--late: the players are 0 to {}", players - 1))?;
+            require(frame < frames, format!("--late: the frames are 0 to {}", frames - 1))?;
+            let is_new = self.late[..place].iter().all(|&(earlier, _)| earlier != player);
+            require(is_new, format!("--late names player {player} twice"))?;
+            require(player > 0 || !self.play, "--late: with --play, player 0 is you".to_owned())?;
+        }
+        require(self.late.len() < players.into(), "--late: some player must start the match".to_owned())?;
         require(self.rejoin.is_none() || self.rejoin >= drop_frame, "--rejoin is before --drop".to_owned())
     }
 
@@ -136,6 +149,15 @@ impl Options {
         };
         let given = self.me.map(|me| (me, self.addresses.clone()));
         given.or(self.host.map(|address| (0, vec![address]))).or(self.join.map(joining))
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        Rules { seed: self.seed, frames: self.frames }
+    }
+
+    /// How long to wait for the other players.
+    pub(crate) fn patience(&self) -> Duration {
+        Duration::from_secs(if self.play { 600 } else { 30 })
     }
 
     pub(crate) fn faults(&self) -> LinkFaults {

@@ -1,4 +1,4 @@
-//! One machine in the match: a session, and whoever is at its pad.
+//! One machine's side of the match: a session, and whoever is at its pad.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -8,10 +8,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use maul_rollback::physics::FrameNumber;
-use maul_rollback::{Desync, Event, PeerId, Player, Session, Transport};
+use maul_rollback::{Desync, Event, PeerId, Player, Session, SessionBuilder};
 
 use crate::bot::Bot;
-use crate::game::{Arena, TICK_RATE};
+use crate::game::{Arena, BUILD, Rules, TICK_RATE};
 use crate::options::Options;
 use crate::pad::Pad;
 use crate::tags::Cue;
@@ -30,33 +30,28 @@ pub(crate) struct Peer {
 }
 
 impl Peer {
-    /// Peers from `options.players` on are spectators. `tape` names the recording. With no link, all
-    /// the players are on this peer.
+    /// Peers from `options.players` on are spectators. `tape` names the recording, and `connect` makes the session.
     pub(crate) fn new(
         options: &Options,
-        id: PeerId,
-        tape: &str,
-        link: Option<impl Transport + Send + 'static>,
+        rules: Rules,
+        (id, tape): (PeerId, &str),
         seed: u64,
+        connect: impl FnOnce(SessionBuilder<Arena>) -> Result<Session<Arena>, maul_rollback::Error>,
     ) -> Result<Self, Box<dyn Error>> {
-        let (mut arena, mut world) = Arena::new(options.players, options.seed)?;
+        let (mut arena, mut world) = Arena::new(options.players, rules.seed)?;
         arena.glitch = options.inject_desync.filter(|_| id == PeerId(1)).map(FrameNumber);
         world.set_backend(options.backend(id.0))?;
         let mut builder = Session::builder(arena, world)
-            .build_name(concat!("arena ", env!("CARGO_PKG_VERSION")))
+            .build_name(BUILD)
             .players(options.players)
             .tick_rate(TICK_RATE)
-            .connect_timeout(Duration::from_secs(if options.play { 600 } else { 30 }))
-            .frames(options.frames);
+            .connect_timeout(options.patience())
+            .frames(rules.frames);
         let is_player = id.0 < options.players;
         if let Some(path) = options.tape_path(tape).filter(|_| is_player) {
             builder = builder.record(create(&path)?);
         }
-        let session = match link {
-            None => builder.offline()?,
-            Some(link) if is_player => builder.online(id, link)?,
-            Some(link) => builder.spectate(id, link)?,
-        };
+        let session = connect(builder)?;
         let is_person = options.play && id.0 == options.seat().map_or(0, |(me, _)| me);
         let bot = (is_player && !is_person).then(|| Bot::new(Player(id.0), seed));
         Ok(Self { id, session, desync: None, has_finished: false, fresh_cues: Vec::new(), tally: BTreeMap::new(), bot })
@@ -79,7 +74,10 @@ impl Peer {
                 Event::Left { peer, frame, reason, .. } => {
                     news.push(format!("frame {frame}: {peer} is out, as {reason}"))
                 }
-                Event::Joined { peer, frame, .. } => news.push(format!("frame {frame}: {peer} is back")),
+                Event::Joined { peer, frame, .. } => {
+                    let is_late = options.late.iter().any(|&(player, _)| player == peer.0);
+                    news.push(format!("frame {frame}: {peer} {}", if is_late { "has come" } else { "is back" }));
+                }
                 Event::Started if options.seat().is_some() => news.push("the match is on".to_owned()),
                 Event::Desync(desync) => {
                     if let Some(path) = options.tape_path(&format!("desync-{}", self.id.0)) {

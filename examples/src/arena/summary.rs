@@ -22,7 +22,7 @@ pub(crate) fn introduction(options: &Options) -> String {
 
 pub(crate) struct Summary<'a> {
     pub options: &'a Options,
-    pub peers: &'a [Peer],
+    pub peers: Vec<&'a Peer>,
     pub real_time: Duration,
 }
 
@@ -71,7 +71,7 @@ impl Summary<'_> {
     }
 
     fn players(&self) -> impl Iterator<Item = &Peer> {
-        self.peers.iter().filter(|peer| peer.id.0 < self.options.players)
+        self.peers.iter().copied().filter(|peer| peer.id.0 < self.options.players)
     }
 
     pub(crate) fn json(&self) -> String {

@@ -55,7 +55,7 @@ async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
     let (mut scene, mut overlay, mut last) = (Scene::default(), Overlay::default(), Instant::now());
     while !machines.is_over() {
         if is_quit_requested() || is_key_pressed(KeyCode::Escape) {
-            machines.peers.iter_mut().for_each(|peer| peer.session.leave());
+            machines.leave();
         }
         let elapsed: Duration = std::mem::replace(&mut last, Instant::now()).elapsed();
         let is_shared = machines.options.local;
@@ -63,11 +63,18 @@ async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
             eprintln!("{line}");
             overlay.tell(line);
         }
-        let peer = &mut machines.peers[0];
-        scene.draw(&peer.session, peer.fresh_cues.drain(..), elapsed)?;
-        overlay.draw(&peer.session, elapsed);
+        let machine = &mut machines.all[0];
+        if let Some(peer) = &mut machine.peer {
+            scene.draw(&peer.session, peer.fresh_cues.drain(..), elapsed)?;
+            overlay.draw(&peer.session, elapsed);
+        } else if let Some(visit) = &machine.visit {
+            overlay.draw_lobby(&visit.lobby);
+        }
         if is_key_pressed(KeyCode::F12) {
-            let name = format!("arena-{}-{}.png", peer.id.0, peer.session.frame());
+            let name = match &machine.peer {
+                Some(peer) => format!("arena-{}-{}.png", peer.id.0, peer.session.frame()),
+                None => "arena-lobby.png".to_owned(),
+            };
             let mut image = get_screen_data();
             // Blending has left the water's alpha on the screen.
             image.bytes.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = u8::MAX);

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use macroquad::prelude::{Color, WHITE, draw_text, measure_text, screen_height, screen_width, set_default_camera};
+use macroquad::prelude::{
+    Color, WHITE, clear_background, draw_text, measure_text, screen_height, screen_width, set_default_camera,
+};
 use maul_rollback::{Session, Status};
 
-use super::scene::PLAYERS;
+use super::scene::{PLAYERS, SKY};
 use crate::game::Arena;
+use crate::lobby::Lobby;
 
 const DIM: Color = Color::from_hex(0x9aa7c0);
 const NEWS_TIME: Duration = Duration::from_secs(4);
@@ -30,6 +33,25 @@ impl Overlay {
         (self.news, self.news_left) = (news, NEWS_TIME);
     }
 
+    pub(super) fn draw_lobby(&self, lobby: &Lobby) {
+        set_default_camera();
+        clear_background(SKY);
+        let top = 0.2 * screen_height();
+        let title =
+            if lobby.status() == Status::Connecting { "calling the host" } else { "waiting for the other players" };
+        centred(title, 0.5, top, 40, WHITE);
+        centred(&self.news, 0.5, top - 50.0, 20, DIM);
+        for (row, member) in lobby.members().iter().enumerate() {
+            let link = match lobby.link(member.id) {
+                Some(link) => format!("ping {} ms, {:.0}% lost", link.ping.as_millis(), 100.0 * link.loss),
+                None if lobby.me() == Some(member) => "you".to_owned(),
+                None => "connecting".to_owned(),
+            };
+            let colour = member.seat.map_or(DIM, |seat| PLAYERS[seat.index()]);
+            centred(&format!("{}   {link}", member.profile), 0.5, top + 60.0 + 30.0 * row as f32, 28, colour);
+        }
+    }
+
     pub(super) fn draw(&mut self, session: &Session<Arena>, elapsed: Duration) {
         set_default_camera();
         let (stats, arena, height) = (session.stats(), session.game(), screen_height());
@@ -49,14 +71,15 @@ impl Overlay {
             let across = (player + 1) as f32 / (arena.fighters.len() + 1) as f32;
             let is_mine = session.local_players().map(|local| local.index()).eq([player]);
             let name = if is_mine { "you".to_owned() } else { format!("player {player}") };
-            centred(&format!("{}%", fighter.damage), across, height - 40.0, 48, PLAYERS[player]);
-            let score = format!("{name}   stocks {}   wins {}", fighter.stocks, fighter.rounds_won);
-            centred(&score, across, height - 14.0, 20, PLAYERS[player]);
+            centred(&format!("{}%", fighter.damage), across, height - 54.0, 48, PLAYERS[player]);
+            centred(&name, across, height - 32.0, 20, PLAYERS[player]);
+            let score = format!("stocks {} wins {}", fighter.stocks, fighter.rounds_won);
+            centred(&score, across, height - 14.0, 18, PLAYERS[player]);
         }
 
         self.news_left = self.news_left.saturating_sub(elapsed);
         match (session.status(), arena.victory) {
-            (Status::Connecting, _) => centred("waiting for the other player", 0.5, 0.2 * height, 40, WHITE),
+            (Status::Connecting, _) => centred("waiting for the other players", 0.5, 0.2 * height, 40, WHITE),
             (_, Some((winner, _))) => {
                 centred(&format!("{winner} wins!"), 0.5, 0.2 * height, 64, PLAYERS[winner.index()])
             }

@@ -14,9 +14,17 @@ use crate::game::Arena;
 use crate::stage::{EARTH, PIXELS_PER_METRE, POOL, STEEL};
 use crate::tags::{Cue, CueKind, Look};
 
-pub(super) const PLAYERS: [Color; 4] =
-    [Color::from_hex(0xff6b6b), Color::from_hex(0x5ab8ff), Color::from_hex(0xffd24a), Color::from_hex(0x7be08a)];
-const SKY: Color = Color::from_hex(0x1b2338);
+pub(super) const PLAYERS: [Color; 8] = [
+    Color::from_hex(0xff6b6b),
+    Color::from_hex(0x5ab8ff),
+    Color::from_hex(0xffd24a),
+    Color::from_hex(0x7be08a),
+    Color::from_hex(0xc58cff),
+    Color::from_hex(0xff9f45),
+    Color::from_hex(0x4fe3d8),
+    Color::from_hex(0xff9ad5),
+];
+pub(super) const SKY: Color = Color::from_hex(0x1b2338);
 const SOIL: Color = Color::from_hex(0x8a6444);
 const WATER: Color = Color::new(0.2, 0.55, 0.95, 0.5);
 /// What the camera shows at least: its middle and its size (m).
