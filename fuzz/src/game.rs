@@ -4,6 +4,9 @@ use maul_core::{BodyDef, BodyId, ShapeDef, World, WorldDef};
 use maul_rollback::{Error, Frame, Game, Session, SessionBuilder};
 use serde::{Deserialize, Serialize};
 
+/// Early, so that short matches and tapes have a change of world.
+const WORLD_FRAMES: u32 = 4;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tug {
     knot: BodyId,
@@ -22,13 +25,28 @@ impl Game for Tug {
         let slip = f32::from(self.slip == Some(frame.number().0));
         world.body_mut(self.knot)?.apply_force([self.pulls.iter().copied().map(f32::from).sum(), slip])?;
         frame.emit(0, ());
+        if frame.number().0 == WORLD_FRAMES {
+            frame.change_world();
+        }
         Ok(world.step(frame.dt(), 1).map(drop)?)
+    }
+
+    fn next_world(&mut self) -> Result<World, Error> {
+        let world;
+        (world, self.knot) = knotted_world(3);
+        Ok(world)
     }
 }
 
-pub fn builder(slip: Option<u32>) -> SessionBuilder<Tug> {
-    let mut world = World::new(WorldDef::default().body_capacity(2).shape_capacity(2).joint_capacity(1)).unwrap();
+fn knotted_world(capacity: u32) -> (World, BodyId) {
+    let def = WorldDef::default().body_capacity(capacity).shape_capacity(capacity).joint_capacity(1);
+    let mut world = World::new(def).unwrap();
     let knot = world.create_body(BodyDef::dynamic()).unwrap();
     world.create_shape(knot, ShapeDef::circle(0.5)).unwrap();
+    (world, knot)
+}
+
+pub fn builder(slip: Option<u32>) -> SessionBuilder<Tug> {
+    let (world, knot) = knotted_world(2);
     Session::builder(Tug { knot, pulls: Vec::new(), slip }, world)
 }

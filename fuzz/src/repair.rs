@@ -66,9 +66,16 @@ pub fn loosen(tape: &[u8]) -> Vec<u8> {
     loose
 }
 
-/// Signs a datagram with the default key.
-pub fn sign(datagram: &mut Vec<u8>) {
-    let mut hasher = siphasher::sip::SipHasher24::new_with_key(&[0; 16]);
+/// The key of a session that has not been given one, and of a lobby's greetings.
+pub const DEFAULT_KEY: [u8; 16] = [0; 16];
+
+/// The key of a lobby's channel, in one direction, from the nonces of its two ends.
+pub fn channel_key(sender: &[u8; 16], receiver: &[u8]) -> [u8; 16] {
+    siphasher::sip128::SipHasher24::new_with_key(sender).hash(receiver).as_bytes()
+}
+
+pub fn sign(datagram: &mut Vec<u8>, key: &[u8; 16]) {
+    let mut hasher = siphasher::sip::SipHasher24::new_with_key(key);
     hasher.write(datagram);
     datagram.extend(hasher.finish().to_le_bytes());
 }

@@ -54,7 +54,7 @@ fn main() -> Outcome {
     (0..48).try_for_each(worlds)?;
 
     let path = in_fuzz("corpus/tape/seed-match");
-    let mut session = game::builder(None).frames(245).record(File::create(&path)?).offline()?;
+    let mut session = game::builder(None).frames(250).record(File::create(&path)?).offline()?;
     while !session.is_over() {
         session.update(Duration::from_millis(100), |player| player.0)?;
     }
@@ -73,5 +73,5 @@ fn main() -> Outcome {
     let mut random = Random::new(1);
     // An odd byte tells `arbitrary` that a list goes on, so these plots have many forgeries.
     let mut byte = || random.bits() as u8 | u8::from(random.chance(0.7));
-    (0..32).try_for_each(|plot| write("datagrams", plot, &[(); 256].map(|()| byte())))
+    (0..64).try_for_each(|plot| write("datagrams", plot, &[(); 256].map(|()| byte())))
 }
