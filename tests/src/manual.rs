@@ -17,3 +17,6 @@ mod joints {}
 
 #[doc = include_str!("../../docs/world.md")]
 mod world {}
+
+#[doc = include_str!("../../docs/lobby.md")]
+mod lobby {}
