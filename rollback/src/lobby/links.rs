@@ -1,4 +1,5 @@
 //! What a lobby can tell about its links.
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
 //! Measures the path to another peer, from the stamps and the sequence numbers of its datagrams.
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! How much may be sent to outsiders in bulk. The match comes first, so it backs off once its datagrams start to queue,
 //! as background transfers do (LEDBAT, RFC 6817).
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use std::time::Duration;
 

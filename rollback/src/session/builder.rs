@@ -16,6 +16,8 @@ use crate::net::MAX_PREDICTION;
 use crate::stage::{Simulation, Sink, Stage, TypedGame};
 use crate::{Error, Game, MatchKey, PeerId, Transport, game_bytes};
 
+type TypedStage<G> = Box<Stage<TypedGame<G>>>;
+
 /// The settings of a match, from [`Session::builder`].
 ///
 /// The handshake refuses a peer whose build, players, tick rate, length, answer to a desync or
@@ -198,7 +200,7 @@ impl<G: Game> SessionBuilder<G> {
         Ok(Session { driver: Driver::online(me, settings, transport, &mut *stage)?, stage, copy: None })
     }
 
-    fn set_stage(self) -> Result<(Box<Stage<TypedGame<G>>>, Settings), Error> {
+    fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
         let Self { game, world, settings, sink } = self;
         let info = settings.check(size_of::<G::Input>())?;
         game_bytes::check_round_trip(&game)?;

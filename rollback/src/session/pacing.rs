@@ -1,4 +1,5 @@
 //! Turns the time that passes into ticks, in step with the display and with the other peers.
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use std::time::Duration;
 

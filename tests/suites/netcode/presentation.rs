@@ -178,7 +178,7 @@ fn a_body_that_the_game_places_is_interpolated_and_its_corrections_are_smoothed(
         for (id, peer) in room.peers.values_mut().enumerate() {
             peer.update(TICK / 4);
             let x = peer.session.poses().next().unwrap().1.transform.position.x;
-            longest[id] = longest[id].max((x - drawn[id]).abs());
+            longest[id] = (x - drawn[id]).abs().clamp(longest[id], f64::INFINITY);
             drawn[id] = x;
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! The pads are read once a tick throughout, so no input is lost or doubled. It is the game that gives way: it waits one
 //! tick for the delay to grow, and plays two frames in one for it to shrink.
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;

@@ -23,7 +23,7 @@ pub(super) enum Phase {
     /// Waiting for every member to propose the roster.
     Negotiating,
     /// Exchanging evidence of a desync.
-    Inquiring(Inquiry),
+    Inquiring(Box<Inquiry>),
 }
 
 pub(super) struct Member {
@@ -172,7 +172,7 @@ impl Member {
     fn compare_checks(&mut self, context: &mut Context, stage: &mut Stage) -> Result<Flow, Error> {
         let world_since = stage.simulation.world_since;
         if !self.is_inquiring() && finality::agree_where_possible(context, stage)? {
-            self.phase = Phase::Inquiring(Inquiry::open(context, stage)?);
+            self.phase = Phase::Inquiring(Inquiry::open(context, stage)?.into());
         } else if stage.simulation.world_since != world_since && matches!(self.phase, Phase::Playing(_)) {
             // ggrs has run on past the end of the old world, through frames that were not played.
             self.resume(context, stage)?;

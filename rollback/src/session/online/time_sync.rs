@@ -2,6 +2,7 @@
 //!
 //! A peer at frame f rolls back to the other's input, which was given at f' for f' + d'. So its depth is f - f' - d'
 //! plus the latency, and two depths are equal once f - f' = (d' - d) / 2.
+#![expect(clippy::disallowed_methods, reason = "timing is no part of the state that peers share")]
 
 use maul_core::FrameNumber;
 
