@@ -80,6 +80,14 @@ impl Ledger {
         inputs.flat_map(|inputs| std::iter::once(&inputs.present).chain(&inputs.bytes)).copied().collect()
     }
 
+    /// Whether any of the encoded frames from `first` on was played otherwise here.
+    pub(crate) fn contradicts(&self, first: u32, encoded: &[u8]) -> bool {
+        let mut frames = (first..u32::MAX).zip(encoded.chunks_exact(1 + self.width));
+        frames.any(|(number, theirs)| {
+            self.get(number).is_some_and(|ours| ours.inputs.present != theirs[0] || ours.inputs.bytes != theirs[1..])
+        })
+    }
+
     /// Appends those of the encoded frames from `first` on that come next, up to the frame `end`.
     pub(crate) fn adopt(&mut self, first: u32, encoded: &[u8], end: u32) {
         let Some(known) = self.end().checked_sub(first) else { return };

@@ -137,7 +137,9 @@ fn each_side_of_a_split_plays_on_without_an_alarm() {
 /// `MAUL_STORMS` sets the number of matches.
 #[test]
 fn no_order_of_crashes_restarts_pauses_and_cuts_causes_an_alarm_or_an_endless_stall() {
-    for seed in 0..count_from("MAUL_STORMS", 24).into() {
+    // In this one, a peer follows one side of a split and asks the other for a seat.
+    const CROSSED_SIDES: u64 = 203;
+    for seed in (0..count_from("MAUL_STORMS", 24).into()).chain([CROSSED_SIDES]) {
         let mut random = Random::new(seed);
         let players = [2, 3, 4, 2, 3, 4, 6, 8][random.below(8) as usize];
         let empty_seats = if seed % 3 == 0 { 1 + random.below(players.into()) as u8..players } else { 0..0 };

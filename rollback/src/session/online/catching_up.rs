@@ -69,6 +69,7 @@ impl CatchingUp {
                 || context.net.link(peer).is_some_and(|link| link.instance == instance && context.is_at_hand(link))
         };
         frame == context.inputs.ledger.end()
+            && (frame == 0 || context.inputs.ledger.before(frame).is_some())
             && self.feeder.link(context).is_some_and(|link| link.frame <= frame + CLOSE_ENOUGH)
             && self.feeder.roster.members().all(can_reach)
     }

@@ -103,6 +103,12 @@ impl Seating {
             context.dismiss(link);
             return Ok(());
         }
+        if context.inputs.ledger.contradicts(proposal.first, frames) {
+            // A peer that is joining has followed the other side of a split. It is the one to start again.
+            self.vacate(context, if terms.in_play.is_some() { peer } else { context.net.me }, Departure::Split);
+            context.dismiss(link);
+            return Ok(());
+        }
         if proposal.final_frames > terms.most_final_frames {
             return Err(Fault::Theirs("it claims frames that cannot be final"));
         }
@@ -146,7 +152,9 @@ impl Seating {
         let final_frames = ledger.end();
         for link in context.net.links.iter_mut().filter(|link| link.is_member && link.state.is_greeted) {
             let record = &mut link.state.as_member;
-            let first = record.final_frames.map_or(final_frames, |theirs| theirs.clamp(ledger.first(), final_frames));
+            // One frame that it has goes too, and shows whether both have the same past.
+            let shared = record.final_frames.map_or(final_frames, |theirs| theirs.min(final_frames));
+            let first = shared.saturating_sub(1).max(ledger.first());
             if record.proposed.is_none_or(|sent| sent.roster != roster || first < sent.first) {
                 let proposal = Proposal { roster, final_frames, first };
                 record.proposed = Some(proposal);
