@@ -88,7 +88,10 @@ pub(super) fn load(
     let (recipe, patch) = plain.split_at_checked(head.recipe_bytes as usize).ok_or(Fault::Theirs(DAMAGED))?;
     let since = FrameNumber(head.world_since);
     let (genesis, other_world) = genesis_of(context, stage, since, recipe).map_err(blame)?;
-    if genesis.hash != Hash::from(head.world_hash) && !has_started {
+    if genesis.hash != Hash::from(head.world_hash) {
+        if has_started {
+            return Err(Fault::Theirs("its `next_world` has built another world"));
+        }
         let [ours, theirs] = [genesis.hash, head.world_hash.into()].map(|hash| hash.to_string());
         let peer = context.net.links[link].peer;
         return Err(Error::Mismatch { peer, what: "result of `next_world`", ours, theirs }.into());
