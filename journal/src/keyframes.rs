@@ -60,7 +60,10 @@ impl Keyframes {
             KeyframeRef::decode(&self.last_origin, block.offset)?.frame
         } else {
             let keyframe = read(block, tape, &self.last_origin, *room)?;
-            *room = room.saturating_sub(keyframe.world.len() + keyframe.game.len() + keyframe.description.len());
+            // However little a patch leaves of its origin, applying it reads all of that.
+            let read = if block.kind == Kind::Patch { self.last_origin.len() } else { 0 };
+            let bytes = read.max(keyframe.world.len() + keyframe.game.len() + keyframe.description.len());
+            *room = room.checked_sub(bytes).ok_or(Error::TooLarge { bytes, limit: *room })?;
             keyframe.frame
         };
         let is_new_start = next == self.start() && frame > next && block.kind != Kind::Delta;
@@ -108,5 +111,45 @@ impl Keyframes {
             origin.block.unpack(tape).map(Cow::Owned)
         };
         Some(payload.and_then(|origin| read(&entry.block, tape, &origin, usize::MAX)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use maul_core::{World, WorldDef};
+
+    use super::*;
+    use crate::block::BlockWriter;
+    use crate::records::{self, Header};
+    use crate::{Origin, Tape};
+
+    /// A tape with an empty block of frames, and then patches to frames 500 and on.
+    fn crafted(patches: u32, world_patch: &[u8]) -> Vec<u8> {
+        let world = World::new(WorldDef::default()).unwrap();
+        let origin = Origin::new(&world, Keyframe::new(0, &world, vec![0; 100_000])).unwrap();
+        let (mut blocks, mut header) = (BlockWriter::new(Vec::new()).unwrap(), Vec::new());
+        records::encode(&Header::new(None), &mut header);
+        blocks.enqueue(Kind::Header, &header).unwrap();
+        blocks.enqueue(Kind::Keyframe, &origin.as_keyframe().encode()).unwrap();
+        blocks.enqueue(Kind::Frames, &[]).unwrap();
+        for frame in (500..500 + patches).map(FrameNumber) {
+            blocks.enqueue(Kind::Patch, &origin.patch(frame, world_patch, &[], "").payload).unwrap();
+        }
+        blocks.write_queued(usize::MAX).unwrap();
+        blocks.sink
+    }
+
+    #[test]
+    fn a_frame_before_a_later_start_is_not_on_the_tape() {
+        assert!(matches!(Tape::from_bytes(crafted(1, &[])).unwrap().frame(499), Err(Error::NoSuchFrame { .. })));
+    }
+
+    #[test]
+    fn patches_cannot_cause_more_work_than_the_limit_allows() {
+        assert!(Tape::from_bytes_within(crafted(5, &[]), 1 << 20).is_ok());
+        assert!(matches!(Tape::from_bytes_within(crafted(20, &[]), 1 << 20), Err(Error::TooLarge { .. })));
+        // A new table with a zero at 128 MiB, for which no room need be made.
+        let far_zero = [1, 1, b't', 0, 1, 1, 0x80, 0x80, 0x80, 0x40, 1, 0];
+        assert!(Tape::from_bytes_within(crafted(1, &far_zero), 1 << 20).is_ok());
     }
 }

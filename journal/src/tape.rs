@@ -187,7 +187,7 @@ impl Tape {
 
     /// `frame` and those after it in its block.
     pub(crate) fn rest_of_block(&self, frame: FrameNumber) -> Vec<FrameRecord> {
-        let Some((first, block)) = latest(&self.frame_blocks, frame).filter(|_| frame < self.frames.end) else {
+        let Some((first, block)) = latest(&self.frame_blocks, frame).filter(|_| self.frames.contains(&frame)) else {
             return Vec::new();
         };
         let mut frames = frames_in(block, &self.bytes).expect("the block parsed when the tape was opened");

@@ -113,10 +113,18 @@ pub(crate) fn apply(base: &[u8], patch: &[u8], mut limit: usize) -> Result<Vec<u
         };
         reach(&mut rows, section.rows.len(), &reader)?;
         rows.copy_from_slice(section.rows);
+        let mut end = 0;
         for _ in 0..reader.count()? {
             let (offset, bytes): (usize, _) = (reader.varint()?, reader.counted()?);
-            reach(&mut rows, offset.saturating_add(bytes.len()), &reader)?;
-            xor(&mut rows[offset..], bytes);
+            if offset < end {
+                return Err(reader.damaged("its pages are out of order"));
+            }
+            end = offset.saturating_add(bytes.len());
+            // So no room is made that the result does not keep.
+            if let Some(last) = bytes.iter().rposition(|&byte| byte != 0) {
+                reach(&mut rows, offset.saturating_add(last + 1), &reader)?;
+                xor(&mut rows[offset..], bytes);
+            }
         }
         image.add(|out| out.extend_from_slice(section.head), section.row_size, &rows);
     }
