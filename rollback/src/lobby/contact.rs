@@ -10,6 +10,8 @@ use crate::{Departure, Error, PeerId};
 pub(super) const MESSAGES_PER_SECOND: u32 = 20;
 /// Messages of all kinds are read at up to this rate, and the rest wait. That is more than an honest member sends.
 const READS_PER_SECOND: u32 = 100;
+/// A member that has been silent for so long is out of reach.
+pub(super) const INTERRUPTION: Duration = Duration::from_secs(2);
 
 pub(super) type Channel = crate::net::Channel<Contact>;
 pub(super) type Switchboard = crate::net::Switchboard<Contact>;

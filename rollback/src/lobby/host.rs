@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::contact::{Switchboard, absence_of, channel_to};
+use super::contact::{INTERRUPTION, Switchboard, absence_of, channel_to};
 use super::error::LobbyError;
 use super::message::{Activity, Introduction, Message, Refusal, SeatRequest, Standing, Update};
 use super::roll::{Launch, MAX_MEMBERS, MemberId, Roll};
@@ -40,8 +40,16 @@ impl Host {
 
     /// `own` is this member's standing.
     pub(super) fn update(&mut self, board: &mut Switchboard, own: &Standing, timeout: Duration) {
-        for guest in Vec::from_iter(self.roll.members[1..].iter().map(|entry| entry.id)) {
-            if let Some(why) = absence_of(board, guest, timeout) {
+        let guests = Vec::from_iter(self.roll.members[1..].iter().map(|entry| entry.id));
+        // A host that has gone deaf must drop all its guests at once, or it would tell the last to drop the first. So it
+        // waits until each is either heard or has timed out too.
+        let is_in_doubt = |&guest: &MemberId| {
+            channel_to(board, guest)
+                .is_some_and(|channel| (INTERRUPTION..=timeout).contains(&(board.now() - channel.heard_at)))
+        };
+        let patience = if guests.iter().any(is_in_doubt) { timeout.saturating_mul(2) } else { timeout };
+        for guest in guests {
+            if let Some(why) = absence_of(board, guest, patience) {
                 self.roll.remove(guest, why);
             }
         }

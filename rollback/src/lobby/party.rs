@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::attendance::Attendance;
-use super::contact::{self, Fault, MESSAGES_PER_SECOND, RateLimit, Switchboard, channel_to};
+use super::contact::{self, Fault, INTERRUPTION, MESSAGES_PER_SECOND, RateLimit, Switchboard, channel_to};
 use super::error::LobbyError;
 use super::event::{LobbyEvent, RawEvent, tell_changes};
 use super::guest::Guest;
@@ -20,8 +20,6 @@ use crate::{Departure, Error, PeerId, Status};
 const LINGER: Duration = Duration::from_secs(2);
 /// Changes of a member's standing that come faster than this are sent as one.
 const STANDING_INTERVAL: Duration = Duration::from_millis(50);
-/// A member that has been silent for so long is out of reach.
-const INTERRUPTION: Duration = Duration::from_secs(2);
 /// A new host's roll may be a little older than the last one's, and bring back a match that has ended.
 const MATCHES_REMEMBERED: usize = 4;
 

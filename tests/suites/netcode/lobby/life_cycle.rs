@@ -89,6 +89,21 @@ fn a_lobby_and_its_match_outlive_a_host_that_crashes_and_then_its_successor() ->
 }
 
 #[test]
+fn a_member_who_goes_deaf_or_dumb_takes_nobody_with_it() -> Outcome {
+    for (seed, victim) in (0..8).zip([0, 1].into_iter().cycle()) {
+        let mut hall = Hall::of(4, 4, bad_link(0.1), seed);
+        hall.start(0);
+        hall.run_for(Duration::from_secs(2));
+        hall.network.cut(move |from, to| victim == if seed < 4 { to } else { from });
+        hall.run_for(Duration::from_secs(25));
+        assert_eq!(hall.vanish(victim).lobby.members().len(), 1);
+        hall.settle();
+        hall.play_out();
+    }
+    Ok(())
+}
+
+#[test]
 fn a_player_who_has_left_the_match_can_drop_back_in() -> Outcome {
     let mut hall = Hall::of(2, 2, bad_link(0.1), 1);
     hall.start(0);
