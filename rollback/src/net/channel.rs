@@ -87,10 +87,9 @@ pub(super) struct Open {
 /// What a datagram means for the channel's route.
 pub(super) enum Arrival {
     Plain,
-    /// This goes back to where it came from.
-    Answer(PathCheck),
-    /// The other end has proved to be there now.
-    Moved,
+    /// It has come by another route than the channel's.
+    FromElsewhere,
+    Check(PathCheck),
 }
 
 /// `Contact` is whatever the lobby keeps about the other end.
@@ -107,7 +106,7 @@ pub(crate) struct Channel<Contact> {
     sent_at: Option<Duration>,
     sequence: u32,
     /// How often the other end has proved a new route.
-    moves: u32,
+    pub(super) moves: u32,
     owes_receipt: bool,
     arrivals: Arrivals,
     sender: Sender,
@@ -158,6 +157,13 @@ impl<Contact> Channel<Contact> {
         match &self.phase {
             Phase::Calling { routes, .. } => routes.contains(&route),
             Phase::Open(open) => open.route == route,
+        }
+    }
+
+    pub(super) fn move_to(&mut self, route: PeerId) {
+        if let Phase::Open(open) = &mut self.phase {
+            open.route = route;
+            self.moves = self.moves.wrapping_add(1);
         }
     }
 
@@ -230,16 +236,8 @@ impl<Contact> Channel<Contact> {
             return None;
         }
         let (head, mut bytes) = self.receiving_key()?.open::<Head>(datagram)?;
-        let is_from_elsewhere = self.route() != Some(route);
         if head.sequence == 0 {
-            return Some(match decode(&mut bytes)? {
-                PathCheck::Challenge(count) => Arrival::Answer(PathCheck::Response(count)),
-                PathCheck::Response(count) if is_from_elsewhere && count == self.moves => {
-                    self.moves = self.moves.wrapping_add(1);
-                    Arrival::Moved
-                }
-                PathCheck::Response(_) => Arrival::Plain,
-            });
+            return decode(&mut bytes).map(Arrival::Check);
         }
         let body: Body = decode(&mut bytes)?;
         let is_newest = self.arrivals.admit(head.sequence)?;
@@ -256,6 +254,6 @@ impl<Contact> Channel<Contact> {
         if self.receiver.waiting() < MAX_WAITING_BYTES {
             self.receiver.read(bytes);
         }
-        Some(if is_from_elsewhere { Arrival::Answer(PathCheck::Challenge(self.moves)) } else { Arrival::Plain })
+        Some(if self.route() == Some(route) { Arrival::Plain } else { Arrival::FromElsewhere })
     }
 }

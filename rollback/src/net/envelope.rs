@@ -124,7 +124,7 @@ impl Head {
 /// Proves that a peer can be reached at a new address. A copy of one of its datagrams could have come from anywhere.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum PathCheck {
-    /// Sent to the new address. It counts the link's moves, so an old response is no use.
+    /// Sent to the new address. It differs for each of the link's moves, so an old response is no use.
     Challenge(u32),
     Response(u32),
 }

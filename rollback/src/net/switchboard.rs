@@ -7,7 +7,7 @@ use std::io;
 use std::time::Duration;
 
 use super::channel::{Arrival, CHANNEL_TAG, Channel, GREETING_TAG, Greeting, Nonce, Open, Phase};
-use super::envelope::{Head, PROTOCOL_VERSION};
+use super::envelope::{Head, PROTOCOL_VERSION, PathCheck};
 use super::{Clock, MatchKey};
 use crate::{MAX_DATAGRAM_BYTES, PeerId, Transport};
 
@@ -214,7 +214,7 @@ impl<Contact: Default> Switchboard<Contact> {
                 self.answer_greeting(route, self.lobby_key, Greeting::new(NO_NONCE, greeting.from), &address);
             }
             Reception::Admit => {
-                let caller = [&greeting.from[..], &self.address_of(route)].concat();
+                let caller = [&b"call"[..], &greeting.from, &self.address_of(route)].concat();
                 let ours = self.secret.derive(&caller);
                 let is_new = !self.retired.contains(&ours) && self.channels.iter().all(|channel| channel.ours != ours);
                 let is_welcome = greeting.version == PROTOCOL_VERSION && self.channels.len() < MAX_CHANNELS;
@@ -242,30 +242,42 @@ impl<Contact: Default> Switchboard<Contact> {
     }
 
     fn take_for_channel(&mut self, route: PeerId, datagram: &[u8]) {
-        for index in 0..self.channels.len() {
-            match self.channels[index].read(route, datagram, self.clock) {
-                None => continue,
-                Some(Arrival::Plain) => {}
-                Some(Arrival::Answer(check)) => {
-                    self.channels[index].seal_check(check, &mut self.datagram);
-                    self.answer(route);
-                }
-                Some(Arrival::Moved) => {
-                    let route = self.keep_route(route);
-                    if let Phase::Open(open) = &mut self.channels[index].phase {
-                        open.route = route;
-                    }
-                }
-            }
+        let mut channels = self.channels.iter_mut().enumerate();
+        let Some((index, arrival)) =
+            channels.find_map(|(index, channel)| Some((index, channel.read(route, datagram, self.clock)?)))
+        else {
             return;
-        }
+        };
+        let answer = match arrival {
+            Arrival::Plain => return,
+            Arrival::FromElsewhere => PathCheck::Challenge(self.challenge(index, route)),
+            Arrival::Check(PathCheck::Challenge(number)) => PathCheck::Response(number),
+            Arrival::Check(PathCheck::Response(number)) => {
+                if number == self.challenge(index, route) {
+                    let route = self.keep_route(route);
+                    self.channels[index].move_to(route);
+                }
+                return;
+            }
+        };
+        self.channels[index].seal_check(answer, &mut self.datagram);
+        self.answer(route);
+    }
+
+    /// What only someone who receives at a route's address can learn, for one move of one channel.
+    fn challenge(&mut self, index: usize, route: PeerId) -> u32 {
+        let (address, channel) = (self.address_of(route), &self.channels[index]);
+        let [a, b, c, d, ..] =
+            self.secret.derive(&[&b"move"[..], &channel.ours, &channel.moves.to_le_bytes(), &address].concat());
+        // With its top bit set, it always takes the same room.
+        u32::from_le_bytes([a, b, c, d | 0x80])
     }
 
     /// It is the session that checks the signature, which comes out right only if this member has made it.
     fn take_for_match(&mut self, route: PeerId, datagram: &[u8]) {
-        if let Some(channel) = self.channels.iter().rfind(|channel| channel.route() == Some(route))
-            && let (Some(number), Some(key)) = (Head::claimed_sender(datagram), channel.receiving_key())
-            && channel.numbers.contains(&number)
+        if let Some(number) = Head::claimed_sender(datagram)
+            && let Some(channel) = self.channels.iter().find(|channel| channel.numbers.contains(&number))
+            && let (true, Some(key)) = (channel.route() == Some(route), channel.receiving_key())
             && self.match_inbox.len() < MAX_MATCH_INBOX
         {
             let mut datagram = datagram.to_vec();
