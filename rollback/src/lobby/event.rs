@@ -42,7 +42,7 @@ pub enum LobbyEvent<Profile, Message> {
     MatchStarted,
     /// Nobody plays the match any more. Drop its session, if that is still connecting.
     MatchEnded,
-    /// For the host: someone could not come in, because of this [mismatch](Error::Mismatch).
+    /// For the host: someone could not come in, because of a [mismatch](Error::Mismatch) or a profile that cannot be read.
     TurnedAway(Arc<Error>),
 }
 

@@ -120,12 +120,14 @@ pub(super) struct Introduction {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Refusal {
     Full,
+    Unreadable,
 }
 
 impl Refusal {
     pub(super) fn cause(self) -> &'static str {
         match self {
             Self::Full => "the lobby is full",
+            Self::Unreadable => "it cannot read this member's profile, so the two games differ",
         }
     }
 }

@@ -9,7 +9,7 @@ use super::error::LobbyError;
 use super::event::{LobbyEvent, RawEvent, tell_changes};
 use super::guest::Guest;
 use super::host::Host;
-use super::message::{Activity, Hello, Message, SeatRequest, Standing};
+use super::message::{Activity, Hello, Message, Refusal, SeatRequest, Standing};
 use super::port::SharedExchange;
 use super::roll::{Entry, MemberId, Roll, Stamp, TypeChecks};
 use crate::net::{PROTOCOL_VERSION, Reception};
@@ -144,14 +144,15 @@ impl Party {
                     Err(fault) => {
                         let since = channel.contact.closed.map_or(now, |(_, then)| then);
                         channel.contact.closed = Some((Departure::Misbehaved, since));
-                        self.take_fault(channel.route().unwrap_or(PeerId::STRANGER), fault, now);
+                        self.take_fault(channel, fault, now);
                     }
                 }
             }
         }
     }
 
-    fn take_fault(&mut self, peer: PeerId, fault: Fault, now: Duration) {
+    fn take_fault(&mut self, channel: &mut contact::Channel, fault: Fault, now: Duration) {
+        let peer = channel.route().unwrap_or(PeerId::STRANGER);
         match (&self.role, fault) {
             (Role::Joining { .. }, Fault::Mismatch(error)) => {
                 self.role = Role::Leaving { since: now, error: Some(error) }
@@ -160,6 +161,10 @@ impl Party {
                 self.role = Role::Leaving { since: now, error: Some(Error::Protocol { peer, cause }) };
             }
             (Role::Host(_), Fault::Mismatch(error)) => self.events.push(LobbyEvent::TurnedAway(error.into())),
+            (Role::Host(_), Fault::Protocol(cause)) if channel.contact.member.is_none() => {
+                channel.post(&Message::Refusal(Refusal::Unreadable).encode());
+                self.events.push(LobbyEvent::TurnedAway(Error::Protocol { peer, cause }.into()));
+            }
             _ => {}
         }
     }

@@ -20,6 +20,20 @@ fn another_build_is_named_to_both_sides_before_it_is_let_in() {
 }
 
 #[test]
+fn a_profile_of_another_type_is_named_to_both_sides() -> Outcome {
+    let mut hall = Hall::of(1, 2, LinkFaults::default(), 1);
+    let mut other: Lobby<u8, Rules, String> =
+        LobbyBuilder::new("shove 1", 9).join([PeerId(0)], hall.network.link(1))?;
+    let refusal = (0..60).find_map(|_| {
+        hall.tick();
+        other.update(TICK).err()
+    });
+    assert!(refusal.unwrap().to_string().ends_with("so the two games differ"));
+    assert!(matches!(hall[0].events.last(), Some(LobbyEvent::TurnedAway(_))));
+    Ok(())
+}
+
+#[test]
 fn another_protocol_version_is_named() {
     let mut hall = Hall::of(1, 2, LinkFaults::default(), 1);
     hall.network.meddle(|_, _, greeting| {
