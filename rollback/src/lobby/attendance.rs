@@ -2,8 +2,8 @@
 
 use super::message::Activity;
 use super::port::SharedExchange;
-use super::roll::{Entry, Launch, Stamp};
-use crate::session::{Booking, SharedStatus};
+use super::roll::{Entry, Launch, MemberId, Roll, Stamp};
+use crate::session::{Booking, Liaison};
 use crate::{MatchKey, PeerId, Status};
 
 pub(super) struct Attendance {
@@ -11,7 +11,7 @@ pub(super) struct Attendance {
     /// Whether the other players wait for this one to start.
     is_awaited: bool,
     /// Of its latest session.
-    session: Option<SharedStatus>,
+    session: Option<Liaison>,
     is_player: bool,
 }
 
@@ -21,8 +21,21 @@ impl Attendance {
         Self { stamp: launch.key, is_awaited, session: None, is_player: is_awaited }
     }
 
+    fn status(&self) -> Option<Status> {
+        self.session.as_ref().map(|session| session.notes().status)
+    }
+
+    /// Tells the session which founders have left the lobby, or have given the match up.
+    pub(super) fn report_absent_founders(&self, roll: &Roll) {
+        let (Some(session), Some(launch)) = (&self.session, &roll.launch) else { return };
+        let is_absent = |&(founder, _): &(MemberId, _)| roll.entry(founder).is_none_or(|entry| !entry.is_playing);
+        let seats =
+            (0..).map(PeerId).zip(&launch.founders).filter(|(_, founder)| founder.as_ref().is_some_and(is_absent));
+        session.notes().abandoned_seats = seats.map(|(seat, _)| seat).collect();
+    }
+
     pub(super) fn activity(&self) -> Activity {
-        match self.session.as_ref().map(SharedStatus::get) {
+        match self.status() {
             _ if !self.is_player => Activity::Idle,
             None | Some(Status::Connecting) if self.is_awaited => Activity::Playing,
             None | Some(Status::Over) => Activity::Idle,
@@ -32,7 +45,7 @@ impl Attendance {
     }
 
     pub(super) fn has_live_session(&self) -> bool {
-        self.session.as_ref().is_some_and(|status| status.get() != Status::Over)
+        self.status().is_some_and(|status| status != Status::Over)
     }
 
     /// It is not going to play, unless it has begun to.
@@ -56,12 +69,12 @@ impl Attendance {
             key: MatchKey::new(launch.key),
             build: build.to_owned(),
             transport: Box::new(exchange.port()),
-            status: SharedStatus::new(),
+            liaison: Liaison::new(),
         }
     }
 
     /// A session has been made from a booking.
-    pub(super) fn begin(&mut self, session: SharedStatus, is_player: bool) {
+    pub(super) fn begin(&mut self, session: Liaison, is_player: bool) {
         self.is_player = is_player;
         self.is_awaited = self.is_founding();
         self.session = Some(session);

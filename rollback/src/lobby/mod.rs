@@ -233,9 +233,9 @@ impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> Lobby<Profi
     /// [`LobbyError::NoMatch`]; those of [`SessionBuilder::online`].
     pub fn play<G: Game>(&mut self, builder: SessionBuilder<G>) -> Result<Session<G>, Error> {
         let booking = self.party.book()?;
-        let (status, is_player) = (booking.status.clone(), booking.me.0 < booking.seats);
+        let (liaison, is_player) = (booking.liaison.clone(), booking.me.0 < booking.seats);
         let session = builder.booked(booking)?;
-        self.party.attend(status, is_player);
+        self.party.attend(liaison, is_player);
         self.read_roll();
         Ok(session)
     }

@@ -13,7 +13,7 @@ use super::message::{Activity, Hello, Message, Refusal, SeatRequest, Standing};
 use super::port::SharedExchange;
 use super::roll::{Entry, MemberId, Roll, Stamp, TypeChecks};
 use crate::net::{PROTOCOL_VERSION, Reception};
-use crate::session::{Booking, SharedStatus};
+use crate::session::{Booking, Liaison};
 use crate::{Departure, Error, PeerId, Status};
 
 /// The longest that a lobby that is left, or a channel that is closed, goes on sending.
@@ -249,6 +249,7 @@ impl Party {
         self.standing.out_of_reach = seated.map(|entry| entry.id).find(|&member| !is_heard(member));
         self.standing.knows_of = roll.match_stamp();
         self.standing.activity = self.attendance.as_ref().map_or(Activity::Idle, Attendance::activity);
+        self.attendance.iter().for_each(|attendance| attendance.report_absent_founders(roll));
         board.is_in_match = self.attendance.as_ref().is_some_and(Attendance::has_live_session);
     }
 
@@ -346,7 +347,7 @@ impl Party {
         self.attendance.is_some()
     }
 
-    pub(super) fn attend(&mut self, session: SharedStatus, is_player: bool) {
+    pub(super) fn attend(&mut self, session: Liaison, is_player: bool) {
         if let Some(attendance) = &mut self.attendance {
             attendance.begin(session, is_player);
         }

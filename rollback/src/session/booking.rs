@@ -1,6 +1,6 @@
 //! What a lobby settles for a session, and learns from it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{MatchKey, PeerId, Status, Transport};
 
@@ -11,23 +11,25 @@ pub(crate) struct Booking {
     pub key: MatchKey,
     pub build: String,
     pub transport: Box<dyn Transport + Send + Sync>,
-    pub status: SharedStatus,
+    pub liaison: Liaison,
 }
 
-/// A session's status, as of its last update.
+/// What a lobby and its session tell each other, each as of its last update.
 #[derive(Clone)]
-pub(crate) struct SharedStatus(Arc<Mutex<Status>>);
+pub(crate) struct Liaison(Arc<Mutex<Notes>>);
 
-impl SharedStatus {
+pub(crate) struct Notes {
+    pub status: Status,
+    /// The seats whose first holders are not coming after all.
+    pub abandoned_seats: Vec<PeerId>,
+}
+
+impl Liaison {
     pub(crate) fn new() -> Self {
-        Self(Arc::new(Mutex::new(Status::Connecting)))
+        Self(Arc::new(Mutex::new(Notes { status: Status::Connecting, abandoned_seats: Vec::new() })))
     }
 
-    pub(crate) fn get(&self) -> Status {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn set(&self, status: Status) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = status;
+    pub(crate) fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

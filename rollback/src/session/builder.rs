@@ -191,7 +191,7 @@ impl<G: Game> SessionBuilder<G> {
         self.settings.take_booking(&booking)?;
         self.settings.check_online(size_of::<G::Input>())?;
         let mut session = self.connect(booking.me, booking.transport)?;
-        session.driver.report_to(booking.status);
+        session.driver.report_to(booking.liaison);
         Ok(session)
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use maul_core::FrameNumber;
 use maul_journal::{Keyframe, Tape};
 
-use super::booking::SharedStatus;
+use super::booking::Liaison;
 use super::controls::{Controls, ReadInput};
 use super::online::Online;
 use super::pacing::Pacer;
@@ -35,7 +35,7 @@ pub(super) struct Driver {
     /// Returned once the session has nothing else to do or say.
     error: Option<Error>,
     /// For the lobby that the session came from.
-    shared_status: Option<SharedStatus>,
+    liaison: Option<Liaison>,
 }
 
 impl Driver {
@@ -48,7 +48,7 @@ impl Driver {
             is_moving: false,
             is_closed: false,
             error: None,
-            shared_status: None,
+            liaison: None,
         }
     }
 
@@ -71,8 +71,8 @@ impl Driver {
         Ok(Self::new(Mode::Online(Box::new(Online::new(me, settings, stage, transport)?)), players, stage))
     }
 
-    pub(super) fn report_to(&mut self, status: SharedStatus) {
-        self.shared_status = Some(status);
+    pub(super) fn report_to(&mut self, liaison: Liaison) {
+        self.liaison = Some(liaison);
     }
 
     pub(super) fn update(
@@ -86,6 +86,9 @@ impl Driver {
         let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
         let ticks = self.pacer.advance(elapsed);
         stage.begin_update(elapsed);
+        if let (Some(liaison), Mode::Online(online)) = (&self.liaison, &mut self.mode) {
+            online.start_without(&liaison.notes().abandoned_seats);
+        }
         if !self.is_closed {
             let outcome = self.run(stage, copy, elapsed, ticks, read_input);
             self.conclude(stage, outcome);
@@ -107,8 +110,8 @@ impl Driver {
         }
         let is_done = stage.events.is_empty() && !self.is_lingering();
         let outcome = self.error.take_if(|_| is_done).map_or_else(|| Ok(std::mem::take(&mut stage.events)), Err);
-        if let Some(shared) = &self.shared_status {
-            shared.set(self.status(stage));
+        if let Some(liaison) = &self.liaison {
+            liaison.notes().status = self.status(stage);
         }
         outcome
     }
@@ -197,8 +200,8 @@ impl Driver {
                 _ = online.send(stage);
             }
         }
-        if let Some(shared) = &self.shared_status {
-            shared.set(Status::Over);
+        if let Some(liaison) = &self.liaison {
+            liaison.notes().status = Status::Over;
         }
     }
 

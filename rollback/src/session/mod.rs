@@ -15,7 +15,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-pub(crate) use booking::{Booking, SharedStatus};
+pub(crate) use booking::{Booking, Liaison};
 pub use builder::SessionBuilder;
 use bytemuck::bytes_of;
 use driver::Driver;

@@ -63,6 +63,16 @@ impl Online {
         matches!(self.role, Role::Member(_) | Role::Watching(_))
     }
 
+    /// Has a match that has not started stop waiting for some peers.
+    pub(super) fn start_without(&mut self, peers: &[PeerId]) {
+        let settings = &mut self.context.settings;
+        for &peer in peers {
+            if matches!(self.role, Role::Seeking(_)) && settings.is_founder(peer) && peer != self.context.net.me {
+                settings.empty_seats.push(peer);
+            }
+        }
+    }
+
     pub(super) fn input_frame(&self) -> FrameNumber {
         FrameNumber(self.context.inputs.own.end())
     }

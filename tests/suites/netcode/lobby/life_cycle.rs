@@ -104,6 +104,27 @@ fn a_member_who_goes_deaf_or_dumb_takes_nobody_with_it() -> Outcome {
 }
 
 #[test]
+fn a_match_starts_without_a_founder_who_goes_before_it_has_connected() -> Outcome {
+    for quits in [true, false] {
+        let mut hall = Hall::of(3, 3, bad_link(0.1), 1);
+        (1..3).for_each(|id| hall[id].lobby.set_ready(true).unwrap());
+        hall.run_for(Duration::from_secs(2));
+        let mut host = hall.vanish(0);
+        host.lobby.start()?;
+        if quits {
+            host.lobby.leave();
+        }
+        for _ in 0..60 {
+            host.lobby.update(TICK)?;
+            hall.tick();
+        }
+        hall.play_out();
+        assert_eq!(hall[1].playing().history()[0].1.present, 0b110);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_player_who_has_left_the_match_can_drop_back_in() -> Outcome {
     let mut hall = Hall::of(2, 2, bad_link(0.1), 1);
     hall.start(0);
