@@ -6,6 +6,7 @@ use std::time::Duration;
 use maul_core::SIMULATION_REVISION;
 
 use super::Lobby;
+use super::call::Call;
 use super::contact::Switchboard;
 use super::host::Host;
 use super::message::{Hello, MAX_MESSAGE_BYTES, SeatRequest, Standing};
@@ -155,12 +156,10 @@ impl Options {
             }
             Entrance::Join(members) => {
                 Error::unless_within("the number of members to call", members.len(), 1..=MAX_MEMBERS.into())?;
-                let first = members[0];
-                board.call_host(members);
-                Role::Joining { first, deadline: connect_timeout }
+                Role::Joining(Call::start(&mut board, members, connect_timeout))
             }
         };
-        let rules = Rules { hello: Hello { build, revision: SIMULATION_REVISION }, checks, timeout };
+        let rules = Rules { hello: Hello { build, revision: SIMULATION_REVISION, was: None }, checks, timeout };
         Ok(Party::new(board, rules, role, Standing { profile, seat, ..Standing::default() }))
     }
 }

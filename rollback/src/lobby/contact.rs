@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::message::{self, Hello, Introduction, Message, Refusal, Standing, Update};
-use super::roll::{MAX_MEMBERS, MemberId, TypeChecks};
+use super::roll::{MAX_MEMBERS, MemberId, Stamp, TypeChecks};
 use crate::{Departure, Error, PeerId};
 
 /// A member may send so many of the game's messages a second, and save up for twice as many.
@@ -39,6 +39,10 @@ impl RateLimit {
 pub(super) struct Contact {
     /// `None` between a newcomer and the host, until it is on the roll.
     pub member: Option<MemberId>,
+    /// Whether this end has called, and is not in yet.
+    pub is_call: bool,
+    /// Who it was in which lobby, if it says that it is coming back.
+    pub was: Option<(Stamp, MemberId)>,
     /// Whether it has been sent a hello, and whether its own has come and fits. Neither is needed between guests.
     pub is_greeted: bool,
     pub is_introduced: bool,
@@ -65,6 +69,10 @@ pub(super) enum Fault {
 impl Contact {
     pub(super) fn of_member(member: MemberId) -> Self {
         Self { member: Some(member), is_greeted: true, is_introduced: true, ..Self::default() }
+    }
+
+    pub(super) fn of_call() -> Self {
+        Self { is_call: true, ..Self::default() }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -134,6 +142,7 @@ pub(super) fn next_game_message(
             Message::Hello(theirs) => {
                 hello.compare(route, &theirs).map_err(Fault::Mismatch)?;
                 contact.is_introduced = true;
+                contact.was = theirs.was;
             }
             Message::Standing(standing) if (checks.is_profile)(&standing.profile) => contact.standing = Some(standing),
             Message::Standing(_) => return Err(Fault::Protocol("its profile is not of this game's type")),

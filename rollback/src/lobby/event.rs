@@ -10,6 +10,8 @@ use crate::{Departure, Error};
 #[non_exhaustive]
 pub enum LobbyEvent<Profile, Message> {
     /// This machine is in the lobby. [`Lobby::members`](crate::Lobby::members) lists those who were there before.
+    ///
+    /// It comes again, with a new id, when a member who was cut off has found its way back.
     Entered,
     /// Someone has come.
     MemberJoined(MemberId),
@@ -40,7 +42,7 @@ pub enum LobbyEvent<Profile, Message> {
     /// A match has started, or was under way when this machine entered. Build its start from
     /// [`Lobby::current_match`](crate::Lobby::current_match), and call [`Lobby::play`](crate::Lobby::play).
     MatchStarted,
-    /// Nobody plays the match any more. Drop its session, if that is still connecting.
+    /// Nobody in the lobby plays the match any more. Drop its session, unless that is showing the last frames.
     MatchEnded,
     /// For the host: someone could not come in, because of a [mismatch](Error::Mismatch) or a profile that cannot be read.
     TurnedAway(Arc<Error>),

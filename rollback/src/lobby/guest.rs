@@ -13,9 +13,13 @@ pub(super) struct Guest {
 }
 
 impl Guest {
-    /// With the first update from the host, who is on the only channel.
+    /// With the first update from the host whom it has called. Any other channels were of the time before.
     pub(super) fn enter(board: &mut Switchboard, update: Update) -> Self {
-        board.channels[0].contact.member = Some(update.roll.host());
+        board.retire(|channel| !channel.contact.is_call);
+        for host in &mut board.channels {
+            host.contact.is_call = false;
+            host.contact.member = Some(update.roll.host());
+        }
         let mut guest = Self { me: update.you, roll: update.roll.clone() };
         guest.adopt(board, update);
         guest

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::contact::{INTERRUPTION, Switchboard, absence_of, channel_to};
+use super::call::Call;
+use super::contact::{Channel, INTERRUPTION, Switchboard, absence_of, channel_to};
 use super::error::LobbyError;
+use super::guest::Guest;
 use super::message::{Activity, Introduction, Message, Refusal, SeatRequest, Standing, Update};
 use super::roll::{Launch, MAX_MEMBERS, MemberId, Roll};
 use crate::{Departure, PeerId};
@@ -11,9 +13,12 @@ use crate::{Departure, PeerId};
 /// Changes that come faster than this, or while this much is still on its way to a guest, are sent as one.
 const PUBLISHING_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_BACKLOG_BYTES: usize = 1 << 12;
+const SEARCH_TIME: Duration = Duration::from_secs(120);
 
 pub(super) struct Host {
     pub roll: Roll,
+    /// While it is alone, and looks for the members who have fallen silent.
+    search: Option<Call>,
     /// As the guests have been sent it, or are about to be.
     published: Option<Roll>,
     published_at: Duration,
@@ -22,7 +27,7 @@ pub(super) struct Host {
 impl Host {
     /// This member is the first on the roll.
     pub(super) fn new(roll: Roll) -> Self {
-        Self { roll, published: None, published_at: Duration::ZERO }
+        Self { roll, search: None, published: None, published_at: Duration::ZERO }
     }
 
     /// Takes over from those before `me` on the roll, who are gone.
@@ -57,12 +62,40 @@ impl Host {
         self.take_standings(board, own);
     }
 
+    /// A host who is alone may be the one who was cut off. It calls on `lost_routes`, and is a guest again if it is let in.
+    pub(super) fn look_for(
+        &mut self,
+        board: &mut Switchboard,
+        lost_routes: &mut Vec<PeerId>,
+        timeout: Duration,
+    ) -> Option<Guest> {
+        let is_alone = self.roll.members.len() == 1;
+        if is_alone && self.search.is_none() && !lost_routes.is_empty() {
+            self.search = Some(Call::start(board, std::mem::take(lost_routes), SEARCH_TIME));
+        }
+        let call = self.search.as_ref()?;
+        if is_alone && let Ok(guest) = call.poll(board, timeout) {
+            return guest;
+        }
+        self.search = None;
+        Call::hang_up(board);
+        None
+    }
+
     fn admit(&mut self, board: &mut Switchboard, index: usize, timeout: Duration) {
         let (now, channel) = (board.now(), &mut board.channels[index]);
-        if channel.contact.member.is_some() || !channel.contact.is_open() {
+        if channel.contact.member.is_some() || !channel.contact.is_open() || channel.contact.is_call {
             return;
         }
-        let Some(profile) = channel.contact.standing.as_ref().map(|standing| standing.profile.clone()) else {
+        let (lobby, was) = channel.contact.was.unzip();
+        if lobby.is_some_and(|lobby| lobby != self.roll.lobby) {
+            return turn_away(channel, Refusal::OtherLobby, now);
+        }
+        // Of two who are looking for each other, the one who was there first lets the other in.
+        let must_wait = self.search.is_some() && was.is_some_and(|caller| caller <= self.roll.host());
+        let Some(profile) =
+            channel.contact.standing.as_ref().filter(|_| !must_wait).map(|standing| standing.profile.clone())
+        else {
             if now - channel.made_at > timeout {
                 channel.contact.close(Departure::Silent, now);
             }
@@ -77,8 +110,7 @@ impl Host {
         }
         let channel = &mut board.channels[index];
         let Some(newcomer) = self.roll.admit(profile) else {
-            channel.post(&Message::Refusal(Refusal::Full).encode());
-            return channel.contact.close(Departure::Quit, now);
+            return turn_away(channel, Refusal::Full, now);
         };
         channel.contact.member = Some(newcomer);
         for guest in self.roll.members[1..].iter().filter(|guest| guest.id != newcomer) {
@@ -102,7 +134,7 @@ impl Host {
                 Some(_) if entry.is_playing => Activity::Playing,
                 Some(_) => Activity::Idle,
             };
-            let seat = if activity == Activity::Idle { self.seat_for(standing.seat, entry.seat) } else { entry.seat };
+            let seat = if activity == Activity::Idle { self.seat_for(standing, entry.seat) } else { entry.seat };
             let entry = &mut self.roll.members[place];
             entry.seat = seat;
             entry.profile.clone_from(&standing.profile);
@@ -114,11 +146,10 @@ impl Host {
         }
     }
 
-    fn seat_for(&self, request: SeatRequest, present: Option<PeerId>) -> Option<PeerId> {
-        match request {
-            SeatRequest::Any => {
-                present.or_else(|| (0..self.roll.seats).map(PeerId).find(|&seat| self.roll.is_free(seat)))
-            }
+    fn seat_for(&self, standing: &Standing, present: Option<PeerId>) -> Option<PeerId> {
+        let mut candidates = standing.last_seat.into_iter().chain((0..self.roll.seats).map(PeerId));
+        match standing.seat {
+            SeatRequest::Any => present.or_else(|| candidates.find(|&seat| self.roll.is_free(seat))),
             SeatRequest::Number(seat) if self.roll.is_free(seat) => Some(seat),
             SeatRequest::Number(_) => present,
             SeatRequest::None => None,
@@ -189,6 +220,11 @@ impl Host {
             channel.post(&Message::Update(Box::new(Update { roll: self.roll.clone(), you, introductions })).encode());
         }
     }
+}
+
+fn turn_away(channel: &mut Channel, refusal: Refusal, now: Duration) {
+    channel.post(&Message::Refusal(refusal).encode());
+    channel.contact.close(Departure::Quit, now);
 }
 
 fn introduce(board: &mut Switchboard, pair: [MemberId; 2]) {

@@ -42,6 +42,8 @@ pub(super) fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> 
 pub(super) struct Hello {
     pub build: String,
     pub revision: u32,
+    /// From a member who is coming back: the [lobby](Roll::lobby), and who it was there.
+    pub was: Option<(Stamp, MemberId)>,
 }
 
 impl Hello {
@@ -92,6 +94,8 @@ pub(super) enum Activity {
 pub(super) struct Standing {
     pub profile: Vec<u8>,
     pub seat: SeatRequest,
+    /// The one that it would rather have, if any will do.
+    pub last_seat: Option<PeerId>,
     /// The [terms](Roll::terms) that it is ready for.
     pub ready_for: Option<Stamp>,
     /// The match that `activity` refers to.
@@ -121,6 +125,7 @@ pub(super) struct Introduction {
 pub(super) enum Refusal {
     Full,
     Unreadable,
+    OtherLobby,
 }
 
 impl Refusal {
@@ -128,6 +133,7 @@ impl Refusal {
         match self {
             Self::Full => "the lobby is full",
             Self::Unreadable => "it cannot read this member's profile, so the two games differ",
+            Self::OtherLobby => "it is in another lobby now",
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod attendance;
 mod builder;
+mod call;
 mod contact;
 mod error;
 mod event;
@@ -146,13 +147,13 @@ impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> Lobby<Profi
 
     /// The link to another member, once it has been measured.
     pub fn link(&self, member: MemberId) -> Option<LinkStats> {
-        links::stats(&self.party.exchange.lock().board, member)
+        links::stats(&self.party.shared.lock(), member)
     }
 
     /// The [input delay](SessionBuilder::input_delay) that hides half of the time that an input travels to the furthest
     /// member with a seat, and leaves half to rollbacks.
     pub fn suggested_input_delay(&self, tick_rate: u32) -> u8 {
-        self.roll().map_or(0, |roll| links::suggested_input_delay(&self.party.exchange.lock().board, roll, tick_rate))
+        self.roll().map_or(0, |roll| links::suggested_input_delay(&self.party.shared.lock(), roll, tick_rate))
     }
 
     /// Changes what the others see of this member. Like a seat and readiness, it shows here once the host has it.

@@ -4,15 +4,16 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::attendance::Attendance;
+use super::call::Call;
 use super::contact::{self, Fault, INTERRUPTION, MESSAGES_PER_SECOND, RateLimit, Switchboard, channel_to};
 use super::error::LobbyError;
 use super::event::{LobbyEvent, RawEvent, tell_changes};
 use super::guest::Guest;
 use super::host::Host;
 use super::message::{Activity, Hello, Message, Refusal, SeatRequest, Standing};
-use super::port::SharedExchange;
-use super::roll::{Entry, MemberId, Roll, Stamp, TypeChecks};
-use crate::net::{PROTOCOL_VERSION, Reception};
+use super::port::SharedBoard;
+use super::roll::{Entry, MAX_MEMBERS, MemberId, Roll, Stamp, TypeChecks};
+use crate::net::Reception;
 use crate::session::{Booking, Liaison};
 use crate::{Departure, Error, PeerId, Status};
 
@@ -24,11 +25,7 @@ const STANDING_INTERVAL: Duration = Duration::from_millis(50);
 const MATCHES_REMEMBERED: usize = 4;
 
 pub(super) enum Role {
-    /// It calls `first`, among others.
-    Joining {
-        first: PeerId,
-        deadline: Duration,
-    },
+    Joining(Call),
     Guest(Guest),
     Host(Host),
     /// The error is returned once the goodbyes have arrived.
@@ -44,7 +41,7 @@ impl Role {
         match self {
             Self::Guest(guest) => Some((guest.me, &guest.roll)),
             Self::Host(host) => Some((host.roll.host(), &host.roll)),
-            Self::Joining { .. } | Self::Leaving { .. } | Self::Over => None,
+            Self::Joining(_) | Self::Leaving { .. } | Self::Over => None,
         }
     }
 }
@@ -57,7 +54,7 @@ pub(super) struct Rules {
 }
 
 pub(super) struct Party {
-    pub exchange: SharedExchange,
+    pub shared: SharedBoard,
     /// This member and the roll, as the game has been told of them.
     pub shown: Option<(MemberId, Roll)>,
     /// Whether that has changed since the game's own types were read from it.
@@ -70,6 +67,8 @@ pub(super) struct Party {
     told_at: Duration,
     attendance: Option<Attendance>,
     past_matches: VecDeque<Stamp>,
+    /// Where the members were who have fallen silent.
+    lost_routes: Vec<PeerId>,
     sends: RateLimit,
     events: Vec<RawEvent>,
 }
@@ -77,7 +76,7 @@ pub(super) struct Party {
 impl Party {
     pub(super) fn new(board: Switchboard, rules: Rules, role: Role, standing: Standing) -> Self {
         let mut party = Self {
-            exchange: SharedExchange::new(board),
+            shared: SharedBoard::new(board),
             shown: None,
             is_fresh: false,
             rules,
@@ -87,6 +86,7 @@ impl Party {
             told_at: Duration::ZERO,
             attendance: None,
             past_matches: VecDeque::new(),
+            lost_routes: Vec::new(),
             sends: RateLimit::default(),
             events: Vec::new(),
         };
@@ -96,7 +96,7 @@ impl Party {
 
     pub(super) fn status(&self) -> Status {
         match self.role {
-            Role::Joining { .. } => Status::Connecting,
+            Role::Joining(_) => Status::Connecting,
             Role::Guest(_) | Role::Host(_) => Status::Running,
             Role::Leaving { .. } => Status::Closing,
             Role::Over => Status::Over,
@@ -104,8 +104,8 @@ impl Party {
     }
 
     pub(super) fn update(&mut self, elapsed: Duration) -> Result<Vec<RawEvent>, Error> {
-        let exchange = self.exchange.clone();
-        let board = &mut exchange.lock().board;
+        let shared = self.shared.clone();
+        let board = &mut *shared.lock();
         // A session may outlast its lobby by a moment, and has the same transport.
         let received = board.advance(elapsed).and_then(|()| board.receive());
         if matches!(self.role, Role::Over) {
@@ -130,7 +130,8 @@ impl Party {
         for index in 0..board.channels.len() {
             let channel = &mut board.channels[index];
             if !std::mem::replace(&mut channel.contact.is_greeted, true) {
-                channel.post(&Message::Hello(self.rules.hello.clone()).encode());
+                let was = self.role.roll().map(|(me, roll)| (roll.lobby, me));
+                channel.post(&Message::Hello(Hello { was, ..self.rules.hello.clone() }).encode());
             }
             // One who has merely left may have had a last word.
             while channel.contact.closed.is_none_or(|(why, _)| why == Departure::Quit) {
@@ -154,10 +155,9 @@ impl Party {
     fn take_fault(&mut self, channel: &mut contact::Channel, fault: Fault, now: Duration) {
         let peer = channel.route().unwrap_or(PeerId::STRANGER);
         match (&self.role, fault) {
-            (Role::Joining { .. }, Fault::Mismatch(error)) => {
-                self.role = Role::Leaving { since: now, error: Some(error) }
-            }
-            (Role::Joining { .. }, Fault::Protocol(cause)) => {
+            (Role::Host(_), _) if channel.contact.is_call => {}
+            (Role::Joining(_), Fault::Mismatch(error)) => self.role = Role::Leaving { since: now, error: Some(error) },
+            (Role::Joining(_), Fault::Protocol(cause)) => {
                 self.role = Role::Leaving { since: now, error: Some(Error::Protocol { peer, cause }) };
             }
             (Role::Host(_), Fault::Mismatch(error)) => self.events.push(LobbyEvent::TurnedAway(error.into())),
@@ -172,7 +172,7 @@ impl Party {
     fn advance_role(&mut self, board: &mut Switchboard) -> Result<(), Error> {
         board.reception = Reception::Ignore;
         match &mut self.role {
-            &mut Role::Joining { first, deadline } => match knock(board, first, deadline) {
+            Role::Joining(call) => match call.poll(board, self.rules.timeout) {
                 Ok(guest) => guest.into_iter().for_each(|guest| self.role = Role::Guest(guest)),
                 Err(error) => self.say_goodbye(board, Some(error)),
             },
@@ -190,6 +190,9 @@ impl Party {
                 board.reception = Reception::Admit;
                 host.update(board, &self.standing, self.rules.timeout);
                 host.publish(board, false);
+                if let Some(guest) = host.look_for(board, &mut self.lost_routes, self.rules.timeout) {
+                    self.come_back(board, guest);
+                }
             }
             Role::Leaving { since, error } => {
                 let now = board.now();
@@ -207,10 +210,21 @@ impl Party {
         Ok(())
     }
 
+    /// Whatever this member has done alone counts for nothing. It enters anew, and so does its session.
+    fn come_back(&mut self, board: &mut Switchboard, guest: Guest) {
+        if self.attendance.take().is_some() {
+            self.events.push(LobbyEvent::MatchEnded);
+        }
+        board.match_port += 1;
+        self.past_matches.clear();
+        self.shown = None;
+        self.role = Role::Guest(guest);
+    }
+
     /// Has a change that the game has made here show at once.
     fn refresh(&mut self) {
-        let exchange = self.exchange.clone();
-        let board = &mut exchange.lock().board;
+        let shared = self.shared.clone();
+        let board = &mut *shared.lock();
         if let Role::Host(host) = &mut self.role {
             board.reception = Reception::Admit;
             host.take_standings(board, &self.standing);
@@ -237,7 +251,8 @@ impl Party {
                 self.attendance = Some(Attendance::new(launch, entry));
                 self.events.push(LobbyEvent::MatchStarted);
             }
-            bind_channels(board, roll);
+            bind_channels(board, roll, &mut self.lost_routes);
+            self.standing.last_seat = roll.entry(me).and_then(|entry| entry.seat).or(self.standing.last_seat);
             self.shown = Some((me, roll.clone()));
             self.is_fresh = true;
         }
@@ -292,18 +307,18 @@ impl Party {
         match role {
             Role::Host(host) => Ok(host),
             Role::Guest(_) => Err(LobbyError::NotHost),
-            Role::Joining { .. } | Role::Leaving { .. } | Role::Over => Err(LobbyError::NotEntered),
+            Role::Joining(_) | Role::Leaving { .. } | Role::Over => Err(LobbyError::NotEntered),
         }
     }
 
     pub(super) fn set_settings(&mut self, settings: Vec<u8>) -> Result<(), LobbyError> {
-        Self::as_host(&mut self.role)?.set_settings(&mut self.exchange.lock().board, settings);
+        Self::as_host(&mut self.role)?.set_settings(&mut self.shared.lock(), settings);
         self.refresh();
         Ok(())
     }
 
     pub(super) fn start(&mut self) -> Result<(), LobbyError> {
-        Self::as_host(&mut self.role)?.start(&mut self.exchange.lock().board, &self.standing)?;
+        Self::as_host(&mut self.role)?.start(&mut self.shared.lock(), &self.standing)?;
         self.refresh();
         Ok(())
     }
@@ -314,7 +329,7 @@ impl Party {
         if let Some(member) = to.filter(|&member| member == me || roll.entry(member).is_none()) {
             return Err(LobbyError::NoSuchMember(member));
         }
-        let board = &mut self.exchange.lock().board;
+        let board = &mut *self.shared.lock();
         if !self.sends.allows(board.now()) {
             return Err(LobbyError::TooManyMessages);
         }
@@ -337,7 +352,7 @@ impl Party {
         let (me, roll) = self.role.roll().ok_or(LobbyError::NotEntered)?;
         match (&self.attendance, &roll.launch, roll.entry(me)) {
             (Some(attendance), Some(launch), Some(entry)) => {
-                Ok(attendance.book(launch, entry, &self.rules.hello.build, &self.exchange))
+                Ok(attendance.book(launch, entry, &self.rules.hello.build, &self.shared))
             }
             _ => Err(LobbyError::NoMatch),
         }
@@ -356,8 +371,8 @@ impl Party {
 
     pub(super) fn leave(&mut self) {
         if matches!(self.status(), Status::Connecting | Status::Running) {
-            let exchange = self.exchange.clone();
-            self.say_goodbye(&mut exchange.lock().board, None);
+            let shared = self.shared.clone();
+            self.say_goodbye(&mut *shared.lock(), None);
         }
     }
 
@@ -384,32 +399,8 @@ impl Drop for Party {
     }
 }
 
-/// Sees what has come of a newcomer's call, whose channel is the only one.
-fn knock(board: &mut Switchboard, first: PeerId, deadline: Duration) -> Result<Option<Guest>, Error> {
-    let (now, channel) = (board.now(), &mut board.channels[0]);
-    let peer = channel.route().unwrap_or(first);
-    if let Some(update) = channel.contact.update.take() {
-        return Ok(Some(Guest::enter(board, *update)));
-    }
-    if let Some(refusal) = channel.contact.refusal {
-        return Err(Error::Refused { peer, cause: refusal.cause() });
-    }
-    if !channel.contact.is_open() {
-        return Err(Error::Refused { peer, cause: "it has left the lobby" });
-    }
-    let silence = now - channel.heard_at;
-    if let Some((peer, theirs)) = board.other_version {
-        let [ours, theirs] = [PROTOCOL_VERSION, theirs].map(|version| version.to_string());
-        return Err(Error::Mismatch { peer, what: "protocol version", ours, theirs });
-    }
-    if now > deadline {
-        return Err(Error::TimedOut { peer, silence, unsigned: 0, no_address: false });
-    }
-    Ok(None)
-}
-
 /// Gives each member's channel its number in a match, and closes those of the members who have left.
-fn bind_channels(board: &mut Switchboard, roll: &Roll) {
+fn bind_channels(board: &mut Switchboard, roll: &Roll, lost_routes: &mut Vec<PeerId>) {
     let now = board.now();
     for channel in &mut board.channels {
         let Some(member) = channel.contact.member else { continue };
@@ -418,6 +409,10 @@ fn bind_channels(board: &mut Switchboard, roll: &Roll) {
             continue;
         }
         channel.contact.close(roll.departure_of(member), now);
+        if roll.departure_of(member) == Departure::Silent {
+            lost_routes.extend(channel.route().filter(|route| !lost_routes.contains(route)));
+            lost_routes.drain(..lost_routes.len().saturating_sub(MAX_MEMBERS.into()));
+        }
         // Its session may still be saying goodbye.
         channel.numbers.retain(|&number| roll.members.iter().flat_map(Entry::numbers).all(|taken| taken != number));
     }

@@ -7,32 +7,26 @@ use std::time::Duration;
 use super::contact::Switchboard;
 use crate::{PeerId, Transport};
 
-pub(super) struct Exchange {
-    pub board: Switchboard,
-    /// How many ports there have been. Only the last receives anything.
-    ports: u64,
-}
-
 #[derive(Clone)]
-pub(super) struct SharedExchange(Arc<Mutex<Exchange>>);
+pub(super) struct SharedBoard(Arc<Mutex<Switchboard>>);
 
-impl SharedExchange {
+impl SharedBoard {
     pub(super) fn new(board: Switchboard) -> Self {
-        Self(Arc::new(Mutex::new(Exchange { board, ports: 0 })))
+        Self(Arc::new(Mutex::new(board)))
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, Exchange> {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Switchboard> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// It takes over from any earlier one when it is first used, so a session that fails to be built disturbs none.
     pub(super) fn port(&self) -> Port {
-        Port { exchange: self.clone(), number: None, has_polled: false }
+        Port { shared: self.clone(), number: None, has_polled: false }
     }
 }
 
 pub(super) struct Port {
-    exchange: SharedExchange,
+    shared: SharedBoard,
     number: Option<u64>,
     /// Whether the real transport has been read in this update of the session.
     has_polled: bool,
@@ -40,18 +34,21 @@ pub(super) struct Port {
 
 impl Transport for Port {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
-        self.exchange.lock().board.send_for_match(to, datagram);
+        let board = &mut *self.shared.lock();
+        if self.number == Some(board.match_port) {
+            board.send_for_match(to, datagram);
+        }
         Ok(())
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
-        let Exchange { board, ports } = &mut *self.exchange.lock();
+        let board = &mut *self.shared.lock();
         if self.number.is_none() {
-            *ports += 1;
-            self.number = Some(*ports);
+            board.match_port += 1;
+            self.number = Some(board.match_port);
             board.match_inbox.clear();
         }
-        if self.number != Some(*ports) {
+        if self.number != Some(board.match_port) {
             return Ok(None);
         }
         // So that inputs do not wait for the lobby's next update.

@@ -60,6 +60,8 @@ pub(super) struct Launch {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Roll {
+    /// Which lobby this is.
+    pub lobby: Stamp,
     /// In the order in which they came, which is the order of succession. The first is the host.
     pub members: Vec<Entry>,
     pub capacity: u8,
@@ -85,7 +87,17 @@ pub(super) struct TypeChecks {
 impl Roll {
     /// The host must be admitted next.
     pub(super) fn new(capacity: u8, seats: u8, settings: Vec<u8>, terms: Stamp) -> Self {
-        Self { members: Vec::new(), capacity, seats, settings, terms, launch: None, departures: Vec::new(), next_id: 0 }
+        Self {
+            lobby: terms,
+            members: Vec::new(),
+            capacity,
+            seats,
+            settings,
+            terms,
+            launch: None,
+            departures: Vec::new(),
+            next_id: 0,
+        }
     }
 
     pub(super) fn host(&self) -> MemberId {

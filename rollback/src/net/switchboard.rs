@@ -41,6 +41,8 @@ pub(crate) struct Switchboard<Contact> {
     pub reception: Reception,
     /// The route and the protocol version of an answer to this end's call, if the version is another.
     pub other_version: Option<(PeerId, u8)>,
+    /// Counts the sessions that have used it. Only the last may.
+    pub match_port: u64,
     /// Whether a session is sending too.
     pub is_in_match: bool,
     /// What has come for the match, with the senders' numbers in it.
@@ -64,6 +66,7 @@ impl<Contact: Default> Switchboard<Contact> {
             channels: Vec::new(),
             reception: Reception::Ignore,
             other_version: None,
+            match_port: 0,
             is_in_match: false,
             match_inbox: VecDeque::new(),
             transport,
@@ -89,8 +92,8 @@ impl<Contact: Default> Switchboard<Contact> {
     }
 
     /// Starts a channel to the host, who is on one of the routes or known to someone there.
-    pub(crate) fn call_host(&mut self, routes: Vec<PeerId>) {
-        self.call(Contact::default(), Phase::Calling { keys: vec![self.lobby_key], routes, is_mutual: false });
+    pub(crate) fn call_host(&mut self, contact: Contact, routes: Vec<PeerId>) {
+        self.call(contact, Phase::Calling { keys: vec![self.lobby_key], routes, is_mutual: false });
     }
 
     /// Starts a channel to a member who is given the same tickets, and returns its index.
@@ -178,11 +181,14 @@ impl<Contact: Default> Switchboard<Contact> {
             {
                 let (ours, (greeting, body)) = (self.channels[index].ours, opened);
                 if greeting.to == ours {
-                    self.take_answer(index, route, key, (greeting, body));
-                } else if *is_mutual && greeting.to == NO_NONCE && greeting.from != ours {
-                    self.answer_greeting(route, key, Greeting::new(ours, greeting.from), &[]);
+                    return self.take_answer(index, route, key, (greeting, body));
                 }
-                return;
+                if greeting.from == ours {
+                    return;
+                }
+                if *is_mutual && greeting.to == NO_NONCE {
+                    return self.answer_greeting(route, key, Greeting::new(ours, greeting.from), &[]);
+                }
             }
         }
         if let Some((greeting, _)) = self.lobby_key.open::<Greeting>(datagram) {

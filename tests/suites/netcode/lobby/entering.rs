@@ -69,6 +69,26 @@ fn someone_who_starts_again_at_the_same_address_gets_the_seat_back_at_once() {
 }
 
 #[test]
+fn a_newcomer_whose_host_crashes_after_its_first_answer_is_let_in_by_the_next() {
+    let mut hall = Hall::of(2, 3, LinkFaults::default(), 1);
+    let link = hall.network.link(2);
+    hall.add(2, person(2).join([PeerId(0), PeerId(1)], link).unwrap());
+    hall.run_for(2 * TICK);
+    let _crashed = hall.vanish(0);
+    hall.run_until(|hall| hall[2].lobby.status() != Status::Connecting);
+    assert_eq!(hall[2].lobby.members().len(), 2, "{}", hall.describe());
+}
+
+#[test]
+fn a_host_who_is_left_alone_does_not_wander_into_another_lobby() {
+    let mut hall = Hall::of(2, 2, LinkFaults::default(), 1);
+    let _crashed = hall.vanish(1);
+    hall.host(1, person(1));
+    hall.run_for(Duration::from_secs(30));
+    assert!(hall.present().all(|visitor| visitor.lobby.members().len() == 1));
+}
+
+#[test]
 fn sixteen_people_who_come_at_once_all_meet() {
     let mut hall = Hall::new(LinkFaults::default(), 1);
     for (id, socket) in (0..).zip(MemoryTransport::mesh(17)) {

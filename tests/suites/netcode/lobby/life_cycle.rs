@@ -125,6 +125,25 @@ fn a_match_starts_without_a_founder_who_goes_before_it_has_connected() -> Outcom
 }
 
 #[test]
+fn a_member_who_is_cut_off_for_long_finds_its_way_back_into_its_seat() -> Outcome {
+    for (people, victim, returner) in [(2, 0, 1), (2, 1, 1), (3, 0, 0), (3, 2, 2)] {
+        let mut hall = Hall::of(people, 4, bad_link(0.1), 1);
+        hall[0].lobby.set_settings(&Rules { seed: 1, frames: 1800 })?;
+        hall.run_for(Duration::from_secs(1));
+        hall.start(0);
+        hall.run_for(Duration::from_secs(2));
+        hall.network.cut(move |from, to| from == victim || to == victim);
+        hall.run_for(Duration::from_secs(20));
+        hall.network.heal();
+        hall.run_for(Duration::from_secs(3));
+        assert_eq!((hall[returner].sessions.len(), hall[returner].seat()), (2, Some(returner)), "{}", hall.describe());
+        hall.play_out();
+        assert_eq!(hall[0].playing().history().last().unwrap().1.present, (1 << people) - 1);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_player_who_has_left_the_match_can_drop_back_in() -> Outcome {
     let mut hall = Hall::of(2, 2, bad_link(0.1), 1);
     hall.start(0);
