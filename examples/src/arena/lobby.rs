@@ -11,9 +11,6 @@ use crate::options::Options;
 /// A profile is a name, and there is no chat.
 pub(crate) type Lobby = maul_rollback::Lobby<String, Rules, ()>;
 
-/// As in a match, so that a seat is free as soon as its player is out.
-const TIMEOUT: Duration = Duration::from_secs(5);
-
 pub(crate) struct Visit {
     pub lobby: Lobby,
     /// For the first host: how long it has waited for the others. `None` once there has been a match.
@@ -33,7 +30,7 @@ impl Visit {
         } else {
             (format!("spectator {}", id.0 - options.players), SeatRequest::None)
         };
-        let builder = LobbyBuilder::new(BUILD, name).seat(seat).timeout(TIMEOUT).connect_timeout(options.patience());
+        let builder = LobbyBuilder::new(BUILD, name).seat(seat).connect_timeout(options.patience());
         if members.is_empty() {
             let lobby = builder.seats(options.players).host(options.rules(), link)?;
             return Ok(Self { lobby, waited: Some(Duration::ZERO) });

@@ -1,7 +1,7 @@
 //! This member's part in the match that is under way.
 
 use super::message::Activity;
-use super::port::SharedBoard;
+use super::port::Port;
 use super::roll::{Entry, Launch, MemberId, Roll, Stamp};
 use crate::session::{Booking, Liaison};
 use crate::{MatchKey, PeerId, Status};
@@ -58,7 +58,7 @@ impl Attendance {
     }
 
     /// A session that is not the first of a founder never starts the match, and only joins it.
-    pub(super) fn book(&self, launch: &Launch, me: &Entry, build: &str, shared: &SharedBoard) -> Booking {
+    pub(super) fn book(&self, launch: &Launch, me: &Entry, build: &str, port: Port) -> Booking {
         let seats = (0..).map(PeerId).zip(&launch.founders);
         let empty =
             seats.filter(|&(seat, founder)| founder.is_none() || (me.seat == Some(seat) && !self.is_founding()));
@@ -68,7 +68,7 @@ impl Attendance {
             empty_seats: empty.map(|(seat, _)| seat).collect(),
             key: MatchKey::new(launch.key),
             build: build.to_owned(),
-            transport: Box::new(shared.port()),
+            transport: Box::new(port),
             liaison: Liaison::new(),
         }
     }

@@ -31,7 +31,7 @@ struct Options {
     capacity: u8,
     seat: SeatRequest,
     connect_timeout: Duration,
-    timeout: Duration,
+    timeout: Option<Duration>,
 }
 
 impl<Profile: LobbyValue> LobbyBuilder<Profile> {
@@ -45,7 +45,7 @@ impl<Profile: LobbyValue> LobbyBuilder<Profile> {
             capacity: MAX_MEMBERS,
             seat: SeatRequest::Any,
             connect_timeout: Duration::from_secs(30),
-            timeout: Duration::from_secs(10),
+            timeout: None,
         };
         Self { profile, options }
     }
@@ -80,9 +80,10 @@ impl<Profile: LobbyValue> LobbyBuilder<Profile> {
         self
     }
 
-    /// How long a member may be silent before it is given up. Default 10 s.
+    /// How long a member may be silent before it is given up. By default it is
+    /// [the transport's choice](Transport::default_timeout). Its matches take the same.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.options.timeout = timeout;
+        self.options.timeout = Some(timeout);
         self
     }
 
@@ -140,13 +141,14 @@ impl Options {
         entrance: Entrance,
         profile: Vec<u8>,
         checks: TypeChecks,
-        transport: Box<dyn Transport + Send>,
+        mut transport: Box<dyn Transport + Send>,
     ) -> Result<Party, Error> {
         let Self { build, key, seats, capacity, seat, connect_timeout, timeout } = self;
         Error::unless_within("build.len()", build.len(), 0..=256)?;
         Error::unless_within("seats", seats, 2..=MAX_PEERS as u8)?;
         Error::unless_within("capacity", capacity, 1..=MAX_MEMBERS)?;
         seat.check(if matches!(entrance, Entrance::Host(_)) { seats } else { MAX_PEERS as u8 })?;
+        let timeout = timeout.unwrap_or_else(|| transport.default_timeout());
         let mut board = Switchboard::new(transport, key)?;
         let role = match entrance {
             Entrance::Host(settings) => {

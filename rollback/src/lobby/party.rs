@@ -352,7 +352,7 @@ impl Party {
         let (me, roll) = self.role.roll().ok_or(LobbyError::NotEntered)?;
         match (&self.attendance, &roll.launch, roll.entry(me)) {
             (Some(attendance), Some(launch), Some(entry)) => {
-                Ok(attendance.book(launch, entry, &self.rules.hello.build, &self.shared))
+                Ok(attendance.book(launch, entry, &self.rules.hello.build, self.shared.port(self.rules.timeout)))
             }
             _ => Err(LobbyError::NoMatch),
         }

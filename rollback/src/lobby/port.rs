@@ -7,6 +7,10 @@ use std::time::Duration;
 use super::contact::Switchboard;
 use crate::{PeerId, Transport};
 
+/// A match waits this much longer than its lobby, whose messages are less frequent. So a player who is out of the match by
+/// silence is out of the lobby too, and comes back through that.
+const GRACE: Duration = Duration::from_millis(500);
+
 #[derive(Clone)]
 pub(super) struct SharedBoard(Arc<Mutex<Switchboard>>);
 
@@ -20,13 +24,14 @@ impl SharedBoard {
     }
 
     /// It takes over from any earlier one when it is first used, so a session that fails to be built disturbs none.
-    pub(super) fn port(&self) -> Port {
-        Port { shared: self.clone(), number: None, has_polled: false }
+    pub(super) fn port(&self, lobby_timeout: Duration) -> Port {
+        Port { shared: self.clone(), lobby_timeout, number: None, has_polled: false }
     }
 }
 
 pub(super) struct Port {
     shared: SharedBoard,
+    lobby_timeout: Duration,
     number: Option<u64>,
     /// Whether the real transport has been read in this update of the session.
     has_polled: bool,
@@ -60,6 +65,18 @@ impl Transport for Port {
             buffer[..len].copy_from_slice(&datagram[..len]);
             (from, len)
         }))
+    }
+
+    fn max_datagram_bytes(&mut self) -> usize {
+        self.shared.lock().datagram_limit()
+    }
+
+    fn default_timeout(&mut self) -> Duration {
+        self.lobby_timeout.saturating_add(GRACE)
+    }
+
+    fn room_for(&mut self, to: PeerId) -> usize {
+        self.shared.lock().room_for_match(to)
     }
 
     /// It is the lobby that moves the real transport's clock.

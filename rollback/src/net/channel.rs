@@ -11,7 +11,7 @@ use super::envelope::{Arrivals, PROTOCOL_VERSION, PathCheck, SIGNATURE_BYTES};
 use super::path::{Path, Stamps};
 use super::stream::{Receipt, Receiver, Sender};
 use super::{Clock, MatchKey, decode, encode};
-use crate::{MAX_DATAGRAM_BYTES, PeerId};
+use crate::PeerId;
 
 /// The first byte of a datagram. That of a match's is its protocol version.
 pub(super) const GREETING_TAG: u8 = 0;
@@ -215,10 +215,10 @@ impl<Contact> Channel<Contact> {
     }
 
     /// Makes `datagram` the next one of an open channel, and returns whether that is worth sending.
-    pub(super) fn write(&mut self, datagram: &mut Vec<u8>, clock: Clock, keepalive: Duration) -> bool {
+    pub(super) fn write(&mut self, datagram: &mut Vec<u8>, limit: usize, clock: Clock, keepalive: Duration) -> bool {
         let mut body = Vec::new();
         encode(&Body { stamps: self.path.stamps(clock), receipt: self.receiver.receipt(&mut [0; _]) }, &mut body);
-        let (bare, room) = (body.len(), MAX_DATAGRAM_BYTES - size_of::<Head>() - SIGNATURE_BYTES);
+        let (bare, room) = (body.len(), limit - size_of::<Head>() - SIGNATURE_BYTES);
         self.sender.write(&mut body, room, &mut { usize::MAX }, clock.now, self.path.resend_timeout(clock));
         if body.len() == bare && !self.owes_receipt && self.sent_at.is_some_and(|then| clock.now - then < keepalive) {
             return false;

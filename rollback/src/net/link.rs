@@ -8,7 +8,7 @@ use super::envelope::{Arrivals, SIGNATURE_BYTES};
 use super::path::{Path, Stamps};
 use super::stream::{Receipt, Receiver, Sender};
 use super::{Clock, InputQueue, InputStore, Instance, MAX_TRANSFER_BYTES, Message, decode, encode};
-use crate::{MAX_DATAGRAM_BYTES, PeerId};
+use crate::PeerId;
 
 /// The longest message besides a transfer, and all that a spectator may send.
 const MAX_PLAIN_MESSAGE_BYTES: usize = 2048;
@@ -129,13 +129,14 @@ impl<PeerState: Default> Link<PeerState> {
         self.sender.backlog()
     }
 
-    /// Appends a datagram's body, which goes on from the `earlier` one of this tick.
+    /// Appends a datagram's body, which goes on from the `earlier` one of this tick. The datagram takes at most `limit`
+    /// bytes, and its large segments come out of `budget`.
     pub(super) fn write(
         &mut self,
         out: &mut Vec<u8>,
         ours: Outgoing,
         earlier: Written,
-        budget: &mut usize,
+        (limit, budget): (usize, &mut usize),
         clock: Clock,
     ) -> Written {
         self.scratch.clear();
@@ -154,7 +155,7 @@ impl<PeerState: Default> Link<PeerState> {
         };
         encode(&body, out);
         let (bare, patience) = (out.len(), self.path.resend_timeout(clock));
-        let has_more = self.sender.write(out, MAX_DATAGRAM_BYTES - SIGNATURE_BYTES, budget, clock.now, patience);
+        let has_more = self.sender.write(out, limit - SIGNATURE_BYTES, budget, clock.now, patience);
         let has_more_inputs = self.is_member && packed.end < ours.inputs.own.end();
         Written { has_segments: out.len() > bare, has_more: has_more || has_more_inputs, inputs_end: packed.end }
     }

@@ -8,6 +8,7 @@ use super::envelope::{Head, PROTOCOL_VERSION, PathCheck};
 use super::link::Written;
 use super::send_budget::SendBudget;
 use super::{Clock, InputStore, Instance, Link, MAX_PEERS, MatchKey, Outgoing, decode, encode};
+use crate::transport::datagram_limit;
 use crate::{Error, MAX_DATAGRAM_BYTES, PeerId, Transport};
 
 /// So that a flood can neither keep an update from returning nor be reflected.
@@ -286,17 +287,20 @@ impl<PeerState: Default> Network<PeerState> {
 
     fn send_on(&mut self, index: usize, ours: Outgoing) -> Result<(), Error> {
         let link = &mut self.links[index];
-        let (mut unlimited, mut none) = (usize::MAX, 0);
-        let budget = match link.is_member {
-            true => &mut unlimited,
-            false if self.clock.now - link.heard_at > STALE_TIMEOUT => &mut none,
-            false => &mut self.budget.available,
+        let allowance = match link.is_member {
+            true => usize::MAX,
+            false if self.clock.now - link.heard_at > STALE_TIMEOUT => 0,
+            false => self.budget.available,
         };
+        let allowance = allowance.min(self.transport.room_for(link.peer));
+        let (limit, mut budget) = (datagram_limit(&mut *self.transport), allowance);
         let mut written = Written::default();
         for _ in 0..if link.is_member { MAX_BURST } else { MAX_BUDGETED_BURST } {
             let sequence = link.sequence.saturating_add(1);
             let head = Head { sequence, ..Head::probe(self.me, self.instance, link.instance) };
-            self.key.seal(head, &mut self.datagram, |out| written = link.write(out, ours, written, budget, self.clock));
+            self.key.seal(head, &mut self.datagram, |out| {
+                written = link.write(out, ours, written, (limit, &mut budget), self.clock)
+            });
             if written.has_segments || link.is_member || link.owes_receipt || self.clock.now - link.sent_at >= KEEPALIVE
             {
                 (link.sequence, link.sent_at, link.owes_receipt) = (sequence, self.clock.now, false);
@@ -309,6 +313,9 @@ impl<PeerState: Default> Network<PeerState> {
             if !written.has_more {
                 break;
             }
+        }
+        if !link.is_member {
+            self.budget.available -= allowance - budget;
         }
         Ok(())
     }

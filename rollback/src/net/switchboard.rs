@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::channel::{Arrival, CHANNEL_TAG, Channel, GREETING_TAG, Greeting, Nonce, Open, Phase};
 use super::envelope::{Head, PROTOCOL_VERSION, PathCheck};
 use super::{Clock, MatchKey};
+use crate::transport::datagram_limit;
 use crate::{MAX_DATAGRAM_BYTES, PeerId, Transport};
 
 /// So that a flood can neither keep an update from returning nor be reflected.
@@ -303,15 +304,26 @@ impl<Contact: Default> Switchboard<Contact> {
         }
     }
 
+    pub(crate) fn datagram_limit(&mut self) -> usize {
+        datagram_limit(&mut *self.transport)
+    }
+
+    /// See [`Transport::room_for`].
+    pub(crate) fn room_for_match(&mut self, to: PeerId) -> usize {
+        let route = self.channels.iter().find(|channel| channel.numbers.contains(&to)).and_then(Channel::route);
+        route.map_or(0, |route| self.transport.room_for(route))
+    }
+
     /// Sends what is due on every channel. A route that fails is only silent, since the others may be sound.
     pub(crate) fn send(&mut self) {
         let keepalive = if self.is_in_match { KEEPALIVE_IN_MATCH } else { KEEPALIVE };
+        let limit = self.datagram_limit();
         for index in 0..self.channels.len() {
             self.greet(index);
             let channel = &mut self.channels[index];
             let Some(route) = channel.route() else { continue };
             for _ in 0..MAX_BURST {
-                if !channel.write(&mut self.datagram, self.clock, keepalive) {
+                if !channel.write(&mut self.datagram, limit, self.clock, keepalive) {
                     break;
                 }
                 _ = self.transport.send(route, &self.datagram);

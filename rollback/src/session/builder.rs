@@ -27,12 +27,13 @@ pub struct SessionBuilder<G> {
     game: G,
     world: World,
     settings: Settings,
+    timeout: Option<Duration>,
     sink: Option<Sink>,
 }
 
 impl<G: Game> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
-        Self { game, world, settings: Settings::default(), sink: None }
+        Self { game, world, settings: Settings::default(), timeout: None, sink: None }
     }
 
     /// Names the game's build, in up to 256 bytes. Change it whenever the game's step changes.
@@ -108,9 +109,10 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// How long a peer may be silent before the match goes on without it. Default 5 s.
+    /// How long a peer may be silent before the match goes on without it. By default it is
+    /// [the transport's choice](Transport::default_timeout), which is most often 5 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.settings.timeout = timeout;
+        self.timeout = Some(timeout);
         self
     }
 
@@ -195,13 +197,14 @@ impl<G: Game> SessionBuilder<G> {
         Ok(session)
     }
 
-    fn connect(self, me: PeerId, transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {
+    fn connect(mut self, me: PeerId, mut transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {
+        self.settings.timeout = self.timeout.unwrap_or_else(|| transport.default_timeout());
         let (mut stage, settings) = self.set_stage()?;
         Ok(Session { driver: Driver::online(me, settings, transport, &mut *stage)?, stage, copy: None })
     }
 
     fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
-        let Self { game, world, settings, sink } = self;
+        let Self { game, world, settings, sink, .. } = self;
         let info = settings.check(size_of::<G::Input>())?;
         game_bytes::check_round_trip(&game)?;
         let simulation = Simulation::new(TypedGame::new(game), world, settings.tick_rate, settings.limit())?;

@@ -133,6 +133,18 @@ impl<T: Transport> Transport for FaultyLink<T> {
         self.inner.locate(address, spare)
     }
 
+    fn max_datagram_bytes(&mut self) -> usize {
+        self.inner.max_datagram_bytes()
+    }
+
+    fn default_timeout(&mut self) -> Duration {
+        self.inner.default_timeout()
+    }
+
+    fn room_for(&mut self, to: PeerId) -> usize {
+        self.inner.room_for(to)
+    }
+
     fn advance(&mut self, elapsed: Duration) -> io::Result<()> {
         self.now = self.now.saturating_add(elapsed);
         self.inner.advance(elapsed)?;

@@ -73,6 +73,22 @@ pub trait Transport {
         }
     }
 
+    /// The longest datagram that it carries in one piece, from 1,024 to [`MAX_DATAGRAM_BYTES`], which is the default.
+    fn max_datagram_bytes(&mut self) -> usize {
+        MAX_DATAGRAM_BYTES
+    }
+
+    /// How long a peer may be silent before it is given up, unless the game says otherwise. Default 5 s.
+    fn default_timeout(&mut self) -> Duration {
+        Duration::from_secs(5)
+    }
+
+    /// How many more bytes it can take for `to` just now without their having to queue. A transfer waits for room, and inputs
+    /// do not. The default is no limit.
+    fn room_for(&mut self, _to: PeerId) -> usize {
+        usize::MAX
+    }
+
     /// Tells the transport that the session's clock has moved on. A simulated link needs this.
     ///
     /// # Errors
@@ -110,6 +126,21 @@ macro_rules! forward_transport {
             $inner.locate(address, spare)
         }
 
+        fn max_datagram_bytes(&mut self) -> usize {
+            let $this = self;
+            $inner.max_datagram_bytes()
+        }
+
+        fn default_timeout(&mut self) -> std::time::Duration {
+            let $this = self;
+            $inner.default_timeout()
+        }
+
+        fn room_for(&mut self, to: $crate::PeerId) -> usize {
+            let $this = self;
+            $inner.room_for(to)
+        }
+
         fn advance(&mut self, elapsed: std::time::Duration) -> std::io::Result<()> {
             let $this = self;
             $inner.advance(elapsed)
@@ -120,6 +151,11 @@ pub(crate) use forward_transport;
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
     forward_transport!(this => (**this));
+}
+
+/// What a transport allows, within what the protocol can do with.
+pub(crate) fn datagram_limit(transport: &mut dyn Transport) -> usize {
+    transport.max_datagram_bytes().clamp(1024, MAX_DATAGRAM_BYTES)
 }
 
 fn unknown_peer(peer: PeerId) -> io::Error {

@@ -76,6 +76,49 @@ fn a_transfer_backs_off_before_it_stalls_the_match() {
     assert!(room[2].error.is_none() && room.now - began < Duration::from_secs(14), "{:?}", room.now - began);
 }
 
+/// Takes short datagrams, and 1,500 bytes in each update.
+struct Narrow {
+    inner: MemoryTransport,
+    room: usize,
+}
+
+impl Transport for Narrow {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> std::io::Result<()> {
+        assert!(datagram.len() <= 1024 && (datagram.len() < 100 || self.room >= 540), "{} bytes", datagram.len());
+        self.room = self.room.saturating_sub(datagram.len().saturating_sub(100));
+        self.inner.send(to, datagram)
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> std::io::Result<Option<(PeerId, usize)>> {
+        self.inner.receive(buffer)
+    }
+
+    fn max_datagram_bytes(&mut self) -> usize {
+        1024
+    }
+
+    fn room_for(&mut self, _: PeerId) -> usize {
+        self.room
+    }
+
+    fn advance(&mut self, _: Duration) -> std::io::Result<()> {
+        self.room = 1500;
+        Ok(())
+    }
+}
+
+#[test]
+fn a_transfer_keeps_to_what_the_transport_says_it_can_take() -> Outcome {
+    let (mut room, set_up) =
+        (Room::new([], counting, LinkFaults::default(), 1), || hoard(100_000).empty_seats([PeerId(1)]));
+    room.seat(0, set_up().online(PeerId(0), Narrow { inner: room.sockets[0].clone(), room: 0 })?);
+    room.run_to(0, 140);
+    room.join(1, set_up());
+    room.run_for(Duration::from_secs(3));
+    assert_eq!(room[1].session.status(), Status::Running);
+    Ok(())
+}
+
 #[test]
 fn a_transfer_that_could_never_catch_up_is_refused_at_once() {
     // It would take 100 s, and the ledger holds 68.
