@@ -1,10 +1,11 @@
 //! Runs a stage through time, in whichever way its session plays.
 
 use std::ops::{Range, RangeInclusive};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use maul_core::FrameNumber;
 use maul_journal::{Keyframe, Tape};
+use web_time::Instant;
 
 use super::booking::Liaison;
 use super::controls::{Controls, ReadInput};
@@ -82,8 +83,7 @@ impl Driver {
         elapsed: Duration,
         read_input: ReadInput,
     ) -> Result<Vec<Event<()>>, Error> {
-        // A browser's `Instant` panics.
-        let began = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
+        let began = Instant::now();
         let ticks = self.pacer.advance(elapsed);
         stage.begin_update(elapsed);
         if let (Some(liaison), Mode::Online(online)) = (&self.liaison, &mut self.mode) {
@@ -103,7 +103,7 @@ impl Driver {
             self.conclude(stage, sent.map(|()| Flow::Go));
         }
         if !self.is_closed
-            && let Some(time) = began.and_then(|began| began.elapsed().checked_div(ticks))
+            && let Some(time) = began.elapsed().checked_div(ticks)
         {
             stage.stats.frame_time = time;
             stage.stats.slowest_frame_time = stage.stats.slowest_frame_time.max(time);
