@@ -134,7 +134,8 @@ impl Host {
                 Some(_) if entry.is_playing => Activity::Playing,
                 Some(_) => Activity::Idle,
             };
-            let seat = if activity == Activity::Idle { self.seat_for(standing, entry.seat) } else { entry.seat };
+            let may_move = activity == Activity::Idle || entry.seat.is_none();
+            let seat = if may_move { self.seat_for(standing, entry.seat) } else { entry.seat };
             let entry = &mut self.roll.members[place];
             entry.seat = seat;
             entry.profile.clone_from(&standing.profile);
