@@ -31,8 +31,7 @@ pub struct Stats {
     /// Pairs of shapes that found no room, in all the steps played, guessed ones included. Unless it is zero,
     /// shapes have passed through each other: raise `WorldDef::contact_capacity`.
     pub contacts_dropped: u64,
-    /// The real time that the latest update took for each of its ticks, rollbacks included. Zero in
-    /// a browser, where the standard library has no clock.
+    /// The real time that the latest update took for each of its ticks, rollbacks included.
     pub frame_time: Duration,
     /// The most that `frame_time` has been.
     pub slowest_frame_time: Duration,
