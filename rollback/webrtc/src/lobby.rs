@@ -1,0 +1,88 @@
+//! A lobby in a room.
+
+use std::fmt;
+use std::time::Duration;
+
+use maul_rollback::{Lobby, LobbyBuilder, LobbyEvent, LobbyValue, PeerId};
+
+use crate::{Error, Room};
+
+/// Enters a [`Room`], and then hosts a [`Lobby`] there if it is the first, or else joins the one that is there.
+pub struct RoomLobby<Profile, Settings, Message> {
+    room: Room,
+    stage: Stage<Profile, Settings, Message>,
+}
+
+enum Stage<Profile, Settings, Message> {
+    Entering(LobbyBuilder<Profile>, Settings),
+    Inside(Box<Lobby<Profile, Settings, Message>>),
+    Failed,
+}
+
+impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> RoomLobby<Profile, Settings, Message> {
+    /// The `settings` count only if this member comes to be the lobby's first host.
+    pub fn new(room: Room, builder: LobbyBuilder<Profile>, settings: Settings) -> Self {
+        Self { room, stage: Stage::Entering(builder, settings) }
+    }
+
+    /// In place of [`Lobby::update`]. Call it once for each frame that the game draws, during matches too, with the real time
+    /// that has passed.
+    ///
+    /// # Errors
+    /// Why the room or its lobby could not be entered, or [`Error::Idle`]. Further updates do nothing.
+    pub fn update(&mut self, elapsed: Duration) -> Result<Vec<LobbyEvent<Profile, Message>>, Error> {
+        self.advance(elapsed).inspect_err(|_| self.stage = Stage::Failed)
+    }
+
+    fn advance(&mut self, elapsed: Duration) -> Result<Vec<LobbyEvent<Profile, Message>>, Error> {
+        match &mut self.stage {
+            Stage::Entering(..) if self.room.update(elapsed)? => self.enter().map(|()| Vec::new()),
+            Stage::Inside(lobby)
+                if self.room.is_closed_as_idle() && lobby.members().len() < 2 && lobby.current_match().is_none() =>
+            {
+                Err(Error::Idle)
+            }
+            Stage::Inside(lobby) => lobby.update(elapsed).map_err(|error| match error {
+                maul_rollback::Error::TimedOut { .. } => Error::NoHost,
+                maul_rollback::Error::Refused { cause: "the lobby is full", .. } => Error::RoomFull,
+                other => other.into(),
+            }),
+            Stage::Entering(..) | Stage::Failed => Ok(Vec::new()),
+        }
+    }
+
+    fn enter(&mut self) -> Result<(), Error> {
+        if let Stage::Entering(builder, settings) = std::mem::replace(&mut self.stage, Stage::Failed) {
+            let transport = self.room.clone();
+            // No member has that number yet, so the call goes to all.
+            let lobby = if self.room.is_first() {
+                builder.host(settings, transport)
+            } else {
+                builder.join([PeerId(0)], transport)
+            };
+            self.stage = Stage::Inside(Box::new(lobby?));
+        }
+        Ok(())
+    }
+
+    /// The room, which has the code to pass on.
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    /// The lobby. It is there by the time of its first event.
+    pub fn lobby(&self) -> Option<&Lobby<Profile, Settings, Message>> {
+        if let Stage::Inside(lobby) = &self.stage { Some(lobby) } else { None }
+    }
+
+    /// The lobby, to talk, get ready and play in. Leave its updates to [`Self::update`].
+    pub fn lobby_mut(&mut self) -> Option<&mut Lobby<Profile, Settings, Message>> {
+        if let Stage::Inside(lobby) = &mut self.stage { Some(lobby) } else { None }
+    }
+}
+
+impl<Profile, Settings, Message> fmt::Debug for RoomLobby<Profile, Settings, Message> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RoomLobby").field("room", &self.room).finish_non_exhaustive()
+    }
+}
