@@ -26,6 +26,7 @@ const HOMES: [f64; 8] = [-6.5, 6.5, -4.0, 4.0, -9.0, 9.0, -2.2, 2.2];
 /// What the host chooses for a match.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Rules {
+    pub players: u8,
     pub seed: u64,
     pub frames: u32,
 }

@@ -11,7 +11,7 @@ use maul_rollback::physics::Random;
 use maul_rollback::{FaultyLink, PeerId, Player, SessionBuilder, Status, Transport, UdpTransport};
 
 use crate::game::TICK_RATE;
-use crate::lobby::Visit;
+use crate::lobby::{self, Visit};
 use crate::options::Options;
 use crate::pad::Pad;
 use crate::peer::Peer;
@@ -52,12 +52,19 @@ pub(crate) struct Machine {
     pub peer: Option<Peer>,
     address: Option<SocketAddr>,
     is_pulled: Arc<AtomicBool>,
-    /// The name of its recording, and the seed of its bot.
-    tape: String,
+    /// Whether its player has been in this match before.
+    is_returning: bool,
+    /// Of its bot.
     seed: u64,
+    has_left: bool,
 }
 
 impl Machine {
+    fn new(id: PeerId, seed: u64) -> Self {
+        let is_pulled = Arc::default();
+        Self { id, visit: None, peer: None, address: None, is_pulled, is_returning: false, seed, has_left: false }
+    }
+
     fn update(
         &mut self,
         options: &Options,
@@ -66,12 +73,14 @@ impl Machine {
     ) -> Result<Vec<String>, Box<dyn Error>> {
         let mut news = Vec::new();
         if let Some(visit) = &mut self.visit
-            && let Some(rules) = visit.update(options, self.id, elapsed, &mut news)?
-            && self.peer.is_none()
+            && let Some((id, rules)) = visit.update(options, elapsed, &mut news)?
+            && let Some(lobby) = visit.venue.lobby()
         {
-            let delay = visit.lobby.suggested_input_delay(TICK_RATE);
-            let connect = |builder: SessionBuilder<_>| visit.lobby.play(builder.input_delay(delay));
-            self.peer = Some(Peer::new(options, rules, (self.id, &self.tape), self.seed, connect)?);
+            self.id = id;
+            self.is_returning |= self.peer.take().is_some();
+            let (delay, tape) = (lobby.suggested_input_delay(TICK_RATE), tape_name(id, self.is_returning));
+            let connect = |builder: SessionBuilder<_>| lobby.play(builder.input_delay(delay));
+            self.peer = Some(Peer::new(options, rules, (id, &tape), self.seed, connect)?);
         }
         if let Some(peer) = &mut self.peer {
             news.extend(peer.update(options, elapsed, keys)?);
@@ -80,10 +89,19 @@ impl Machine {
     }
 
     fn status(&self) -> Status {
-        match (&self.peer, &self.visit) {
-            (Some(peer), _) => peer.session.status(),
-            (None, Some(visit)) if visit.lobby.status() != Status::Over => Status::Connecting,
-            (None, _) => Status::Over,
+        match &self.peer {
+            Some(peer) => peer.session.status(),
+            None if self.has_left => Status::Over,
+            None => Status::Connecting,
+        }
+    }
+
+    #[cfg(feature = "window")]
+    fn leave(&mut self) {
+        self.has_left = true;
+        self.peer.iter_mut().for_each(|peer| peer.session.leave());
+        if let Some(lobby) = self.visit.as_mut().and_then(|visit| visit.venue.lobby()) {
+            lobby.leave();
         }
     }
 }
@@ -94,16 +112,22 @@ pub(crate) struct Machines {
     pub options: Options,
     pub opened: Instant,
     seeds: Random,
-    /// The players who are yet to come, each with its frame and the name of its recording.
-    arrivals: Vec<(u8, u32, String)>,
+    /// The players who are yet to come.
+    arrivals: Vec<Arrival>,
     /// The player who is yet to vanish, and when.
     departure: Option<(u8, u32)>,
     /// The news so far, since every peer brings the same.
     told: Vec<String>,
 }
 
-fn tape_name(player: u8) -> String {
-    format!("player-{player}")
+struct Arrival {
+    player: u8,
+    frame: u32,
+    is_returning: bool,
+}
+
+fn tape_name(player: PeerId, is_returning: bool) -> String {
+    format!("player-{}{}", player.0, if is_returning { "-rejoined" } else { "" })
 }
 
 impl Machines {
@@ -114,49 +138,62 @@ impl Machines {
             all: Vec::new(),
             seeds: Random::new(!options.seed ^ u64::from(me.unwrap_or(0))),
             opened: Instant::now(),
-            arrivals: options.late.iter().map(|&(player, frame)| (player, frame, tape_name(player))).collect(),
+            arrivals: options
+                .late
+                .iter()
+                .map(|&(player, frame)| Arrival { player, frame, is_returning: false })
+                .collect(),
             departure: options.drop,
             told: Vec::new(),
             options,
         };
         let Options { players, spectators, local, .. } = machines.options;
         if local {
-            let (options, id, tape) = (&machines.options, PeerId(0), tape_name(0));
-            let peer = Some(Peer::new(options, options.rules(), (id, &tape), 0, |builder| builder.offline())?);
-            machines.all.push(Machine {
-                id,
-                visit: None,
-                peer,
-                address: None,
-                is_pulled: Arc::default(),
-                tape,
-                seed: 0,
-            });
+            let (options, id) = (&machines.options, PeerId(0));
+            let peer =
+                Peer::new(options, options.rules(), (id, &tape_name(id, false)), 0, |builder| builder.offline())?;
+            machines.all.push(Machine { peer: Some(peer), ..Machine::new(id, 0) });
+        } else if machines.options.room.is_some() {
+            #[cfg(feature = "webrtc")]
+            machines.enter_room()?;
         } else if let (Some(me), Some(addresses)) = (me, addresses) {
             let address = addresses[usize::from(me)];
             let socket = UdpTransport::bind(address).map_err(|error| format!("{address}: {error}"))?;
             let others = (0..).map(PeerId).zip(addresses).filter(|&(peer, _)| peer.0 != me);
-            machines.add(PeerId(me), tape_name(me), socket, others.collect())?;
+            machines.add(PeerId(me), false, socket, others.collect())?;
         } else {
             for id in 0..players + spectators {
-                if machines.arrivals.iter().all(|&(player, ..)| player != id) {
-                    machines.add_on_loopback(id, tape_name(id))?;
+                if machines.arrivals.iter().all(|arrival| arrival.player != id) {
+                    machines.add_on_loopback(id, false)?;
                 }
             }
         }
         Ok(machines)
     }
 
+    #[cfg(feature = "webrtc")]
+    fn enter_room(&mut self) -> Result<(), maul_webrtc::Error> {
+        if let (Some(code), Some(server)) = (&self.options.room, &self.options.server) {
+            let visit = Visit::new(crate::room::RoomVenue::new(&self.options, code, server)?, None);
+            self.all.push(Machine { visit: Some(visit), ..Machine::new(PeerId(0), self.seeds.bits()) });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn room_report(&self) -> Option<serde_json::Value> {
+        self.all.iter().find_map(|machine| machine.visit.as_ref()?.venue.report())
+    }
+
     /// It is told the addresses of those that are there. The first is told none, and so hosts the lobby.
-    fn add_on_loopback(&mut self, id: u8, tape: String) -> Result<(), Box<dyn Error>> {
+    fn add_on_loopback(&mut self, id: u8, is_returning: bool) -> Result<(), Box<dyn Error>> {
         let others = self.all.iter().filter_map(|machine| Some((machine.id, machine.address?)));
-        self.add(PeerId(id), tape, UdpTransport::bind("127.0.0.1:0")?, others.collect())
+        self.add(PeerId(id), is_returning, UdpTransport::bind("127.0.0.1:0")?, others.collect())
     }
 
     fn add(
         &mut self,
         id: PeerId,
-        tape: String,
+        is_returning: bool,
         mut socket: UdpTransport,
         others: Vec<(PeerId, SocketAddr)>,
     ) -> Result<(), Box<dyn Error>> {
@@ -165,12 +202,14 @@ impl Machines {
             (&self.options, Some(socket.local_address()?), Arc::<AtomicBool>::default());
         let link =
             FaultyLink::new(Cable { socket, is_pulled: is_pulled.clone() }, options.faults(), self.seeds.bits())?;
-        let mut machine = Machine { id, visit: None, peer: None, address, is_pulled, tape, seed: self.seeds.bits() };
+        let mut machine = Machine { address, is_pulled, is_returning, ..Machine::new(id, self.seeds.bits()) };
         if options.me.is_some() {
             let connect = |builder: SessionBuilder<_>| builder.online(id, link);
-            machine.peer = Some(Peer::new(options, options.rules(), (id, &machine.tape), machine.seed, connect)?);
+            machine.peer =
+                Some(Peer::new(options, options.rules(), (id, &tape_name(id, false)), machine.seed, connect)?);
         } else {
-            machine.visit = Some(Visit::new(options, id, others.iter().map(|&(peer, _)| peer).collect(), link)?);
+            let lobby = lobby::open(options, id, others.iter().map(|&(peer, _)| peer).collect(), link)?;
+            machine.visit = Some(Visit::new(lobby, (id.0 >= options.players).then_some(id)));
         }
         self.all.push(machine);
         self.all.sort_by_key(|machine| machine.id);
@@ -214,10 +253,7 @@ impl Machines {
 
     #[cfg(feature = "window")]
     pub(crate) fn leave(&mut self) {
-        for machine in &mut self.all {
-            machine.peer.iter_mut().for_each(|peer| peer.session.leave());
-            machine.visit.iter_mut().for_each(|visit| visit.lobby.leave());
-        }
+        self.all.iter_mut().for_each(Machine::leave);
     }
 
     fn come_and_go(&mut self) -> Result<(), Box<dyn Error>> {
@@ -231,13 +267,12 @@ impl Machines {
             self.all[place].is_pulled.store(true, Ordering::Relaxed);
             self.all.remove(place);
             self.departure = None;
-            self.arrivals.extend(self.options.rejoin.map(|frame| (player, frame, tape_name(player) + "-rejoined")));
+            self.arrivals.extend(self.options.rejoin.map(|frame| Arrival { player, frame, is_returning: true }));
         }
         let reached = self.frames_reached();
         if self.all.iter().any(|machine| machine.status() == Status::Running) {
-            for (player, _, tape) in Vec::from_iter(self.arrivals.extract_if(.., |&mut (_, frame, _)| frame <= reached))
-            {
-                self.add_on_loopback(player, tape)?;
+            for arrival in Vec::from_iter(self.arrivals.extract_if(.., |arrival| arrival.frame <= reached)) {
+                self.add_on_loopback(arrival.player, arrival.is_returning)?;
             }
         }
         Ok(())

@@ -12,6 +12,8 @@ mod options;
 mod pad;
 mod peer;
 mod props;
+#[cfg(feature = "webrtc")]
+mod room;
 mod stage;
 mod summary;
 mod tags;
@@ -33,7 +35,7 @@ use summary::Summary;
 
 /// Runs the peers on a simulated clock, or in real time if some are in other processes.
 fn play_headless(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
-    if !machines.options.json {
+    if !machines.options.json && machines.options.room.is_none() {
         writeln!(stdout(), "{}", summary::introduction(&machines.options))?;
     }
     // It draws on standard error, and only if that is a terminal.
@@ -41,7 +43,7 @@ fn play_headless(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
     let (progress, mut last) = (ProgressBar::new(machines.options.frames.into()).with_style(style), Instant::now());
     while !machines.is_over() {
         let mut elapsed = Duration::from_secs(1) / TICK_RATE;
-        if machines.options.seat().is_some() {
+        if machines.options.is_online() {
             std::thread::sleep(elapsed / 4);
             (elapsed, last) = (last.elapsed(), Instant::now());
         }
@@ -59,6 +61,7 @@ fn finish(outcome: Result<Machines, Box<dyn Error>>) {
         let summary = Summary {
             options: &machines.options,
             peers: machines.peers().collect(),
+            room: machines.room_report(),
             real_time: machines.opened.elapsed(),
         };
         writeln!(stdout(), "{}", if machines.options.json { summary.json() } else { summary.text() })?;

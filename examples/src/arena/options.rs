@@ -11,11 +11,15 @@ use maul_rollback::physics::Backend;
 
 use crate::game::Rules;
 
+/// In place of a room code, asks the server for one.
+pub(crate) const NEW_ROOM: &str = "new";
+
 /// A real network brings its own faults.
-const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 3] = [
+const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 4] = [
     ("me", ArgPredicate::IsPresent, Some("0")),
     ("host", ArgPredicate::IsPresent, Some("0")),
     ("join", ArgPredicate::IsPresent, Some("0")),
+    ("room", ArgPredicate::IsPresent, Some("0")),
 ];
 
 /// A small platform fighter. By default two bots play, without a window and as fast as they can. Each is a
@@ -24,7 +28,7 @@ const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 3] = [
 #[command(
     name = "arena",
     version,
-    group = ArgGroup::new("place").args(["me", "host", "join", "local"]).conflicts_with_all(["drop", "late", "spectators"]),
+    group = ArgGroup::new("place").args(["me", "host", "join", "room", "local"]).conflicts_with_all(["drop", "late", "spectators"]),
     after_help = "Exit status: 0 if the peers stayed in sync, 1 after a desync, 2 for any other failure."
 )]
 pub(crate) struct Options {
@@ -40,6 +44,15 @@ pub(crate) struct Options {
     /// Play against the host at this address
     #[arg(long, value_name = "ADDRESS", conflicts_with = "players")]
     pub join: Option<SocketAddr>,
+    /// Play with whoever has this room code, anywhere. With `new`, the server draws one. It needs `--features webrtc`
+    #[arg(long, value_name = "CODE", requires = "server", conflicts_with_all = ["latency", "jitter", "loss", "corrupt"])]
+    pub room: Option<String>,
+    /// With --room, the address of a maul-rooms, such as ws://127.0.0.1:3536
+    #[arg(long, value_name = "URL", requires = "room")]
+    pub server: Option<String>,
+    /// With --room, a STUN or TURN server, such as turn:example.com:3478. It may be repeated
+    #[arg(long, value_name = "URL", requires = "room")]
+    pub ice: Vec<String>,
     /// The number of players
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=8))]
     pub players: u8,
@@ -113,6 +126,10 @@ impl Options {
         let require = |holds: bool, complaint: String| if holds { Ok(()) } else { Err(complaint) };
         let has_window = cfg!(feature = "window") || !self.play;
         require(has_window, "--play needs a build with `--features window`".to_owned())?;
+        require(
+            cfg!(feature = "webrtc") || self.room.is_none(),
+            "--room needs a build with `--features webrtc`".to_owned(),
+        )?;
         let (backends, addresses) = (self.backends.len(), self.addresses.len());
         require(backends <= players.into(), format!("--backends names {backends} backends for {players} players"))?;
         for backend in &self.backends {
@@ -151,13 +168,18 @@ impl Options {
         given.or(self.host.map(|address| (0, vec![address]))).or(self.join.map(joining))
     }
 
+    /// Whether the other players are in other processes, and so the match runs in real time.
+    pub(crate) fn is_online(&self) -> bool {
+        self.room.is_some() || self.seat().is_some()
+    }
+
     pub(crate) fn rules(&self) -> Rules {
-        Rules { seed: self.seed, frames: self.frames }
+        Rules { players: self.players, seed: self.seed, frames: self.frames }
     }
 
     /// How long to wait for the other players.
     pub(crate) fn patience(&self) -> Duration {
-        Duration::from_secs(if self.play { 600 } else { 30 })
+        Duration::from_secs(if self.play || self.room.as_deref() == Some(NEW_ROOM) { 600 } else { 30 })
     }
 
     pub(crate) fn faults(&self) -> LinkFaults {

@@ -18,6 +18,8 @@ use crate::tags::Cue;
 
 pub(crate) struct Peer {
     pub id: PeerId,
+    /// The name of its recording.
+    pub tape: String,
     pub session: Session<Arena>,
     pub desync: Option<Desync>,
     pub has_finished: bool,
@@ -30,7 +32,7 @@ pub(crate) struct Peer {
 }
 
 impl Peer {
-    /// Peers from `options.players` on are spectators. `tape` names the recording, and `connect` makes the session.
+    /// Peers from `rules.players` on are spectators. `tape` names the recording, and `connect` makes the session.
     pub(crate) fn new(
         options: &Options,
         rules: Rules,
@@ -38,23 +40,32 @@ impl Peer {
         seed: u64,
         connect: impl FnOnce(SessionBuilder<Arena>) -> Result<Session<Arena>, maul_rollback::Error>,
     ) -> Result<Self, Box<dyn Error>> {
-        let (mut arena, mut world) = Arena::new(options.players, rules.seed)?;
+        let (mut arena, mut world) = Arena::new(rules.players, rules.seed)?;
         arena.glitch = options.inject_desync.filter(|_| id == PeerId(1)).map(FrameNumber);
         world.set_backend(options.backend(id.0))?;
         let mut builder = Session::builder(arena, world)
             .build_name(BUILD)
-            .players(options.players)
+            .players(rules.players)
             .tick_rate(TICK_RATE)
             .connect_timeout(options.patience())
             .frames(rules.frames);
-        let is_player = id.0 < options.players;
+        let is_player = id.0 < rules.players;
         if let Some(path) = options.tape_path(tape).filter(|_| is_player) {
             builder = builder.record(create(&path)?);
         }
         let session = connect(builder)?;
-        let is_person = options.play && id.0 == options.seat().map_or(0, |(me, _)| me);
+        let is_person = options.play && (options.is_online() || id.0 == 0);
         let bot = (is_player && !is_person).then(|| Bot::new(Player(id.0), seed));
-        Ok(Self { id, session, desync: None, has_finished: false, fresh_cues: Vec::new(), tally: BTreeMap::new(), bot })
+        Ok(Self {
+            id,
+            tape: tape.to_owned(),
+            session,
+            desync: None,
+            has_finished: false,
+            fresh_cues: Vec::new(),
+            tally: BTreeMap::new(),
+            bot,
+        })
     }
 
     /// Returns a line for each thing that a player would be told.
@@ -78,14 +89,14 @@ impl Peer {
                     let is_late = options.late.iter().any(|&(player, _)| player == peer.0);
                     news.push(format!("frame {frame}: {peer} {}", if is_late { "has come" } else { "is back" }));
                 }
-                Event::Started if options.seat().is_some() => news.push("the match is on".to_owned()),
+                Event::Started if options.is_online() => news.push("the match is on".to_owned()),
                 Event::Desync(desync) => {
                     if let Some(path) = options.tape_path(&format!("desync-{}", self.id.0)) {
                         create(&path)?.write_all(desync.tape.as_bytes()).map_err(|error| about(&path, &error))?;
                     }
                     self.desync = Some(*desync);
                 }
-                Event::RecordingFailed(error) => return Err(format!("player-{}.tape: {error}", self.id.0).into()),
+                Event::RecordingFailed(error) => return Err(format!("{}.tape: {error}", self.tape).into()),
                 Event::Finished => self.has_finished = true,
                 _ => {}
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use maul_rollback::Desync;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::game::TICK_RATE;
 use crate::options::Options;
@@ -23,6 +23,8 @@ pub(crate) fn introduction(options: &Options) -> String {
 pub(crate) struct Summary<'a> {
     pub options: &'a Options,
     pub peers: Vec<&'a Peer>,
+    /// With `--room`, what there is to say about that.
+    pub room: Option<Value>,
     pub real_time: Duration,
 }
 
@@ -71,7 +73,7 @@ impl Summary<'_> {
     }
 
     fn players(&self) -> impl Iterator<Item = &Peer> {
-        self.peers.iter().copied().filter(|peer| peer.id.0 < self.options.players)
+        self.peers.iter().copied().filter(|peer| peer.session.local_players().next().is_some())
     }
 
     pub(crate) fn json(&self) -> String {
@@ -89,6 +91,7 @@ impl Summary<'_> {
             }),
             "bytes_per_second": self.bytes_per_second(),
             "tally": self.tally(),
+            "room": self.room,
         });
         summary.to_string()
     }
@@ -128,14 +131,23 @@ impl Summary<'_> {
             None => "The link was so bad that the match split, and each side finished alone.".to_owned(),
         });
         let tape = |name| self.options.tape_path(name).map(|path| path.display().to_string());
-        lines.push(match (self.desync(), tape("player-0"), tape("desync-0").zip(tape("desync-1"))) {
-            (Some(_), _, Some((a, b))) => {
-                format!("\nLook at it with: cargo run --release --bin maul -- view {a} {b} -o desync.html")
-            }
-            (_, Some(tape), _) => format!("Replay it with: cargo run --release --bin maul -- verify {tape}"),
-            _ => "Try a worse link, and keep the tapes: cargo run --release --bin arena -- --loss 30 --record tapes"
-                .to_owned(),
-        });
+        let own_tape = self.players().next().and_then(|peer| self.options.tape_path(&peer.tape));
+        lines.push(
+            match (
+                self.desync(),
+                own_tape.map(|path| path.display().to_string()),
+                tape("desync-0").zip(tape("desync-1")),
+            ) {
+                (Some(_), _, Some((a, b))) => {
+                    format!("\nLook at it with: cargo run --release --bin maul -- view {a} {b} -o desync.html")
+                }
+                (_, Some(tape), _) => format!("Replay it with: cargo run --release --bin maul -- verify {tape}"),
+                _ => {
+                    "Try a worse link, and keep the tapes: cargo run --release --bin arena -- --loss 30 --record tapes"
+                        .to_owned()
+                }
+            },
+        );
         lines.join("\n")
     }
 }

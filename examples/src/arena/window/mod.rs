@@ -67,8 +67,8 @@ async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
         if let Some(peer) = &mut machine.peer {
             scene.draw(&peer.session, peer.fresh_cues.drain(..), elapsed)?;
             overlay.draw(&peer.session, elapsed);
-        } else if let Some(visit) = &machine.visit {
-            overlay.draw_lobby(&visit.lobby);
+        } else if let Some(visit) = &mut machine.visit {
+            overlay.draw_lobby(visit.venue.lobby().as_deref());
         }
         if is_key_pressed(KeyCode::F12) {
             let name = match &machine.peer {

@@ -33,14 +33,15 @@ impl Overlay {
         (self.news, self.news_left) = (news, NEWS_TIME);
     }
 
-    pub(super) fn draw_lobby(&self, lobby: &Lobby) {
+    pub(super) fn draw_lobby(&self, lobby: Option<&Lobby>) {
         set_default_camera();
         clear_background(SKY);
         let top = 0.2 * screen_height();
-        let title =
-            if lobby.status() == Status::Connecting { "calling the host" } else { "waiting for the other players" };
-        centred(title, 0.5, top, 40, WHITE);
-        centred(&self.news, 0.5, top - 50.0, 20, DIM);
+        let Some(lobby) = lobby.filter(|lobby| lobby.status() != Status::Connecting) else {
+            return centred("connecting", 0.5, top, 40, WHITE);
+        };
+        centred("waiting for the other players", 0.5, top, 40, WHITE);
+        centred(&self.news, 0.5, top - 60.0, 32, WHITE);
         for (row, member) in lobby.members().iter().enumerate() {
             let link = match lobby.link(member.id) {
                 Some(link) => format!("ping {} ms, {:.0}% lost", link.ping.as_millis(), 100.0 * link.loss),
