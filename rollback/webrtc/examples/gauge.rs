@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use maul_rollback::physics::{BodyDef, BodyId, ShapeDef, World, WorldDef};
+use maul_rollback::physics::{BodyDef, BodyId, Random, ShapeDef, World, WorldDef};
 use maul_rollback::{Event, Frame, Game, LobbyBuilder, LobbyEvent, PeerId, Session, SessionBuilder, Status, Transport};
 use maul_webrtc::{Room, RoomBuilder, RoomLobby};
 use serde_json::{Value, json};
@@ -72,12 +72,13 @@ fn heap() -> Result<SessionBuilder<Heap>, maul_rollback::Error> {
     world.set_sleep_enabled(false)?;
     let floor = world.create_body(BodyDef::fixed().position([0.0, -1.0]))?;
     world.create_shape(floor, ShapeDef::rectangle(400.0, 1.0))?;
-    let mut boxes = Vec::new();
+    let (mut boxes, mut random) = (Vec::new(), Random::new(1));
     for place in 0..1000 {
-        let (column, row) = (f64::from(place % 200), f64::from(place / 200));
-        boxes
-            .push(world.create_body(BodyDef::dynamic().position([1.3 * column + 0.1 * row - 130.0, 0.6 + 1.2 * row]))?);
-        world.create_shape(boxes[boxes.len() - 1], ShapeDef::rectangle(0.5, 0.5))?;
+        // No two are alike, or their state would compress to a fraction.
+        let x = 1.3 * f64::from(place % 200) - 130.0 + f64::from(random.between(-0.1, 0.1));
+        let body = world.create_body(BodyDef::dynamic().position([x, 0.6 + 1.2 * f64::from(place / 200)]))?;
+        world.create_shape(body, ShapeDef::rectangle(random.between(0.3, 0.5), random.between(0.3, 0.5)))?;
+        boxes.push(body);
     }
     Ok(Session::builder(Heap(boxes), world))
 }

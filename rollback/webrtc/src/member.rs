@@ -2,6 +2,9 @@
 //!
 //! matchbox has no ICE restart, and SCTP waits ever longer after an outage. So while a member is out of reach, the one of the two
 //! with the lower key offers new connections beside the old, and whichever works first is used.
+//!
+//! Under loss, the native SCTP stops for a second or more several times in a transfer, and carries some 25 kB/s. So while
+//! there is bulk, or may soon be, there are several connections, and each datagram takes one that is moving.
 
 use std::time::Duration;
 
@@ -19,13 +22,18 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 /// Each packet that a handshake loses costs it a second or more, so a slow one is raced by another.
 const OFFER_INTERVAL: Duration = Duration::from_secs(2);
 const LONGEST_HANDSHAKE: Duration = Duration::from_secs(15);
-const MAX_HANDSHAKES: usize = 3;
+/// How many connections there are for bulk, and for how long after the last of it or after the first contact.
+const BULK_CONNECTIONS: usize = 4;
+const BULK_TIME: Duration = Duration::from_secs(10);
+/// A datagram of this size or more is taken for bulk (bytes).
+const BULK_BYTES: usize = 500;
+const MAX_HANDSHAKES: usize = BULK_CONNECTIONS + 2;
 /// In a row, unless the member or this one comes to the server anew.
 const MAX_OFFERS: u32 = 24;
 /// The other end keeps to the limits above, but its handshakes begin and end at other times.
-const MAX_CONNECTIONS: usize = 3 * MAX_HANDSHAKES;
-/// An older connection is kept this long after a newer one has opened, so that both ends have changed over.
-const OVERLAP: Duration = Duration::from_secs(3);
+const MAX_CONNECTIONS: usize = 2 * MAX_HANDSHAKES + BULK_CONNECTIONS;
+/// A connection that is in doubt is given up sooner while another is sound.
+const SILENCE_OF_SPARE: Duration = Duration::from_secs(5);
 
 /// How datagrams get to another member of a [`Room`](crate::Room).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +64,7 @@ pub(crate) struct Member {
     last_attempt: u32,
     offers_left: u32,
     offered_at: Option<Duration>,
+    expects_bulk_until: Duration,
 }
 
 fn is_sound(connection: &Connection, now: Duration) -> bool {
@@ -73,6 +82,7 @@ impl Member {
             last_attempt: 0,
             offers_left: MAX_OFFERS,
             offered_at: None,
+            expects_bulk_until: Duration::ZERO,
         }
     }
 
@@ -111,9 +121,29 @@ impl Member {
         }
     }
 
-    /// The newest that is sound.
-    pub(crate) fn connection(&mut self, now: Duration) -> Option<&mut Connection> {
-        self.connections.iter_mut().rfind(|connection| is_sound(connection, now))
+    /// One of the two is a newcomer, who may need a transfer.
+    pub(crate) fn expect_bulk(&mut self, now: Duration) {
+        self.expects_bulk_until = now + BULK_TIME;
+    }
+
+    pub(crate) fn room(&self, now: Duration) -> usize {
+        let sound = self.connections.iter().filter(|connection| is_sound(connection, now));
+        sound.map(|connection| connection.window.room(now)).sum()
+    }
+
+    /// Bulk takes the connection with the most room, and the rest the newest that is moving.
+    pub(crate) fn send(&mut self, datagram: &[u8], now: Duration) {
+        let is_bulk = datagram.len() >= BULK_BYTES;
+        if is_bulk {
+            self.expect_bulk(now);
+        }
+        let sound = self.connections.iter_mut().filter(|connection| is_sound(connection, now));
+        let merit = |Connection { window, .. }: &Connection| {
+            (!window.is_lagging(now), if is_bulk { window.room(now) } else { 0 })
+        };
+        if let Some(connection) = sound.max_by_key(|connection| merit(connection)) {
+            connection.send(datagram, now);
+        }
     }
 
     pub(crate) fn take_signal(&mut self, data: &str, ice: &IceServers, now: Duration) {
@@ -121,11 +151,12 @@ impl Member {
         let is_offer = matches!(signal, PeerSignal::Offer(_));
         if is_offer
             && self.side == Side::Answerer
-            && attempt > self.last_attempt
+            && !self.connections.iter().any(|known| known.attempt == attempt)
             && self.connections.len() < MAX_CONNECTIONS
         {
-            self.last_attempt = attempt;
-            self.connections.push(Connection::new(attempt, Side::Answerer, ice, now));
+            // Offers that were made together come in any order.
+            let place = self.connections.partition_point(|earlier| earlier.attempt < attempt);
+            self.connections.insert(place, Connection::new(attempt, Side::Answerer, ice, now));
         }
         if let Some(connection) = self.connections.iter_mut().find(|connection| connection.attempt == attempt) {
             connection.take_signal(signal);
@@ -140,16 +171,24 @@ impl Member {
             }
         }
         self.drop_spent_connections(now);
+        if self.side == Side::Offerer && self.is_listed && server.is_up() {
+            self.make_offers(ice, now);
+        }
+    }
+
+    fn make_offers(&mut self, ice: &IceServers, now: Duration) {
         let handshakes = self.connections.iter().filter(|connection| connection.open_since().is_none()).count();
-        if self.is_in_reach(now) {
+        let sound = self.connections.iter().filter(|connection| is_sound(connection, now)).count();
+        if sound > 0 {
             self.offers_left = MAX_OFFERS;
-        } else if self.side == Side::Offerer
-            && self.is_listed
-            && server.is_up()
-            && self.offers_left > 0
-            && handshakes < MAX_HANDSHAKES
-            && self.offered_at.is_none_or(|then| now - then >= OFFER_INTERVAL)
-        {
+        }
+        let wanted = if now < self.expects_bulk_until { BULK_CONNECTIONS } else { 1 };
+        let lacking = wanted.saturating_sub(sound + handshakes).max(usize::from(sound == 0));
+        if lacking == 0 || self.offered_at.is_some_and(|then| now - then < OFFER_INTERVAL) {
+            return;
+        }
+        let room = MAX_HANDSHAKES.saturating_sub(handshakes).min(self.offers_left as usize);
+        for _ in 0..lacking.min(room) {
             self.offers_left -= 1;
             self.offered_at = Some(now);
             self.last_attempt += 1;
@@ -157,21 +196,34 @@ impl Member {
         }
     }
 
+    /// It is the offerer that drops those that are sound but not needed, once the other end has had time to use the newest.
     fn drop_spent_connections(&mut self, now: Duration) {
-        let has_taken_over = |connection: &&Connection| {
-            is_sound(connection, now) && connection.open_since().is_some_and(|since| now - since > OVERLAP)
+        let is_proven = |connection: &&Connection| {
+            is_sound(connection, now) && connection.open_since().is_some_and(|since| now - since > SILENCE)
         };
-        let newest = self.connections.iter().rfind(has_taken_over).map_or(0, |connection| connection.attempt);
+        let newest = self.connections.iter().rfind(is_proven).map(|connection| connection.attempt);
+        let is_one_enough = self.side == Side::Offerer && now >= self.expects_bulk_until;
+        let patience = if newest.is_some() { SILENCE_OF_SPARE } else { LONGEST_SILENCE };
         self.connections.retain(|connection| {
             let is_spent = match connection.open_since() {
-                Some(_) => now - connection.window.acknowledged_at > LONGEST_SILENCE,
+                Some(_) => now - connection.window.acknowledged_at > patience,
                 None => connection.has_ended() || now - connection.made_at > LONGEST_HANDSHAKE,
             };
-            !is_spent && connection.attempt >= newest
+            let is_spare = is_one_enough && newest.is_some_and(|newest| connection.attempt < newest);
+            !is_spent && !is_spare
         });
     }
 
     pub(crate) fn receive(&mut self, now: Duration, mut take: impl FnMut(&[u8])) {
-        self.connections.iter_mut().for_each(|connection| connection.receive(now, &mut take));
+        let mut has_bulk = false;
+        for connection in &mut self.connections {
+            connection.receive(now, |datagram| {
+                has_bulk |= datagram.len() >= BULK_BYTES;
+                take(datagram);
+            });
+        }
+        if has_bulk {
+            self.expect_bulk(now);
+        }
     }
 }

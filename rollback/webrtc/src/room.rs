@@ -22,6 +22,8 @@ const LONGEST_UPDATE: Duration = Duration::from_millis(250);
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// Those in the room, and those who have left it but may still be connected.
 const MAX_MEMBERS: usize = 64;
+/// With up to so many others, the connections for a transfer are made at first contact. With more, only once it has begun.
+const FEW_MEMBERS: usize = 3;
 const MAX_INBOX: usize = 2048;
 
 enum Phase {
@@ -169,7 +171,7 @@ impl State {
                 self.me = me;
                 self.renew_credentials(turn);
                 self.members.iter_mut().for_each(|member| member.is_listed = false);
-                others.iter().for_each(|&key| self.meet(key));
+                others.iter().for_each(|&key| self.meet(key, others.len()));
                 if matches!(self.phase, Phase::Calling) {
                     if self.ice.has_relay() && self.ice.credentials.is_none() {
                         return Err(Error::NoRelayCredentials);
@@ -178,7 +180,7 @@ impl State {
                     self.phase = Phase::Checking(Box::new(Preflight::start(&self.ice)));
                 }
             }
-            Notice::Joined(key) => self.meet(key),
+            Notice::Joined(key) => self.meet(key, 1 + self.members.iter().filter(|member| member.is_listed).count()),
             Notice::Left(key) => self.member(key).into_iter().for_each(|member| member.is_listed = false),
             Notice::Signal { from, data } => {
                 if let Some(member) = self.members.iter_mut().find(|member| member.key == from) {
@@ -201,11 +203,16 @@ impl State {
         self.members.iter_mut().find(|member| member.key == key)
     }
 
-    fn meet(&mut self, key: MemberKey) {
+    /// `others` is how many there are in the room besides this member.
+    fn meet(&mut self, key: MemberKey, others: usize) {
         if let Some(member) = self.member(key) {
             member.meet_again();
         } else if self.members.len() < MAX_MEMBERS && key != self.me {
             self.members.push(Member::new(key, self.me));
+        }
+        let now = self.now;
+        if others <= FEW_MEMBERS {
+            self.member(key).into_iter().for_each(|member| member.expect_bulk(now));
         }
     }
 
@@ -228,8 +235,8 @@ impl Transport for Room {
         let receiver = routes.key_of(to);
         for member in members {
             let is_meant = receiver.map_or_else(|| routes.number_of(member.key).is_none(), |key| key == member.key);
-            if is_meant && let Some(connection) = member.connection(*now) {
-                connection.send(datagram, *now);
+            if is_meant {
+                member.send(datagram, *now);
             }
         }
         Ok(())
@@ -277,7 +284,7 @@ impl Transport for Room {
     fn room_for(&mut self, to: PeerId) -> usize {
         let state = &mut *self.lock();
         let (now, key) = (state.now, state.routes.key_of(to));
-        key.and_then(|key| state.member(key)?.connection(now)).map_or(0, |connection| connection.window.room())
+        key.and_then(|key| state.member(key)).map_or(0, |member| member.room(now))
     }
 
     fn advance(&mut self, elapsed: Duration) -> io::Result<()> {

@@ -17,6 +17,8 @@ const LEAST_WINDOW: usize = 3 * MAX_DATAGRAM_BYTES;
 const MOST_WINDOW: usize = 1 << 17;
 /// A packet that takes this much longer than the quickest has waited in a queue. Up to two updates of it are no sign of one.
 const TOLERATED_QUEUEING: Duration = Duration::from_millis(50);
+/// A lost keepalive and a lost acknowledgement make for less than this.
+const LAG: Duration = Duration::from_millis(150);
 /// With no acknowledgement for so long, datagrams are dropped here. They would be stale by the time that they left.
 const STALL: Duration = Duration::from_secs(1);
 const KEEPALIVE: Duration = Duration::from_millis(50);
@@ -65,9 +67,18 @@ impl Window {
         self.sent.wrapping_sub(self.acknowledged) as usize
     }
 
-    /// How much bulk may be sent now (bytes).
-    pub(crate) fn room(&self) -> usize {
+    fn unused(&self) -> usize {
         self.size.saturating_sub(self.outstanding())
+    }
+
+    /// Whether something has waited for so long that SCTP is probably stuck until its timer.
+    pub(crate) fn is_lagging(&self, now: Duration) -> bool {
+        self.in_flight.front().is_some_and(|&(_, sent_at)| now - sent_at > self.quickest_trip.saturating_add(LAG))
+    }
+
+    /// How much bulk may be sent now (bytes).
+    pub(crate) fn room(&self, now: Duration) -> usize {
+        if self.is_lagging(now) { 0 } else { self.unused() }
     }
 
     /// Whether a datagram is worth sending at all.
@@ -104,7 +115,7 @@ impl Window {
 
     /// The window grows while it is full and nothing queues, and halves at most once a round trip while something does.
     fn take_acknowledgement(&mut self, count: u32, now: Duration) {
-        let (is_full, newly) = (self.room() < MAX_DATAGRAM_BYTES, count.wrapping_sub(self.acknowledged) as usize);
+        let (is_full, newly) = (self.unused() < MAX_DATAGRAM_BYTES, count.wrapping_sub(self.acknowledged) as usize);
         self.acknowledged = count;
         self.acknowledged_at = now;
         let mut latest = None;
@@ -138,7 +149,7 @@ mod tests {
             while let Some((_, packet)) = back.pop_front_if(|(due, _): &mut (u64, Vec<u8>)| *due <= tick) {
                 sender.unwrap(&packet, now);
             }
-            while sender.room() >= MAX_DATAGRAM_BYTES {
+            while sender.room(now) >= MAX_DATAGRAM_BYTES {
                 queue.push_back(sender.wrap(&[0; MAX_DATAGRAM_BYTES], now));
             }
             credit = (credit + rate / 100).min(rate / 100 + 2 * MAX_DATAGRAM_BYTES);
