@@ -14,6 +14,8 @@ mod peer;
 mod props;
 #[cfg(feature = "webrtc")]
 mod room;
+#[cfg(feature = "window")]
+mod scene;
 mod stage;
 mod summary;
 mod tags;

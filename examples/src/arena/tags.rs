@@ -34,7 +34,7 @@ impl Look {
 #[derive(Clone, Copy)]
 pub(crate) struct Cue {
     pub kind: CueKind,
-    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only a window shows it"))]
+    #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window or a page shows it"))]
     pub place: Position,
 }
 

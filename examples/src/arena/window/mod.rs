@@ -1,20 +1,21 @@
 //! `--play`: the match in a window, with the keyboard as its pad.
 
+mod canvas;
 mod overlay;
-mod scene;
 
 use std::error::Error;
 use std::time::{Duration, Instant};
 
+use canvas::WindowCanvas;
 use macroquad::prelude::{
     Conf, KeyCode, get_screen_data, is_key_down, is_key_pressed, is_quit_requested, next_frame, prevent_quit,
 };
 use maul_rollback::Player;
 use overlay::Overlay;
-use scene::Scene;
 
 use crate::machines::Machines;
 use crate::pad::{Button, Pad};
+use crate::scene::Scene;
 
 /// Each button's key, on the left of the keyboard and on the right.
 const KEYS: [(Button, [KeyCode; 2]); 6] = [
@@ -52,6 +53,7 @@ pub(crate) fn play(machines: Machines, finish: impl FnOnce(Result<Machines, Box<
 
 async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
     prevent_quit();
+    let mut canvas = WindowCanvas::default();
     let (mut scene, mut overlay, mut last) = (Scene::default(), Overlay::default(), Instant::now());
     while !machines.is_over() {
         if is_quit_requested() || is_key_pressed(KeyCode::Escape) {
@@ -65,7 +67,8 @@ async fn run(mut machines: Machines) -> Result<Machines, Box<dyn Error>> {
         }
         let machine = &mut machines.all[0];
         if let Some(peer) = &mut machine.peer {
-            scene.draw(&peer.session, peer.fresh_cues.drain(..), elapsed)?;
+            canvas.clear();
+            scene.draw(&mut canvas, &peer.session, peer.fresh_cues.drain(..), elapsed)?;
             overlay.draw(&peer.session, elapsed);
         } else if let Some(visit) = &mut machine.visit {
             overlay.draw_lobby(visit.venue.lobby().as_deref());

@@ -7,9 +7,9 @@ use macroquad::prelude::{
 };
 use maul_rollback::{Session, Status};
 
-use super::scene::{PLAYERS, SKY};
 use crate::game::Arena;
 use crate::lobby::Lobby;
+use crate::scene::{PLAYERS, SKY};
 
 const DIM: Color = Color::from_hex(0x9aa7c0);
 const NEWS_TIME: Duration = Duration::from_secs(4);
@@ -23,9 +23,9 @@ pub(super) struct Overlay {
 }
 
 /// `across` is the share of the window's width at which the text's middle lies.
-fn centred(text: &str, across: f32, y: f32, size: u16, colour: Color) {
+fn centred(text: &str, across: f32, y: f32, size: u16, colour: impl Into<Color>) {
     let x = across * screen_width() - 0.5 * measure_text(text, None, size, 1.0).width;
-    draw_text(text, x.floor(), y.floor(), size.into(), colour);
+    draw_text(text, x.floor(), y.floor(), size.into(), colour.into());
 }
 
 impl Overlay {
@@ -35,7 +35,7 @@ impl Overlay {
 
     pub(super) fn draw_lobby(&self, lobby: Option<&Lobby>) {
         set_default_camera();
-        clear_background(SKY);
+        clear_background(SKY.into());
         let top = 0.2 * screen_height();
         let Some(lobby) = lobby.filter(|lobby| lobby.status() != Status::Connecting) else {
             return centred("connecting", 0.5, top, 40, WHITE);
@@ -48,7 +48,7 @@ impl Overlay {
                 None if lobby.me() == Some(member) => "you".to_owned(),
                 None => "connecting".to_owned(),
             };
-            let colour = member.seat.map_or(DIM, |seat| PLAYERS[seat.index()]);
+            let colour = member.seat.map_or(DIM, |seat| PLAYERS[seat.index()].into());
             centred(&format!("{}   {link}", member.profile), 0.5, top + 60.0 + 30.0 * row as f32, 28, colour);
         }
     }
