@@ -50,6 +50,9 @@ async fn serve(options: Options) -> Result<(), String> {
         .build_with(|router| routes::with_page(router, page));
     let address = server.bind().map_err(|cause| format!("{listen}: {cause}"))?;
     _ = writeln!(std::io::stdout(), "listening on ws://{address}");
+    if state.options().serve.is_some() {
+        _ = writeln!(std::io::stdout(), "the page is at http://{address}/");
+    }
     tokio::spawn(state.sweep());
     tokio::spawn(async {
         signal.await;
