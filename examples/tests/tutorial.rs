@@ -13,9 +13,15 @@ use maul_rollback::{Event, PeerId, Session, UdpTransport};
 fn the_page_holds_the_whole_program_in_under_a_hundred_lines() {
     let page = include_str!("../../docs/tutorial.md").replace("\r\n", "\n");
     let blocks = Vec::from_iter(page.split("```rust\n").skip(1).filter_map(|rest| rest.split("```").next()));
-    let files = [include_str!("../src/tutorial/game.rs"), include_str!("../src/tutorial/main.rs")];
+    let files = [
+        include_str!("../src/tutorial/game.rs"),
+        include_str!("../src/tutorial/view.rs"),
+        include_str!("../src/tutorial/main.rs"),
+        include_str!("../src/tutorial/room.rs"),
+    ];
     assert_eq!(blocks.concat().replace('\n', ""), files.concat().replace(['\r', '\n'], ""));
-    assert!(files.concat().lines().count() < 100);
+    // The last takes the place of the one before it.
+    assert!(files[..3].concat().lines().count() < 100);
 }
 
 #[test]

@@ -4,11 +4,12 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { roomServer } from "../internet/processes.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "maul-window-"));
 const children = [];
@@ -111,4 +112,15 @@ test("the tutorial's game opens and keeps running", { timeout: 60_000 }, async (
   const windows = [await open("tutorial", "0", ...addresses), await open("tutorial", "1", ...addresses)];
   const outcome = await Promise.race([windows[0].hold("Right", 3000), ...windows.map((window) => window.closed)]);
   assert.deepEqual([outcome, windows[0].news, windows[1].news], [undefined, "", ""]);
+});
+
+test("the tutorial's game is joined by its room code", { timeout: 60_000 }, async (context) => {
+  writeFileSync(join(folder, "secret"), "north");
+  const server = await roomServer(context, "127.0.0.1:0", "--turn-secret-file", join(folder, "secret"));
+  const host = await open("tutorial-room", server.url, "192.0.2.1:3478");
+  while (!host.out.includes("\n")) await sleep(50);
+  const guest = await open("tutorial-room", server.url, "192.0.2.1:3478", host.out.trim().replace("room ", ""));
+  await server.says(/members=2/);
+  const outcome = await Promise.race([guest.hold("Left", 5000), host.closed, guest.closed]);
+  assert.deepEqual([outcome, host.news, guest.news, guest.out], [undefined, "", "", ""]);
 });
