@@ -20,6 +20,8 @@ use crate::{Error, RoomCode};
 const LONGEST_UPDATE: Duration = Duration::from_millis(250);
 /// An outage takes a few seconds to notice, and then a new connection to be made.
 const TIMEOUT: Duration = Duration::from_secs(10);
+/// A member who has only lost the server calls it again within this time.
+const LONGEST_ABSENCE: Duration = Duration::from_secs(10);
 /// Those in the room, and those who have left it but may still be connected.
 const MAX_MEMBERS: usize = 64;
 /// With up to so many others, the connections for a transfer are made at first contact. With more, only once it has begun.
@@ -45,6 +47,8 @@ struct State {
     has_own_credentials: bool,
     me: MemberKey,
     is_first: bool,
+    /// When the server last had someone else in the room, or may have had.
+    company_at: Duration,
     members: Vec<Member>,
     routes: Routes,
     inbox: VecDeque<(MemberKey, Vec<u8>)>,
@@ -74,6 +78,7 @@ impl Room {
             ice,
             me: MemberKey::default(),
             is_first: false,
+            company_at: Duration::ZERO,
             members: Vec::new(),
             routes: Routes::default(),
             inbox: VecDeque::new(),
@@ -147,11 +152,17 @@ impl State {
     }
 
     fn check_progress(&mut self) -> Result<(), Error> {
+        if !matches!(self.phase, Phase::Connecting)
+            || !self.server.is_up()
+            || self.members.iter().any(|member| member.is_listed)
+        {
+            self.company_at = self.now;
+        }
         match self.phase {
             Phase::Connecting if self.is_first || self.members.iter().any(|member| member.is_in_reach(self.now)) => {
                 self.phase = Phase::Ready;
             }
-            Phase::Connecting if self.members.iter().all(|member| !member.is_listed) => {
+            Phase::Connecting if self.now - self.company_at > LONGEST_ABSENCE => {
                 // The others have left meanwhile, so the room is this member's.
                 self.is_first = true;
                 self.phase = Phase::Ready;
