@@ -31,7 +31,10 @@ impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> RoomLobby<P
     /// # Errors
     /// Why the room or its lobby could not be entered, or [`Error::Idle`]. Further updates do nothing.
     pub fn update(&mut self, elapsed: Duration) -> Result<Vec<LobbyEvent<Profile, Message>>, Error> {
-        self.advance(elapsed).inspect_err(|_| self.stage = Stage::Failed)
+        self.advance(elapsed).inspect_err(|_| {
+            self.stage = Stage::Failed;
+            self.room.abandon();
+        })
     }
 
     fn advance(&mut self, elapsed: Duration) -> Result<Vec<LobbyEvent<Profile, Message>>, Error> {

@@ -98,7 +98,7 @@ impl Room {
     /// is ready there are no errors, and whatever is lost is made anew.
     pub fn update(&self, elapsed: Duration) -> Result<bool, Error> {
         let mut state = self.lock();
-        state.advance(elapsed).inspect_err(|_| state.phase = Phase::Failed)?;
+        state.advance(elapsed).inspect_err(|_| state.fail())?;
         Ok(matches!(state.phase, Phase::Ready))
     }
 
@@ -123,12 +123,23 @@ impl Room {
         state.members.iter().map(|member| member.path(state.now)).collect()
     }
 
+    pub(crate) fn abandon(&self) {
+        self.lock().fail();
+    }
+
     pub(crate) fn is_closed_as_idle(&self) -> bool {
         self.lock().server.is_closed_as_idle()
     }
 }
 
 impl State {
+    /// The game may keep its handle while it shows the error, and that must not hold a place in the room.
+    fn fail(&mut self) {
+        self.phase = Phase::Failed;
+        self.server.hang_up();
+        self.members.clear();
+    }
+
     fn advance(&mut self, elapsed: Duration) -> Result<(), Error> {
         self.now += elapsed.min(LONGEST_UPDATE);
         self.is_read = false;

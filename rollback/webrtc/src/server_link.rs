@@ -118,6 +118,10 @@ impl ServerLink {
         matches!(self.phase, Phase::Idle)
     }
 
+    pub(crate) fn hang_up(&mut self) {
+        self.phase = Phase::Pausing { until: Duration::MAX };
+    }
+
     pub(crate) fn unreachable(&self, cause: impl Into<String>) -> Error {
         Error::NoServer { url: self.server.clone(), cause: cause.into() }
     }
