@@ -28,7 +28,7 @@ const BULK_TIME: Duration = Duration::from_secs(10);
 /// A datagram of this size or more is taken for bulk (bytes).
 const BULK_BYTES: usize = 500;
 const MAX_HANDSHAKES: usize = BULK_CONNECTIONS + 2;
-/// In a row, unless the member or this one comes to the server anew.
+/// After so many in vain, they are made one at a time.
 const MAX_OFFERS: u32 = 24;
 /// The other end keeps to the limits above, but its handshakes begin and end at other times.
 const MAX_CONNECTIONS: usize = 2 * MAX_HANDSHAKES + BULK_CONNECTIONS;
@@ -187,9 +187,9 @@ impl Member {
         if lacking == 0 || self.offered_at.is_some_and(|then| now - then < OFFER_INTERVAL) {
             return;
         }
-        let room = MAX_HANDSHAKES.saturating_sub(handshakes).min(self.offers_left as usize);
-        for _ in 0..lacking.min(room) {
-            self.offers_left -= 1;
+        let allowed = (self.offers_left as usize).max(usize::from(handshakes == 0));
+        for _ in 0..lacking.min(allowed).min(MAX_HANDSHAKES.saturating_sub(handshakes)) {
+            self.offers_left = self.offers_left.saturating_sub(1);
             self.offered_at = Some(now);
             self.last_attempt += 1;
             self.connections.push(Connection::new(self.last_attempt, Side::Offerer, ice, now));
