@@ -83,6 +83,14 @@ test("a person on a page plays a native bot, hides the tab, and takes the tape h
   const browser = await open(context, `${page}?frames=1200`);
   const code = new URL(await linkOf(browser)).searchParams.get("room");
   await screenshot(browser, "waiting");
+  await browser.evaluate(`{
+    const offer = RTCPeerConnection.prototype.createDataChannel;
+    window.connections = new Set();
+    RTCPeerConnection.prototype.createDataChannel = function (...words) {
+      connections.add(this);
+      return offer.apply(this, words);
+    };
+  }`);
   const native = new Program(context, built("arena"), "--json", "--server", url, "--room", code, "--record", folder);
   await reaches(browser, 60);
   for (const key of ["KeyS", "KeyD", "KeyG", "KeyW", "KeyF"]) await hold(browser, key, 250);
@@ -96,6 +104,7 @@ test("a person on a page plays a native bot, hides the tab, and takes the tape h
   const hash = await finalHash(browser);
   assert.deepEqual((await native.json()).hashes, [hash]);
   await screenshot(browser, "over");
+  await browser.until("connections.size > 1 && [...connections].every((connection) => connection.signalingState === 'closed')");
   await browser.send("Page.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
   await browser.click("#tape");
   const tape = join(folder, "arena.tape");

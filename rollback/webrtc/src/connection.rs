@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use futures::future::select;
 use futures::{FutureExt, StreamExt};
 use futures_timer::Delay;
 use matchbox_socket::async_trait::async_trait;
@@ -27,9 +26,8 @@ const GREETINGS: usize = 1;
 const GREETING_INTERVAL: Duration = Duration::from_millis(50);
 /// Far more than an offer or an answer, and all its candidates.
 const MAX_SIGNALS: u32 = 128;
-/// How long a connection that is dropped is kept: to send its last datagrams, or for ICE to give it up.
+/// How long an open connection that is dropped is kept, to send its last datagrams.
 const FLUSH_TIME: Duration = Duration::from_millis(300);
-const HANDSHAKE_TIME: Duration = Duration::from_secs(90);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -132,7 +130,7 @@ impl Connection {
             .add_unreliable_channel()
             .add_unreliable_channel()
             .build();
-        let task = platform::spawn(pump.map(|outcome| outcome.map_err(|cause| cause.to_string())));
+        let task = platform::spawn(platform::serve(pump));
         Self {
             attempt,
             made_at: now,
@@ -240,16 +238,10 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        let is_handshaking = self.phase == Phase::Handshaking;
-        let Some(mut pump) = self.pump.take().filter(|_| !is_handshaking || platform::MUST_FINISH_HANDSHAKES) else {
-            return;
-        };
+        let (Phase::Open { .. }, Some(pump)) = (self.phase, self.pump.take()) else { return };
         let (keep, kept) = futures::channel::oneshot::channel::<Task>();
         // The task holds its own handle, so that nothing ends it early.
         let task = platform::spawn(async move {
-            if is_handshaking {
-                select(pump.socket.next(), Delay::new(HANDSHAKE_TIME)).await;
-            }
             Delay::new(FLUSH_TIME).await;
             drop((pump, kept));
             Ok(())

@@ -1,5 +1,7 @@
 //! Background tasks and WebSockets in a browser. A panic cannot be caught there, so whatever would cause one is tried first.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures::channel::mpsc::{self, Sender, UnboundedReceiver};
@@ -7,7 +9,9 @@ use futures::channel::oneshot;
 use futures::future::{Either, select};
 use futures::{SinkExt, StreamExt};
 use futures_timer::Delay;
-use matchbox_socket::{PeerSignal, RtcIceServerConfig};
+use js_sys::{Array, Function, Object, Proxy, Reflect};
+use matchbox_socket::{MessageLoopFuture, PeerSignal, RtcIceServerConfig};
+use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{RtcIceCandidateInit, RtcIceGatheringState, RtcPeerConnection, RtcSdpType, RtcSessionDescriptionInit};
@@ -51,16 +55,16 @@ pub(crate) async fn run_websocket(
     }
 }
 
-/// A peer connection that is only asked what it thinks of something.
-struct Trial(RtcPeerConnection);
+/// A peer connection that is closed when it is dropped.
+struct Closing(RtcPeerConnection);
 
-impl Drop for Trial {
+impl Drop for Closing {
     fn drop(&mut self) {
         self.0.close();
     }
 }
 
-impl Trial {
+impl Closing {
     async fn accepts(&self, signal: &PeerSignal) -> Result<(), JsValue> {
         match signal {
             PeerSignal::Offer(sdp) | PeerSignal::Answer(sdp) => {
@@ -93,7 +97,7 @@ impl Trial {
 pub(crate) fn vetted(mut signals: UnboundedReceiver<PeerSignal>) -> UnboundedReceiver<PeerSignal> {
     let (passed, vetted) = mpsc::unbounded();
     spawn_local(async move {
-        let Ok(trial) = RtcPeerConnection::new().map(Trial) else { return };
+        let Ok(trial) = RtcPeerConnection::new().map(Closing) else { return };
         while let Some(signal) = signals.next().await {
             if trial.accepts(&signal).await.is_ok() {
                 _ = passed.unbounded_send(signal);
@@ -105,7 +109,7 @@ pub(crate) fn vetted(mut signals: UnboundedReceiver<PeerSignal>) -> UnboundedRec
 
 /// Whether the browser takes a STUN or TURN server, and has its answer in good time.
 pub(crate) async fn is_usable(server: RtcIceServerConfig) -> Result<bool, String> {
-    RtcPeerConnection::new().map(Trial).map_err(|_| "this browser has it turned off".to_owned())?;
+    RtcPeerConnection::new().map(Closing).map_err(|_| "this browser has it turned off".to_owned())?;
     Ok(server.urls.is_empty() || gather_from(server).await.unwrap_or(false))
 }
 
@@ -116,7 +120,7 @@ async fn gather_from(RtcIceServerConfig { urls, username, credential }: RtcIceSe
         "credential": credential.unwrap_or_default(),
     });
     let configuration = js_sys::JSON::parse(&serde_json::json!({ "iceServers": [server] }).to_string())?;
-    let trial = Trial(RtcPeerConnection::new_with_configuration(configuration.unchecked_ref())?);
+    let trial = Closing(RtcPeerConnection::new_with_configuration(configuration.unchecked_ref())?);
     trial.0.create_data_channel("trial");
     let offer = JsFuture::from(trial.0.create_offer()).await?;
     JsFuture::from(trial.0.set_local_description(offer.unchecked_ref())).await?;
@@ -128,6 +132,30 @@ async fn gather_from(RtcIceServerConfig { urls, username, credential }: RtcIceSe
     Ok(trial.0.ice_gathering_state() == RtcIceGatheringState::Complete)
 }
 
-/// Whether a handshake must be left to finish, where it is no longer needed. matchbox panics if a channel opens after that
-/// has been dropped.
-pub(crate) const MUST_FINISH_HANDSHAKES: bool = true;
+/// Runs a socket that makes one connection, and closes that when it is dropped.
+///
+/// matchbox never closes one, and a page may have only 500. It does not hand it out either, so while the socket is polled, the
+/// browser's constructor is one that keeps what it makes.
+pub(crate) async fn serve(mut socket: MessageLoopFuture) -> Result<(), String> {
+    let (global, name, made) = (js_sys::global(), JsValue::from("RTCPeerConnection"), Rc::new(RefCell::new(None)));
+    let keeper = made.clone();
+    let construct =
+        Closure::<dyn Fn(Function, Array) -> Result<JsValue, JsValue>>::new(move |real: Function, arguments: Array| {
+            let connection = Reflect::construct(&real, &arguments)?;
+            keeper.replace(Some(Closing(connection.clone().unchecked_into())));
+            Ok(connection)
+        });
+    let (real, handler) = (Reflect::get(&global, &name).unwrap_or_default(), Object::new());
+    _ = Reflect::set(&handler, &"construct".into(), construct.as_ref());
+    let keeping = Proxy::new(&real, &handler);
+    let outcome = std::future::poll_fn(|context| {
+        if made.borrow().is_some() {
+            return socket.as_mut().poll(context);
+        }
+        _ = Reflect::set(&global, &name, &keeping);
+        let poll = socket.as_mut().poll(context);
+        _ = Reflect::set(&global, &name, &real);
+        poll
+    });
+    outcome.await.map_err(|cause| cause.to_string())
+}

@@ -9,7 +9,7 @@ use futures::channel::mpsc::{Sender, UnboundedReceiver};
 use futures::channel::oneshot;
 use futures::future::{Either, select};
 use futures::{FutureExt, SinkExt, StreamExt};
-use matchbox_socket::{PeerSignal, RtcIceServerConfig};
+use matchbox_socket::{MessageLoopFuture, PeerSignal, RtcIceServerConfig};
 
 use crate::protocol::MAX_MESSAGE_BYTES;
 
@@ -67,5 +67,7 @@ pub(crate) async fn is_usable(server: RtcIceServerConfig) -> Result<bool, String
     Ok(server.urls.iter().all(|url| !url.ends_with("=tcp") && !url.starts_with("turns:") && !url.starts_with("stuns:")))
 }
 
-/// Whether a handshake must be left to finish, where it is no longer needed.
-pub(crate) const MUST_FINISH_HANDSHAKES: bool = false;
+/// Runs a socket, whose connection is closed when it is dropped.
+pub(crate) async fn serve(socket: MessageLoopFuture) -> Result<(), String> {
+    socket.await.map_err(|cause| cause.to_string())
+}
