@@ -155,6 +155,8 @@ test("nonsense from another member does not stop a page", limit, async (context)
       const { welcome, signal } = JSON.parse(data);
       const sdp = "m=application\\na=mid:0";
       const junk = [{ Offer: "junk" }, { Offer: sdp }, { Answer: sdp }, { IceCandidate: '{"candidate":"junk","sdpMid":"9"}' }];
+      // Its own offer is a sound description, but no answer.
+      if (signal) junk.push({ Answer: JSON.parse(signal.data).signal.Offer ?? "" });
       const to = welcome?.others[0] ?? signal?.from;
       if (to) junk.forEach((signal) => socket.send(JSON.stringify({ signal: { to, data: JSON.stringify({ attempt: 1, signal }) } })));
     };

@@ -121,8 +121,15 @@ pub(crate) struct Connection {
 impl Connection {
     pub(crate) fn new(attempt: u32, side: Side, ice: &IceServers, now: Duration) -> Self {
         let ((to_matchbox, incoming), (outgoing, from_matchbox)) = (mpsc::unbounded(), mpsc::unbounded());
-        let signaller =
-            LocalSignaller { must_offer: side == Side::Offerer, incoming: platform::vetted(incoming), outgoing };
+        let awaited: fn(&PeerSignal) -> bool = match side {
+            Side::Offerer => |signal| matches!(signal, PeerSignal::Answer(_)),
+            Side::Answerer => |signal| matches!(signal, PeerSignal::Offer(_)),
+        };
+        let signaller = LocalSignaller {
+            must_offer: side == Side::Offerer,
+            incoming: platform::vetted(incoming, awaited),
+            outgoing,
+        };
         let (socket, pump) = WebRtcSocket::builder("")
             .signaller_builder(Arc::new(Handover(Mutex::new(Some(signaller)))))
             .signaling_keep_alive_interval(None)

@@ -75,6 +75,12 @@ impl Closing {
                 {
                     return Err(JsValue::NULL);
                 }
+                let roles: &[&str] =
+                    if matches!(signal, PeerSignal::Offer(_)) { &["actpass"] } else { &["active", "passive"] };
+                let stated = Vec::from_iter(sdp.lines().filter_map(|line| line.strip_prefix("a=setup:")));
+                if !matches!(stated[..], [role] if roles.contains(&role)) {
+                    return Err(JsValue::NULL);
+                }
                 // An answer is tried as an offer, since the trial has made none.
                 let offer = RtcSessionDescriptionInit::new(RtcSdpType::Offer);
                 offer.set_sdp(
@@ -93,13 +99,18 @@ impl Closing {
     }
 }
 
-/// Another member's signals, less those that would make matchbox panic.
-pub(crate) fn vetted(mut signals: UnboundedReceiver<PeerSignal>) -> UnboundedReceiver<PeerSignal> {
+/// Another member's signals, less those that would make matchbox panic. The first must be the one that is `awaited`, and the
+/// rest are candidates.
+pub(crate) fn vetted(
+    mut signals: UnboundedReceiver<PeerSignal>,
+    mut awaited: fn(&PeerSignal) -> bool,
+) -> UnboundedReceiver<PeerSignal> {
     let (passed, vetted) = mpsc::unbounded();
     spawn_local(async move {
         let Ok(trial) = RtcPeerConnection::new().map(Closing) else { return };
         while let Some(signal) = signals.next().await {
-            if trial.accepts(&signal).await.is_ok() {
+            if awaited(&signal) && trial.accepts(&signal).await.is_ok() {
+                awaited = |signal| matches!(signal, PeerSignal::IceCandidate(_));
                 _ = passed.unbounded_send(signal);
             }
         }

@@ -58,7 +58,10 @@ pub(crate) async fn run_websocket(
 }
 
 /// Another member's signals, less those that would make matchbox panic. Here that ends only their own connection.
-pub(crate) fn vetted(signals: UnboundedReceiver<PeerSignal>) -> UnboundedReceiver<PeerSignal> {
+pub(crate) fn vetted(
+    signals: UnboundedReceiver<PeerSignal>,
+    _awaited: fn(&PeerSignal) -> bool,
+) -> UnboundedReceiver<PeerSignal> {
     signals
 }
 
