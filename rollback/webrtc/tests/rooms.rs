@@ -230,13 +230,17 @@ fn bad_usage_exits_with_2_and_says_why() {
 #[cfg(unix)]
 #[test]
 fn it_closes_its_rooms_and_exits_cleanly_when_it_is_told_to() {
-    let mut server = Server::start(&[]);
-    let mut client = server.call("/new", 1, true);
-    client.welcome();
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -TERM {}", server.process.id())]).status().unwrap().success()
-    );
-    assert!(client.0.read().unwrap().is_close() && server.process.wait().unwrap().success());
+    for has_stalled_request in [false, true] {
+        let mut server = Server::start(&[]);
+        let mut stalled = has_stalled_request.then(|| server.connect(Ipv4Addr::LOCALHOST));
+        stalled.iter_mut().for_each(|stream| stream.write_all(b"GET /hea").unwrap());
+        let mut client = server.call("/new", 1, true);
+        client.welcome();
+        let kill = format!("kill -TERM {}", server.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(client.0.read().is_ok_and(|message| message.is_close()) || has_stalled_request);
+        assert!(server.process.wait().unwrap().success());
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod visit;
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
@@ -20,6 +21,9 @@ use rooms::Server;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 use visit::RoomTopology;
+
+/// A request that is half sent would otherwise be waited for without end.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 
 #[tokio::main]
 async fn main() -> ExitCode {
@@ -54,12 +58,16 @@ async fn serve(options: Options) -> Result<(), String> {
         _ = writeln!(std::io::stdout(), "the page is at http://{address}/");
     }
     tokio::spawn(state.sweep());
-    tokio::spawn(async {
+    let deadline = async {
         signal.await;
         tracing::info!("shutting down");
         _ = stop.send(());
-    });
-    server.serve().await.map_err(|cause| cause.to_string())
+        tokio::time::sleep(SHUTDOWN_TIME).await;
+    };
+    tokio::select! {
+        served = server.serve() => served.map_err(|cause| cause.to_string()),
+        () = deadline => Ok(()),
+    }
 }
 
 #[cfg(unix)]
