@@ -30,7 +30,7 @@ impl Call {
     }
 
     /// Returns this member as a guest, once it is in. A host who answers and is then silent for `timeout` may have a successor.
-    pub(super) fn poll(&self, board: &mut Switchboard, timeout: Duration) -> Result<Option<Guest>, Error> {
+    pub(super) fn poll(&mut self, board: &mut Switchboard, timeout: Duration) -> Result<Option<Guest>, Error> {
         let (now, mut peer, mut silence) = (board.now(), self.routes[0], board.now());
         let mut is_in_vain = true;
         if let Some(channel) = board.channels.iter_mut().find(|channel| channel.contact.is_call) {
@@ -52,6 +52,10 @@ impl Call {
             return Err(Error::TimedOut { peer, silence, unsigned: 0, no_address: false });
         }
         if is_in_vain {
+            // A transport may have given whoever answered a number of its own.
+            if !self.routes.contains(&peer) {
+                self.routes.push(peer);
+            }
             Self::hang_up(board);
             self.dial(board);
         }

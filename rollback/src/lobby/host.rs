@@ -73,7 +73,7 @@ impl Host {
         if is_alone && self.search.is_none() && !lost_routes.is_empty() {
             self.search = Some(Call::start(board, std::mem::take(lost_routes), SEARCH_TIME));
         }
-        let call = self.search.as_ref()?;
+        let call = self.search.as_mut()?;
         if is_alone && let Ok(guest) = call.poll(board, timeout) {
             return guest;
         }
