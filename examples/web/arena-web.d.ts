@@ -19,6 +19,8 @@ export interface Options {
   ice: string[];
   /** Null makes a new one. */
   room: string | null;
+  /** Whether that room is made if nobody is in it. */
+  mayCreate: boolean;
   bot: boolean;
   players: number;
   seed: number;

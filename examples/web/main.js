@@ -16,11 +16,15 @@ const HIDDEN_AFTER = 40;
 async function readOptions() {
   /** @type {{server?: string, ice?: string[]}} */
   const site = await (await fetch("servers.json")).json();
-  const query = new URLSearchParams(location.search);
+  const room = new URLSearchParams(location.search).get("room");
+  // After a reload, the page goes back to its room as it first asked for it, even if it was alone there.
+  const firstQuery = sessionStorage.getItem(`room ${room}`);
+  const query = new URLSearchParams(firstQuery ?? location.search);
   return {
     server: site.server ?? new URL(".", location.href).href,
     ice: site.ice ?? [],
-    room: query.get("room"),
+    room,
+    mayCreate: firstQuery !== null,
     bot: query.has("bot"),
     players: Number(query.get("players") ?? 2),
     frames: Number(query.get("frames") ?? DEFAULT_FRAMES),
@@ -60,6 +64,7 @@ function run(visit, canvas) {
       Object.assign(window, { report });
       if (report.code && !link.value) {
         link.value = new URL(`?room=${report.code}`, location.href).href;
+        sessionStorage.setItem(`room ${report.code}`, sessionStorage.getItem(`room ${report.code}`) ?? location.search);
         history.replaceState(null, "", link.value);
       }
       if (!isVisible) return;

@@ -82,6 +82,9 @@ test("a person on a page plays a native bot, hides the tab, and takes the tape h
   const { url, page } = await serve(context);
   const browser = await open(context, `${page}?frames=1200`);
   const code = new URL(await linkOf(browser)).searchParams.get("room");
+  await browser.evaluate("delete window.report; location.reload()");
+  await sleep(500);
+  assert.equal(new URL(await linkOf(browser)).searchParams.get("room"), code);
   await screenshot(browser, "waiting");
   await browser.evaluate(`{
     const offer = RTCPeerConnection.prototype.createDataChannel;

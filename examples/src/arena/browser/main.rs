@@ -40,6 +40,8 @@ struct Options {
     server: String,
     ice: Vec<String>,
     room: Option<String>,
+    #[serde(rename = "mayCreate")]
+    may_create: bool,
     bot: bool,
     #[serde(flatten)]
     rules: Rules,
@@ -66,9 +68,10 @@ impl Visit {
     /// Joins the room in the options, which are JSON, or else makes one.
     #[wasm_bindgen(constructor)]
     pub fn new(options: &str, context: CanvasRenderingContext2d) -> Result<Self, JsError> {
-        let Options { server, ice, room, bot, rules } = serde_json::from_str(options)?;
+        let Options { server, ice, room, may_create, bot, rules } = serde_json::from_str(options)?;
         let builder = ice.iter().fold(RoomBuilder::new(server), RoomBuilder::ice);
         let room = match room {
+            Some(code) if may_create => builder.join_or_create(&code)?,
             Some(code) => builder.join(&code)?,
             None => builder.create()?,
         };
