@@ -41,6 +41,7 @@ describe("a room on one host", { concurrency: 3, timeout: 120_000 }, () => {
       [[url, "a", "--ice", "stun.example"], /"stun.example" is not a usable address: it must look like stun:/],
       [[url, "b", "--ice", "turn:192.0.2.1"], /the relay needs credentials/],
       [["127.0.0.1:3536", "a"], /is not a usable address: it must look like wss:/],
+      [["ws://me:secret@127.0.0.1:1", "a"], /"127.0.0.1:1" is not a usable address: it may not have a user/],
       [["ws://127.0.0.1:1", "a"], /cannot be reached: .*refused.* Check your connection/],
       [[url.replace("ws:", "wss:"), "a"], /cannot be reached/],
       [[`${url}/else/where`, "a"], /cannot be reached: .*404/],

@@ -61,6 +61,9 @@ impl RoomBuilder {
     }
 
     fn open(self, door: Door) -> Result<Room, Error> {
+        if let Some((_, place)) = self.server.rsplit_once('@') {
+            return Err(Error::BadUrl { url: place.to_owned(), cause: "it may not have a user or a password" });
+        }
         let server = websocket_url(&self.server).map_err(|cause| Error::BadUrl { url: self.server.clone(), cause })?;
         let mut ice = IceServers::default();
         self.ice.iter().try_for_each(|url| ice.add(url))?;
