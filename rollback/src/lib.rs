@@ -56,6 +56,8 @@ mod transport;
 
 pub use error::Error;
 pub use game::{Frame, Game, Player};
+#[doc(hidden)]
+pub use lobby::LOBBY_IS_FULL;
 pub use lobby::{
     LinkStats, Lobby, LobbyBuilder, LobbyError, LobbyEvent, LobbyValue, MatchTerms, Member, MemberId, SeatRequest,
 };

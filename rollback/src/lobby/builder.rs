@@ -154,7 +154,7 @@ impl Options {
             Entrance::Host(settings) => {
                 let mut roll = Roll::new(capacity, seats, settings, board.draw_secret());
                 roll.admit(profile.clone());
-                Role::Host(Host::new(roll))
+                Role::Host(Host::new(roll).into())
             }
             Entrance::Join(members) => {
                 Error::unless_within("the number of members to call", members.len(), 1..=MAX_MEMBERS.into())?;

@@ -128,10 +128,14 @@ pub(super) enum Refusal {
     OtherLobby,
 }
 
+/// The cause of that refusal, for `maul-webrtc`. Not part of the stable API.
+#[doc(hidden)]
+pub const LOBBY_IS_FULL: &str = "the lobby is full";
+
 impl Refusal {
     pub(super) fn cause(self) -> &'static str {
         match self {
-            Self::Full => "the lobby is full",
+            Self::Full => LOBBY_IS_FULL,
             Self::Unreadable => "it cannot read this member's profile, so the two games differ",
             Self::OtherLobby => "it is in another lobby now",
         }

@@ -27,7 +27,7 @@ const MATCHES_REMEMBERED: usize = 4;
 pub(super) enum Role {
     Joining(Call),
     Guest(Guest),
-    Host(Host),
+    Host(Box<Host>),
     /// The error is returned once the goodbyes have arrived.
     Leaving {
         since: Duration,
@@ -179,7 +179,7 @@ impl Party {
             Role::Guest(guest) => {
                 let host = guest.update(board, self.rules.timeout);
                 if host == guest.me {
-                    self.role = Role::Host(Host::succeed(board, guest.roll.clone(), host, self.rules.timeout));
+                    self.role = Role::Host(Host::succeed(board, guest.roll.clone(), host, self.rules.timeout).into());
                     return self.advance_role(board);
                 }
                 if let Some(route) = channel_to(board, host).and_then(|channel| channel.route()) {
@@ -372,7 +372,7 @@ impl Party {
     pub(super) fn leave(&mut self) {
         if matches!(self.status(), Status::Connecting | Status::Running) {
             let shared = self.shared.clone();
-            self.say_goodbye(&mut *shared.lock(), None);
+            self.say_goodbye(&mut shared.lock(), None);
         }
     }
 

@@ -47,7 +47,7 @@ impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> RoomLobby<P
             }
             Stage::Inside(lobby) => lobby.update(elapsed).map_err(|error| match error {
                 maul_rollback::Error::TimedOut { .. } => Error::NoHost,
-                maul_rollback::Error::Refused { cause: "the lobby is full", .. } => Error::RoomFull,
+                maul_rollback::Error::Refused { cause: maul_rollback::LOBBY_IS_FULL, .. } => Error::RoomFull,
                 other => other.into(),
             }),
             Stage::Entering(..) | Stage::Failed => Ok(Vec::new()),
