@@ -1,6 +1,7 @@
 //! Ids, which callers hold, and slots, which index the tables.
 
 use std::fmt;
+use std::ops::{Add, AddAssign, Rem, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -100,6 +101,17 @@ macro_rules! ids {
 ids!(BodyId "body", ShapeId "shape", ChainId "chain", JointId "joint", ParticleId "particle", WaterVolumeId "water volume");
 
 /// A frame of a game, counted from 0. The state of frame `n` is the one before its input applies.
+///
+/// ```
+/// use maul_core::FrameNumber;
+///
+/// let hit = FrameNumber(100);
+/// assert_eq!((hit + 12) - hit, 12);
+/// assert_eq!(hit - (hit + 12), 0);
+/// assert_eq!(hit - 500, FrameNumber(0));
+/// assert_eq!(hit + u32::MAX, FrameNumber(u32::MAX));
+/// assert_eq!((hit % 60, hit % 0), (40, 100));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FrameNumber(pub u32);
 
@@ -108,6 +120,54 @@ impl FrameNumber {
     #[must_use]
     pub fn next(self) -> Self {
         Self(self.0.saturating_add(1))
+    }
+}
+
+/// So many frames later. Like all its arithmetic, it saturates.
+impl Add<u32> for FrameNumber {
+    type Output = Self;
+
+    fn add(self, frames: u32) -> Self {
+        Self(self.0.saturating_add(frames))
+    }
+}
+
+/// So many frames earlier, or frame 0.
+impl Sub<u32> for FrameNumber {
+    type Output = Self;
+
+    fn sub(self, frames: u32) -> Self {
+        Self(self.0.saturating_sub(frames))
+    }
+}
+
+/// The frames since an earlier one, or 0 if that is later.
+impl Sub for FrameNumber {
+    type Output = u32;
+
+    fn sub(self, earlier: Self) -> u32 {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+/// The place in a cycle of so many frames that began at frame 0. A cycle of 0 never repeats.
+impl Rem<u32> for FrameNumber {
+    type Output = u32;
+
+    fn rem(self, period: u32) -> u32 {
+        self.0.checked_rem(period).unwrap_or(self.0)
+    }
+}
+
+impl AddAssign<u32> for FrameNumber {
+    fn add_assign(&mut self, frames: u32) {
+        *self = *self + frames;
+    }
+}
+
+impl SubAssign<u32> for FrameNumber {
+    fn sub_assign(&mut self, frames: u32) {
+        *self = *self - frames;
     }
 }
 
