@@ -2,6 +2,7 @@
 
 mod broad_phase;
 pub(crate) mod crush;
+mod end_of_step;
 pub(crate) mod fat_boxes;
 pub(crate) mod intrusion;
 mod manifolds;
@@ -16,6 +17,7 @@ mod time_of_impact;
 pub(crate) mod touches;
 
 pub(crate) use broad_phase::BroadPhase;
+pub(crate) use end_of_step::EndOfStepSensors;
 pub(crate) use narrow_phase::NarrowPhase;
 pub(crate) use sensor_sweeps::SensorSweeper;
 pub(crate) use sweeps::Sweeper;

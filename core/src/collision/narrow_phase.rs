@@ -125,6 +125,9 @@ impl NarrowPhase {
 
         let mut touching = before.is_touching();
         if drift(before.pose, pose, link.reach) >= before.slack {
+            if link.sensor.get() && state.shapes.meet_at_end_of_step(before.shapes) {
+                return;
+            }
             touching = refresh(kernels, state, contact, pose, dt);
             if touching && !before.is_touching() {
                 self.begun.push(contact);
@@ -181,14 +184,14 @@ impl NarrowPhase {
 }
 
 #[inline(always)]
-fn follower_pose(state: &State, link: &ContactLink) -> RelativePose {
+pub(super) fn follower_pose(state: &State, link: &ContactLink) -> RelativePose {
     let follower = usize::from(link.follower_is_b.get());
     state.bodies.transform(link.bodies[1 - follower]).pose_of(state.bodies.transform(link.bodies[follower]))
 }
 
 /// An upper bound on how far any point within `reach` of the origin moves between two poses (m).
 #[inline(always)]
-fn drift(from: RelativePose, to: RelativePose, reach: f32) -> f32 {
+pub(super) fn drift(from: RelativePose, to: RelativePose, reach: f32) -> f32 {
     let shift = (to.translation - from.translation).abs();
     let turn = (to.rotation.direction() - from.rotation.direction()).abs();
     (shift.x + shift.y) + (turn.x + turn.y) * reach

@@ -82,7 +82,9 @@ impl SensorSweeper {
             }
             let watched = self.candidates.iter().filter(|&&other| is_swept(shape) || is_swept(other));
             let pairs = watched.map(|&other| [shape.min(other), shape.max(other)]);
-            self.hits.extend(pairs.filter(|&[a, b]| pairs::may_pair(state, a, b)));
+            self.hits.extend(
+                pairs.filter(|&[a, b]| pairs::may_pair(state, a, b) && !state.shapes.meet_at_end_of_step([a, b])),
+            );
         }
         sort::in_place(&mut self.hits, Ord::cmp);
         self.hits.dedup();

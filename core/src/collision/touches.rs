@@ -9,7 +9,7 @@ use crate::solver::colours;
 use crate::state::{BeginRow, PairRow, State};
 use crate::types::{BodySlot, ContactData, ContactPoint, ContactSlot};
 
-fn pair_of(state: &State, contact: ContactSlot) -> PairRow {
+pub(super) fn pair_of(state: &State, contact: ContactSlot) -> PairRow {
     let shapes = state.contacts.rows[contact].shapes;
     PairRow {
         shapes: each_side!(side => state.shapes.pool.id(shapes[side])),

@@ -36,6 +36,9 @@ pub(crate) fn add(state: &mut State, body: BodySlot, def: &ShapeDef) -> ShapeSlo
     };
     shapes.traits.set(shape, traits);
     shapes.swept_count.set((), shapes.swept_count[()] + u32::from(def.swept));
+    if def.end_of_step {
+        shapes.end_of_step.insert(shape);
+    }
     shapes.user_data.set(shape, def.user_data);
     shapes.geometry[shape] = GeometryRow::new(&def.geometry);
     shapes.of_body.insert_sorted(body, shape);
@@ -75,6 +78,7 @@ pub(super) fn remove(state: &mut State, shape: ShapeSlot) {
     shapes.swept_count.set((), shapes.swept_count[()] - u32::from(shapes.traits[shape].swept.get()));
     shapes.rows.clear(shape);
     shapes.traits.clear(shape);
+    shapes.end_of_step.remove(shape);
     shapes.geometry.clear(shape);
     shapes.user_data.clear(shape);
     shapes.pool.release(shape);

@@ -19,6 +19,7 @@ impl Operation for CreateShape {
     type Output = ShapeId;
     fn check(&self, state: &State, _: BodySlot) -> Result<(), Error> {
         require(self.def.sensor || !self.def.sees_sensors, "sees_sensors", "is only for a sensor")?;
+        require(self.def.sensor || !self.def.end_of_step, "end_of_step", "is only for a sensor")?;
         require(
             self.def.sensor || !self.def.swept,
             "swept",

@@ -54,6 +54,7 @@ fn check_pools(state: &State) -> Result<(), Error> {
         shapes.user_data.keys(),
         shapes.traits.keys(),
         shapes.moved.raised(),
+        shapes.end_of_step.raised(),
     ];
     check_pool("shape", &shapes.pool, sizes.shapes, &mut tables)?;
     let mut tables = [
@@ -149,6 +150,7 @@ fn check_shape(state: &State, shape: ShapeSlot) -> Result<(), Error> {
     ensure(if is_link { chained } else { chain.0 == 0 }, "exactly the links belong to a chain, of their own body")?;
     let (traits, is_sensor) = (shapes.traits[shape], shapes.rows[shape].sensor.get());
     ensure(is_sensor || !(traits.sees_sensors.get() || traits.swept.get()), "only a sensor is swept or sees sensors")?;
+    ensure(is_sensor || !shapes.end_of_step.contains(shape), "only a sensor tests at the end of a step")?;
     let is_unit = (traits.one_way.length_squared() - 1.0).abs() < 1e-3;
     ensure(
         traits.one_way == Vec2::ZERO || (is_unit && !is_sensor),

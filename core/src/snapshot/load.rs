@@ -32,6 +32,7 @@ pub(crate) fn load(snapshot: &[u8]) -> Result<State, Error> {
 fn derive(state: &mut State) {
     state.bodies.awake.rebuild();
     state.shapes.moved.rebuild();
+    state.shapes.end_of_step.rebuild();
     for body in state.bodies.overrides.keys() {
         state.bodies.overridden.insert(body);
     }

@@ -20,6 +20,7 @@ fn check_derived(state: &State, fresh: &State) -> Result<(), Error> {
     let same_members = state.bodies.awake.members().iter().eq(fresh.bodies.awake.members().iter())
         && state.bodies.overridden.iter().eq(fresh.bodies.overridden.iter())
         && state.shapes.swept_count[()] == fresh.shapes.swept_count[()]
+        && state.shapes.end_of_step.members().iter().eq(fresh.shapes.end_of_step.members().iter())
         && state.particles.live.iter().eq(fresh.particles.live.iter())
         && state.chains.pool.iter().all(|chain| state.chains.links.of(chain).eq(fresh.chains.links.of(chain)))
         && state.shapes.moved.members().iter().eq(fresh.shapes.moved.members().iter());

@@ -110,6 +110,8 @@ tables! {
         pub fat_boxes: Table<ShapeSlot, Aabb>,
         /// The shapes whose pairs the next step must look for.
         pub moved: FlagSet<ShapeSlot>,
+        /// The sensors that test only where things end a step.
+        pub end_of_step: FlagSet<ShapeSlot>,
         pub user_data: Table<ShapeSlot, u64>,
 
         pub convex: Derived<ShapeSlot, Convex>,
@@ -135,6 +137,7 @@ impl Shapes {
             geometry: Table::new("shape.geometry", Part::Bodies, len)?,
             fat_boxes: Table::new("shape.fat_box", Part::Bodies, len)?,
             moved: FlagSet::new("shape.moved", Part::Bodies, len)?,
+            end_of_step: FlagSet::new("shape.end_of_step", Part::Bodies, len)?,
             user_data: Table::new("shape.user_data", Part::UserData, len)?,
             convex: Derived::new(len)?,
             bounds: Derived::new(len)?,
@@ -143,6 +146,12 @@ impl Shapes {
             static_tree: Tree::new(len)?,
             movable_tree: Tree::new(len)?,
         })
+    }
+
+    /// Whether a pair is tested at the end of a step, and at no other time.
+    #[inline]
+    pub(crate) fn meet_at_end_of_step(&self, [a, b]: [ShapeSlot; 2]) -> bool {
+        (self.end_of_step.contains(a) && self.sees(a, b)) || (self.end_of_step.contains(b) && self.sees(b, a))
     }
 
     /// Replaces `found` by the shapes whose fat boxes may overlap `aabb`, in no particular order.

@@ -4,7 +4,7 @@ mod profiler;
 
 pub(crate) use profiler::Profiler;
 
-use crate::collision::{BroadPhase, NarrowPhase, SensorSweeper, Sweeper, fat_boxes};
+use crate::collision::{BroadPhase, EndOfStepSensors, NarrowPhase, SensorSweeper, Sweeper, fat_boxes};
 use crate::error::Error;
 use crate::fluid::{ParticleSolver, Water};
 use crate::math::Kernels;
@@ -25,6 +25,7 @@ scratch! {
         solver: Solver,
         sweeper: Sweeper,
         sensor_sweeper: SensorSweeper,
+        end_of_step: EndOfStepSensors,
     }
 }
 
@@ -39,6 +40,7 @@ impl Stepper {
             solver: Solver::new(sizes)?,
             sweeper: Sweeper::new(sizes)?,
             sensor_sweeper: SensorSweeper::new(sizes)?,
+            end_of_step: EndOfStepSensors::new(sizes)?,
         })
     }
 
@@ -99,6 +101,8 @@ impl Stepper {
         for (row, body) in self.solver.bodies.iter() {
             fat_boxes::follow(state, body, self.solver.bodies.travel_of(row).0);
         }
+        let unseen = self.end_of_step.run(state, dt, kernels);
+        report.contacts_dropped = report.contacts_dropped.saturating_add(unseen);
         profiler.charge(|profile| &mut profile.pairs);
         report
     }

@@ -137,6 +137,9 @@ def! {
         /// Brakes rolling, with a torque of up to this times the load and the rolling shape's radius. A disc slows by
         /// two thirds of this share of gravity. A contact uses the greater of its two. Default 0.
         rolling_resistance: f32 [COEFFICIENT] = 0.0,
+        /// Has a sensor test only where things end a step, and report that in the same step, as frame data expects. What
+        /// it starts the step in or passes through is no hit, even if either shape is `swept`.
+        end_of_step: bool = false,
     }
 }
 

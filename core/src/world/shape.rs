@@ -112,6 +112,11 @@ impl<'world> Shape<'world> {
         self.state.shapes.traits[self.slot].swept.get()
     }
 
+    /// Whether it is a sensor that tests only where things end a step.
+    pub fn tests_end_of_step(&self) -> bool {
+        self.state.shapes.end_of_step.contains(self.slot)
+    }
+
     /// The unit direction of a one-way platform's solid side, in its body's frame.
     pub fn one_way(&self) -> Option<Vec2> {
         Some(self.state.shapes.traits[self.slot].one_way).filter(|&side| side != Vec2::ZERO)

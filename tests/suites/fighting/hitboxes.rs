@@ -1,4 +1,4 @@
-//! Sensors that see sensors, and swept ones.
+//! Sensors that see sensors, swept ones, and those that test at the end of a step.
 
 use super::*;
 
@@ -140,8 +140,64 @@ fn options_that_would_do_nothing_are_refused() {
     for (def, field) in [
         (ball.clone().sees_sensors(true), "sees_sensors"),
         (ball.clone().swept(true), "swept"),
+        (ball.clone().end_of_step(true), "end_of_step"),
         (ball.sensor(true).one_way(UP), "one_way"),
     ] {
         assert!(matches!(world.create_shape(body, def), Err(Error::Invalid { argument, .. }) if argument == field));
     }
+}
+
+/// Fast discs that are thrown about, teleported, disabled and left to sleep. Two discs overlap if their centres are closer
+/// than the sum of their radii, and a sensor's skin is 5 mm.
+#[test]
+fn an_end_of_step_sensor_holds_exactly_what_it_overlaps_when_each_step_ends() -> Outcome {
+    const RADIUS: f32 = 0.4;
+    let mut hits = 0;
+    for seed in 0..20 {
+        let (mut world, mut random) = (weightless_world(), Random::new(seed));
+        let mut discs = Vec::new();
+        for kind in [BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Static].repeat(2) {
+            let disc = Circle::new([0.0, 0.0], RADIUS);
+            let hurtbox = ShapeDef::new(disc).sensor(true).swept(seed % 2 == 0);
+            for def in [ShapeDef::hitbox(disc).end_of_step(true), hurtbox] {
+                let body = world.create_body(BodyDef::default().kind(kind))?;
+                discs.push((body, world.create_shape(body, def)?));
+            }
+        }
+        let mut held = std::collections::HashSet::new();
+        for frame in 0..300 {
+            let mut body = world.body_mut(discs[random.below(discs.len() as u32) as usize].0)?;
+            let [x, y] = [(); 2].map(|()| random.between(-1.0, 1.0));
+            match random.below(8) {
+                _ if frame % 100 > 50 => _ = body.set_linear_velocity([0.0, 0.0]),
+                0..3 => _ = body.set_linear_velocity([50.0 * x, 50.0 * y]),
+                3..7 => body.set_transform([x, y].map(f64::from), Rot::IDENTITY)?,
+                _ => body.set_enabled(x > -0.5)?,
+            }
+            let mut restored = World::from_snapshot(&world.snapshot())?;
+            world.run(1);
+            restored.run(1);
+            assert_eq!(restored.hash(), world.hash(), "seed {seed}, frame {frame}");
+            for end in world.sensor_events().ends() {
+                assert!(held.remove(&(end.sensor, end.visitor)), "seed {seed}, frame {frame}");
+            }
+            for begin in world.sensor_events().begins() {
+                assert!(held.insert((begin.sensor, begin.visitor)), "seed {seed}, frame {frame}");
+                hits += 1;
+            }
+            for &(body, hitbox) in discs.iter().step_by(2) {
+                for &(other_body, other) in discs.iter().filter(|disc| disc.1 != hitbox) {
+                    let [a, b] = [world.body(body)?, world.body(other_body)?];
+                    let gap = a.position().distance(b.position()) - f64::from(2.0 * RADIUS);
+                    if !(0.0..0.01).contains(&gap) {
+                        let overlaps = gap < 0.0 && a.is_enabled() && b.is_enabled();
+                        assert_eq!(held.contains(&(hitbox, other)), overlaps, "seed {seed}, frame {frame}, {gap} m");
+                    }
+                }
+            }
+        }
+        world.validate()?;
+    }
+    assert!(hits > 2000, "{hits}");
+    Ok(())
 }
