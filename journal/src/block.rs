@@ -1,12 +1,14 @@
 //! The checksummed, compressed blocks that a tape is made of. `docs/formats.md` gives the layout.
 
 use std::collections::VecDeque;
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
 use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Error, FORMAT};
+use crate::records::MAX_HEADER_BYTES;
+use crate::{Error, FORMAT, replay};
 
 const MAGIC: &[u8; 8] = b"MAULTAPE";
 pub(crate) const PREAMBLE_BYTES: usize = MAGIC.len() + 4;
@@ -117,10 +119,11 @@ impl Block {
     pub(crate) fn unpack(&self, tape: &[u8]) -> Result<Vec<u8>, Error> {
         let mut payload = Vec::new();
         for Part { packed, unpacked_len } in &self.parts {
-            match miniz_oxide::inflate::decompress_to_vec_with_limit(&tape[packed.clone()], *unpacked_len) {
-                Ok(part) if part.len() == *unpacked_len && payload.is_empty() => payload = part,
-                Ok(part) if part.len() == *unpacked_len => payload.extend(part),
-                _ => return Err(Error::damaged(self.offset, "it does not decompress to its stated length")),
+            let part = inflate(&tape[packed.clone()], *unpacked_len, self.offset)?;
+            if payload.is_empty() {
+                payload = part;
+            } else {
+                payload.extend(part);
             }
         }
         Ok(payload)
@@ -131,36 +134,128 @@ fn u32_at(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
 }
 
-/// The tape's format and its whole blocks, up to the end block or to where it was cut short.
-pub(crate) fn scan(tape: &[u8]) -> Result<(u32, Vec<Block>), Error> {
+/// The first bytes of a file, which say what it is.
+pub(crate) fn read_preamble(file: &File) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    file.take(PREAMBLE_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn format_of(tape: &[u8]) -> Result<u32, Error> {
+    if replay::has_magic(tape) {
+        return Err(Error::IsAReplay);
+    }
     if !tape.starts_with(MAGIC) || tape.len() < PREAMBLE_BYTES {
         return Err(Error::NotATape);
     }
-    let format = u32_at(tape, MAGIC.len());
-    if format > FORMAT {
-        return Err(Error::Format { found: format });
+    match u32_at(tape, MAGIC.len()) {
+        found if found > FORMAT => Err(Error::Format { found }),
+        format => Ok(format),
     }
-    let (mut blocks, mut offset, mut checksum) = (Vec::new(), PREAMBLE_BYTES, u64::from(format));
-    let mut open: Option<Block> = None;
-    while let Some(head) = tape[offset..].first_chunk::<HEAD_BYTES>() {
+}
+
+/// What comes before a block's payload.
+#[derive(Clone, Copy)]
+struct Head {
+    kind: Kind,
+    packed_len: usize,
+    unpacked_len: usize,
+    checksum: u64,
+}
+
+impl Head {
+    fn parse(head: &[u8; HEAD_BYTES], format: u32, offset: usize) -> Result<Self, Error> {
         if xxh3_64(&head[..17]) as u32 != u32_at(head, 17) {
             return Err(Error::damaged(offset, "the checksum of its head does not match"));
         }
         let kind = Kind::all_of(format).iter().find(|&&kind| kind as u8 == head[0]);
-        let &kind = kind.ok_or_else(|| Error::damaged(offset, "it is of no known kind"))?;
+        Ok(Self {
+            kind: *kind.ok_or_else(|| Error::damaged(offset, "it is of no known kind"))?,
+            packed_len: u32_at(head, 1) as usize,
+            unpacked_len: u32_at(head, 5) as usize,
+            checksum: u64::from(u32_at(head, 9)) | u64::from(u32_at(head, 13)) << 32,
+        })
+    }
+
+    /// `seed` is the checksum of the block before.
+    fn check(&self, packed: &[u8], seed: u64, offset: usize) -> Result<(), Error> {
+        if xxh3_64_with_seed(packed, seed) != self.checksum {
+            return Err(Error::damaged(offset, "its checksum does not match"));
+        }
+        Ok(())
+    }
+}
+
+fn inflate(packed: &[u8], unpacked_len: usize, offset: usize) -> Result<Vec<u8>, Error> {
+    match miniz_oxide::inflate::decompress_to_vec_with_limit(packed, unpacked_len) {
+        Ok(part) if part.len() == unpacked_len => Ok(part),
+        _ => Err(Error::damaged(offset, "it does not decompress to its stated length")),
+    }
+}
+
+/// The payloads of a tape's first and last blocks.
+pub(crate) struct Ends {
+    pub format: u32,
+    pub header: Vec<u8>,
+    /// With its offset. `None` if the tape was cut short.
+    pub end: Option<(usize, Vec<u8>)>,
+}
+
+/// Goes from head to head, in a file whose `preamble` has been read.
+pub(crate) fn read_ends(file: File, preamble: &[u8]) -> Result<Ends, Error> {
+    let mut ends = Ends { format: format_of(preamble)?, header: Vec::new(), end: None };
+    let len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    let mut reader = BufReader::with_capacity(HEAD_BYTES, file);
+    let (mut offset, mut seed, mut has_header) = (PREAMBLE_BYTES, u64::from(ends.format), false);
+    while len.saturating_sub(offset) >= HEAD_BYTES && ends.end.is_none() {
+        let mut bytes = [0; HEAD_BYTES];
+        reader.read_exact(&mut bytes)?;
+        let head = Head::parse(&bytes, ends.format, offset)?;
+        if head.packed_len > len - offset - HEAD_BYTES {
+            break;
+        }
+        if has_header && head.kind != Kind::End {
+            reader.seek_relative(head.packed_len as i64)?;
+        } else {
+            let is_in_place = has_header || matches!(head.kind, Kind::Header | Kind::Part);
+            let room = MAX_HEADER_BYTES - if has_header { 0 } else { ends.header.len() };
+            if !is_in_place || head.unpacked_len > room || head.packed_len > 2 * MAX_HEADER_BYTES {
+                return Err(Error::damaged(offset, "it is out of place, or too large"));
+            }
+            let mut packed = vec![0; head.packed_len];
+            reader.read_exact(&mut packed)?;
+            head.check(&packed, seed, offset)?;
+            let payload = inflate(&packed, head.unpacked_len, offset)?;
+            if has_header {
+                ends.end = Some((offset, payload));
+            } else {
+                ends.header.extend(payload);
+                has_header = head.kind == Kind::Header;
+            }
+        }
+        offset += HEAD_BYTES + head.packed_len;
+        seed = head.checksum;
+    }
+    if has_header { Ok(ends) } else { Err(Error::damaged(len, "the tape ends before its header does")) }
+}
+
+/// The tape's format and its whole blocks, up to the end block or to where it was cut short.
+pub(crate) fn scan(tape: &[u8]) -> Result<(u32, Vec<Block>), Error> {
+    let format = format_of(tape)?;
+    let (mut blocks, mut offset, mut checksum) = (Vec::new(), PREAMBLE_BYTES, u64::from(format));
+    let mut open: Option<Block> = None;
+    while let Some(head) = tape[offset..].first_chunk::<HEAD_BYTES>() {
+        let head @ Head { kind, unpacked_len, .. } = Head::parse(head, format, offset)?;
         let mut block = open.take().unwrap_or(Block { kind, offset, end: offset, unpacked_len: 0, parts: Vec::new() });
-        let unpacked_len = u32_at(head, 5) as usize;
         block.unpacked_len = block.unpacked_len.saturating_add(unpacked_len);
         if block.unpacked_len > MAX_BYTES {
             let claim = format_args!("it claims {} bytes, over the limit of {MAX_BYTES}", block.unpacked_len);
             return Err(Error::damaged(offset, claim));
         }
-        let packed = offset + HEAD_BYTES..(offset + HEAD_BYTES).saturating_add(u32_at(head, 1) as usize);
+        let packed = offset + HEAD_BYTES..(offset + HEAD_BYTES).saturating_add(head.packed_len);
         let Some(bytes) = tape.get(packed.clone()) else { break };
-        checksum = xxh3_64_with_seed(bytes, checksum);
-        if checksum.to_le_bytes() != head[9..17] {
-            return Err(Error::damaged(offset, "its checksum does not match"));
-        }
+        head.check(bytes, checksum, offset)?;
+        checksum = head.checksum;
         if kind == Kind::End && packed.end < tape.len() {
             return Err(Error::damaged(packed.end, "there are bytes after the end of the tape"));
         }

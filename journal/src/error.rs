@@ -98,6 +98,21 @@ pub enum Error {
         /// The first part whose hash differs.
         part: Part,
     },
+    /// A tape was asked for, and the bytes are a [`Replay`](crate::Replay).
+    #[error("this is a compact replay, which holds only inputs: the game that recorded it can expand it into a tape")]
+    IsAReplay,
+    /// The bytes do not begin as a compact replay does.
+    #[error("this is not a Maul replay")]
+    NotAReplay,
+    /// Some of a compact replay's bytes fail a check.
+    #[error("the replay is damaged in the block at byte {offset}: {cause}")]
+    #[non_exhaustive]
+    ReplayDamaged {
+        /// Where the block starts.
+        offset: usize,
+        /// The check that failed.
+        cause: String,
+    },
 }
 
 impl Error {

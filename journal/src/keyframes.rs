@@ -121,14 +121,14 @@ mod tests {
     use super::*;
     use crate::block::BlockWriter;
     use crate::records::{self, Header};
-    use crate::{Origin, Tape};
+    use crate::{Origin, Preface, Tape};
 
     /// A tape with an empty block of frames, and then patches to frames 500 and on.
     fn crafted(patches: u32, world_patch: &[u8]) -> Vec<u8> {
         let world = World::new(WorldDef::default()).unwrap();
         let origin = Origin::new(&world, Keyframe::new(0, &world, vec![0; 100_000])).unwrap();
         let (mut blocks, mut header) = (BlockWriter::new(Vec::new()).unwrap(), Vec::new());
-        records::encode(&Header::new(None), &mut header);
+        records::encode(&(Header::new(None), Preface::default()), &mut header);
         blocks.enqueue(Kind::Header, &header).unwrap();
         blocks.enqueue(Kind::Keyframe, &origin.as_keyframe().encode()).unwrap();
         blocks.enqueue(Kind::Frames, &[]).unwrap();

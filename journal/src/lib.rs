@@ -1,6 +1,7 @@
 //! Tapes: a world's starting state, then each frame's ops, inputs and hashes.
 //!
-//! A tape replays without any of the game's code, because every change to a world is an op.
+//! A tape replays without any of the game's code, because every change to a world is an op. A compact [`Replay`] holds
+//! only the inputs, and needs the game.
 //!
 //! ```
 //! use maul_core::{Backend, BodyDef, World, WorldDef};
@@ -27,11 +28,15 @@ mod diff;
 mod difference;
 mod error;
 mod keyframes;
+mod match_file;
+mod metadata;
 mod origin;
 mod playback;
 mod recorder;
 mod records;
+mod replay;
 mod scene;
+mod summary;
 mod tape;
 mod writer;
 
@@ -41,6 +46,8 @@ pub use diff::diff;
 pub use difference::printable;
 pub use difference::{Cause, Difference, StatePart};
 pub use error::Error;
+pub use match_file::MatchFile;
+pub use metadata::Metadata;
 // For sessions, which are in another crate. Not part of the stable API.
 #[doc(hidden)]
 pub use origin::{Origin, Patch};
@@ -49,9 +56,15 @@ pub use recorder::Recorder;
 #[doc(hidden)]
 pub use records::describe_game;
 pub use records::{FrameRecord, Header, Keyframe, MatchInfo, hash_game};
+#[doc(hidden)]
+pub use replay::{Joined, ReplayWriter, RunningCheck, StartHashes};
+pub use replay::{Replay, ReplayFrame};
 pub use scene::{load_scene, open_scene, parse_scene};
+#[doc(hidden)]
+pub use summary::Preface;
+pub use summary::{Ending, Summary};
 pub use tape::Tape;
 pub use writer::TapeWriter;
 
-/// The version of the tape format that this release writes.
+/// The version of the format of tapes and replays that this release writes.
 pub const FORMAT: u32 = 2;

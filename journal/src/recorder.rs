@@ -5,7 +5,7 @@ use std::io::Write;
 use maul_core::{OpLog, World};
 
 use crate::records::Header;
-use crate::{Error, FrameRecord, Keyframe, Origin, TapeWriter};
+use crate::{Error, FrameRecord, Keyframe, Origin, Preface, TapeWriter};
 
 /// Puts everything that happens to one world on a tape, its saves and restores included.
 ///
@@ -28,7 +28,7 @@ impl<W: Write> Recorder<W> {
         if world.is_recording() {
             return Err(maul_core::Error::AlreadyRecording.into());
         }
-        let mut writer = TapeWriter::new(sink, &Header::new(None))?;
+        let mut writer = TapeWriter::new(sink, &Header::new(None), &Preface::default())?;
         let origin = Origin::new(world, Keyframe::new(0, world, Vec::new()))?;
         writer.push_origin(&origin)?;
         world.start_recording()?;

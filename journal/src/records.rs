@@ -1,9 +1,10 @@
 //! What the blocks of a tape hold.
 
 use maul_core::{FrameNumber, Hash, HashParts, OpLog, SIMULATION_REVISION, World};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, describe};
+use crate::{Error, Preface, describe};
 
 /// What a tape says about itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,7 +180,7 @@ impl FrameRecord {
 }
 
 /// Serialises in one piece, where a slice goes byte by byte.
-struct Bytes<'a>(&'a [u8]);
+pub(crate) struct Bytes<'a>(pub &'a [u8]);
 
 impl Serialize for Bytes<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -197,7 +198,7 @@ pub(crate) fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 /// Reads one value from the front of the payload of the block at `offset`.
-fn decode<'a, T: Deserialize<'a>>(payload: &mut &'a [u8], offset: usize) -> Result<T, Error> {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(payload: &mut &'a [u8], offset: usize) -> Result<T, Error> {
     const LIMIT: usize = crate::block::MAX_BYTES;
     let (value, used) = bincode::serde::borrow_decode_from_slice(payload, ENCODING.with_limit::<LIMIT>())
         .map_err(|cause| Error::damaged(offset, format_args!("its contents do not parse: {cause}")))?;
@@ -205,12 +206,18 @@ fn decode<'a, T: Deserialize<'a>>(payload: &mut &'a [u8], offset: usize) -> Resu
     Ok(value)
 }
 
-/// A header holds an owned string, so it gets a limit that bounds the allocation.
-pub(crate) fn decode_header(payload: &[u8], offset: usize) -> Result<Header, Error> {
-    let decoded = bincode::serde::decode_from_slice(payload, ENCODING.with_limit::<MAX_HEADER_BYTES>());
-    decoded
-        .map(|(header, _)| header)
-        .map_err(|cause| Error::damaged(offset, format_args!("the header does not parse: {cause}")))
+/// The same for `what` holds owned strings, and so gets a limit that bounds the allocation.
+pub(crate) fn decode_owned<T: DeserializeOwned>(payload: &mut &[u8], offset: usize, what: &str) -> Result<T, Error> {
+    let (value, used) = bincode::serde::decode_from_slice(payload, ENCODING.with_limit::<MAX_HEADER_BYTES>())
+        .map_err(|cause| Error::damaged(offset, format_args!("{what} does not parse: {cause}")))?;
+    *payload = &payload[used..];
+    Ok(value)
+}
+
+pub(crate) fn decode_header(mut payload: &[u8], format: u32, offset: usize) -> Result<(Header, Preface), Error> {
+    let header = decode_owned(&mut payload, offset, "the header")?;
+    let preface = if format > 1 { decode_owned(&mut payload, offset, "the header")? } else { Preface::default() };
+    Ok((header, preface))
 }
 
 pub(crate) const MAX_HEADER_BYTES: usize = 1 << 16;

@@ -12,7 +12,7 @@ use maul_core::{Backend, FrameNumber, Op, SIMULATION_REVISION, World};
 use crate::block::{self, Block, Kind};
 use crate::keyframes::Keyframes;
 use crate::records::{self, FrameRecord, Header, Keyframe};
-use crate::{Error, Playback};
+use crate::{Error, Playback, Summary};
 
 const MAX_FILE_BYTES: usize = (1 << 31) - 1;
 
@@ -25,6 +25,7 @@ pub struct Tape {
     bytes: Vec<u8>,
     format: u32,
     header: Header,
+    summary: Summary,
     keyframes: Keyframes,
     /// Each with the frame that it starts with.
     frame_blocks: Vec<(FrameNumber, Block)>,
@@ -39,9 +40,13 @@ impl Tape {
     /// # Errors
     /// [`Error::Io`]; [`Error::TooLarge`] beyond 2 GiB; those of [`Self::from_bytes`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        // So that no other kind of file is read whole.
-        (&file).take(block::PREAMBLE_BYTES as u64).read_to_end(&mut bytes)?;
+        let file = File::open(path)?;
+        let preamble = block::read_preamble(&file)?;
+        Self::read_rest(file, preamble)
+    }
+
+    /// `bytes` are the preamble, which has been read so that no other kind of file is read whole.
+    pub(crate) fn read_rest(file: File, mut bytes: Vec<u8>) -> Result<Self, Error> {
         block::scan(&bytes)?;
         read_within_limit(file, &mut bytes, MAX_FILE_BYTES)?;
         Self::from_bytes(bytes)
@@ -50,7 +55,7 @@ impl Tape {
     /// Reads a tape. It holds a few blocks unpacked at a time, each of at most 256 MiB.
     ///
     /// # Errors
-    /// [`Error::NotATape`]; [`Error::Format`]; [`Error::Damaged`] with the place and the cause.
+    /// [`Error::NotATape`] or [`Error::IsAReplay`]; [`Error::Format`]; [`Error::Damaged`] with the place and the cause.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
         Self::from_bytes_within(bytes, usize::MAX)
     }
@@ -70,12 +75,13 @@ impl Tape {
         if (header.kind, start.kind) != (Kind::Header, Kind::Keyframe) {
             return Err(Error::damaged(header.offset, "the tape does not begin with a header and a keyframe"));
         }
-        let header = records::decode_header(&header.unpack(&bytes)?, header.offset)?;
+        let (header, preface) = records::decode_header(&header.unpack(&bytes)?, format, header.offset)?;
         let keyframes = Keyframes::new(start, &bytes)?;
         let first = keyframes.start();
         let mut tape = Self {
             bytes,
             format,
+            summary: Summary::new(header.clone(), preface),
             header,
             keyframes,
             frame_blocks: Vec::new(),
@@ -84,6 +90,12 @@ impl Tape {
             complete,
         };
         tape.take_stock(rest, room)?;
+        tape.summary.frames = Some(tape.frame_range());
+        match blocks.last() {
+            Some(end) if complete && format > 1 => tape.summary.take_end(&end.unpack(&tape.bytes)?, end.offset)?,
+            _ if complete => tape.summary.ended = None,
+            _ => {}
+        }
         Ok(tape)
     }
 
@@ -133,6 +145,11 @@ impl Tape {
     /// What it says about itself.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Its metadata, and how its match ended.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
     }
 
     /// Whether its writer finished it. If not, frames may be missing from its end.

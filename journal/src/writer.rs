@@ -7,7 +7,8 @@ use maul_core::FrameNumber;
 use crate::block::{BlockWriter, Kind, MAX_BYTES};
 use crate::delta::DeltaWriter;
 use crate::records::{self, Header, MAX_HEADER_BYTES};
-use crate::{Error, FrameRecord, Keyframe, MatchInfo, Origin, Patch};
+use crate::summary::Epilogue;
+use crate::{Ending, Error, FrameRecord, Keyframe, MatchInfo, Metadata, Origin, Patch, Preface};
 
 /// A block is written after half a second of a match, and never holds more frames than this.
 const MAX_FRAMES_PER_BLOCK: u32 = 30;
@@ -28,6 +29,7 @@ pub struct TapeWriter<W> {
     pace: usize,
     /// For [`Self::push_keyframe`]. It is set by the first keyframe, and is empty if that was an [`Origin`].
     deltas: Option<DeltaWriter>,
+    first: FrameNumber,
     last_keyframe: FrameNumber,
     next: FrameNumber,
     has_frames: bool,
@@ -40,12 +42,18 @@ impl<W: Write> TapeWriter<W> {
     /// # Errors
     /// [`Error::Io`]; [`Error::TooLarge`].
     pub fn for_match(sink: W, info: MatchInfo) -> Result<Self, Error> {
-        Self::new(sink, &Header::new(Some(info)))
+        Self::with_preface(sink, info, &Preface::default())
     }
 
-    pub(crate) fn new(sink: W, header: &Header) -> Result<Self, Error> {
+    #[doc(hidden)]
+    pub fn with_preface(sink: W, info: MatchInfo, preface: &Preface) -> Result<Self, Error> {
+        Self::new(sink, &Header::new(Some(info)), preface)
+    }
+
+    pub(crate) fn new(sink: W, header: &Header, preface: &Preface) -> Result<Self, Error> {
+        preface.metadata.check_size()?;
         let mut pending = Vec::new();
-        records::encode(header, &mut pending);
+        records::encode(&(header, preface), &mut pending);
         if pending.len() > MAX_HEADER_BYTES {
             return Err(Error::TooLarge { bytes: pending.len(), limit: MAX_HEADER_BYTES });
         }
@@ -56,6 +64,7 @@ impl<W: Write> TapeWriter<W> {
             frames_per_block: half_a_second.clamp(1, MAX_FRAMES_PER_BLOCK),
             pace: 0,
             deltas: None,
+            first: FrameNumber(0),
             last_keyframe: FrameNumber(0),
             next: FrameNumber(0),
             has_frames: false,
@@ -130,6 +139,9 @@ impl<W: Write> TapeWriter<W> {
             return Err(Error::OutOfTurn);
         }
         self.enqueue_frames()?;
+        if !self.has_frames {
+            self.first = frame;
+        }
         self.last_keyframe = frame;
         self.next = frame;
         Ok(())
@@ -155,10 +167,18 @@ impl<W: Write> TapeWriter<W> {
     ///
     /// # Errors
     /// [`Error::Io`]; [`Error::TooLarge`].
-    pub fn finish(mut self) -> Result<W, Error> {
+    pub fn finish(self) -> Result<W, Error> {
+        self.finish_with(None, &Metadata::new())
+    }
+
+    #[doc(hidden)]
+    pub fn finish_with(mut self, ending: Option<Ending>, metadata: &Metadata) -> Result<W, Error> {
         self.check_sink()?;
+        metadata.check_size()?;
         self.enqueue_frames()?;
-        self.enqueue(Kind::End, &[])?;
+        let epilogue = Epilogue { frames: self.first..self.next, ending, metadata: metadata.clone() };
+        records::encode(&epilogue, &mut self.pending);
+        self.enqueue_pending(Kind::End)?;
         self.write_all()?;
         Ok(self.blocks.sink)
     }

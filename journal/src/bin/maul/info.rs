@@ -1,42 +1,87 @@
 //! `maul info`
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
-use maul_journal::{Tape, printable};
+use maul_core::FrameNumber;
+use maul_journal::{Ending, MatchFile, Summary, printable};
 use serde_json::json;
 
-use crate::{Outcome, open, print_line};
+use crate::{Outcome, about, print_line, warn_if_cut_short};
+
+/// What both kinds of file have.
+struct Facts<'a> {
+    kind: &'static str,
+    bytes: usize,
+    format: u32,
+    frames: Range<FrameNumber>,
+    keyframes: usize,
+    ops: BTreeMap<&'static str, u64>,
+    is_complete: bool,
+    summary: &'a Summary,
+}
 
 pub(crate) fn run(path: &Path, json: bool) -> Result<Outcome, String> {
-    let tape = open(path)?;
+    let file = MatchFile::open(path).map_err(about(path))?;
+    let (frames, summary) = (file.frame_range(), file.summary());
+    let facts = match &file {
+        MatchFile::Tape(tape) => Facts {
+            kind: "tape",
+            bytes: tape.as_bytes().len(),
+            format: tape.format(),
+            keyframes: tape.keyframes().count(),
+            ops: tape.op_counts().collect(),
+            is_complete: tape.is_complete(),
+            frames,
+            summary,
+        },
+        MatchFile::Replay(replay) => Facts {
+            kind: "replay",
+            bytes: replay.as_bytes().len(),
+            format: replay.format(),
+            keyframes: 0,
+            ops: BTreeMap::new(),
+            is_complete: summary.ended != Some(Ending::CutShort),
+            frames,
+            summary,
+        },
+        _ => return Err(about(path)("this command does not know its kind")),
+    };
+    warn_if_cut_short(path, facts.is_complete, facts.frames.end - facts.frames.start);
     if json {
-        print_json(path, &tape);
+        print_json(path, &facts);
     } else {
-        print_text(path, &tape);
+        print_text(path, &facts);
     }
     Ok(Outcome::Success)
 }
 
-fn print_json(path: &Path, tape: &Tape) {
+fn print_json(path: &Path, facts: &Facts) {
+    let summary = facts.summary;
     print_line(json!({
         "file": path.display().to_string(),
-        "bytes": tape.as_bytes().len(),
-        "frames": tape.frame_count(),
-        "first_frame": tape.frame_range().start,
-        "keyframes": tape.keyframes().count(),
-        "format": tape.format(),
-        "revision": tape.header().revision,
-        "complete": tape.is_complete(),
-        "match": tape.header().match_info,
-        "ops": tape.op_counts().collect::<BTreeMap<_, _>>(),
+        "kind": facts.kind,
+        "bytes": facts.bytes,
+        "frames": facts.frames.end - facts.frames.start,
+        "first_frame": facts.frames.start,
+        "keyframes": facts.keyframes,
+        "format": facts.format,
+        "revision": summary.revision,
+        "complete": facts.is_complete,
+        "match": summary.match_info,
+        "context": summary.context.to_string(),
+        "metadata": { "start": summary.metadata, "end": summary.end_metadata },
+        "ended": summary.ended,
+        "ops": facts.ops,
     }));
 }
 
-fn print_text(path: &Path, tape: &Tape) {
+/// Text from the file is quoted and escaped.
+fn print_text(path: &Path, facts: &Facts) {
+    let summary = facts.summary;
     print_line(printable(&path.to_string_lossy()));
-    match &tape.header().match_info {
-        // The build's name is quoted and escaped, since it is text from the file.
+    match &summary.match_info {
         Some(info) => print_line(format_args!(
             "  match     {} players at {} frames a second, build {:?}",
             info.players, info.tick_rate, info.build
@@ -45,12 +90,22 @@ fn print_text(path: &Path, tape: &Tape) {
     }
     print_line(format_args!(
         "  frames    {}, from frame {}{}",
-        tape.frame_count(),
-        tape.frame_range().start,
-        if tape.is_complete() { "" } else { " (cut short)" }
+        facts.frames.end - facts.frames.start,
+        facts.frames.start,
+        if facts.is_complete { "" } else { " (cut short)" }
     ));
-    print_line(format_args!("  size      {} bytes", tape.as_bytes().len()));
-    print_line(format_args!("  versions  format {}, simulation revision {}", tape.format(), tape.header().revision));
-    print_line("  ops");
-    tape.op_counts().for_each(|(name, count)| print_line(format_args!("  {count:>9}  {name}")));
+    if let Some(ended) = summary.ended {
+        print_line(format_args!("  ended     {ended}"));
+    }
+    for (label, metadata) in [("at start", &summary.metadata), ("at end", &summary.end_metadata)] {
+        for (name, value) in metadata.iter() {
+            print_line(format_args!("  {label:<9} {}: {value:?}", printable(name)));
+        }
+    }
+    print_line(format_args!("  size      {} bytes, as a {}", facts.bytes, facts.kind));
+    print_line(format_args!("  versions  format {}, simulation revision {}", facts.format, summary.revision));
+    if facts.kind == "tape" {
+        print_line("  ops");
+        facts.ops.iter().for_each(|(name, count)| print_line(format_args!("  {count:>9}  {name}")));
+    }
 }

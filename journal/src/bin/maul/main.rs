@@ -34,7 +34,7 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Summarise a tape
+    /// Summarise a tape or a compact replay
     Info { tape: PathBuf },
     /// Replay tapes and check each frame's hash
     Verify {
@@ -127,10 +127,14 @@ fn refuse_overwriting<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Pa
 /// Opens a tape, and warns if it was cut short.
 fn open(path: &Path) -> Result<Tape, String> {
     let tape = Tape::open(path).map_err(about(path))?;
-    if !tape.is_complete() {
-        complain(&format!("warning: {} was cut short after {} whole frames", path.display(), tape.frame_count()));
-    }
+    warn_if_cut_short(path, tape.is_complete(), tape.frame_count());
     Ok(tape)
+}
+
+fn warn_if_cut_short(path: &Path, is_complete: bool, frames: u32) {
+    if !is_complete {
+        complain(&format!("warning: {} was cut short after {frames} whole frames", path.display()));
+    }
 }
 
 fn main() -> ExitCode {
