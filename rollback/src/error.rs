@@ -130,6 +130,10 @@ impl Error {
         Self::Game(error.into())
     }
 
+    pub(crate) fn no_next_world() -> Self {
+        Self::game("the step called `change_world`, but the game has no `next_world`")
+    }
+
     fn place(&self) -> String {
         match self {
             Self::World { site, .. } => format!(" at {}:{}", site.file(), site.line()),

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::live::LiveGame;
 
 /// Who is present is a bit for each.
 pub(crate) const MAX_PLAYERS: u8 = 8;
@@ -17,7 +18,8 @@ pub(crate) const MAX_PLAYERS: u8 = 8;
 /// Everything that [`Self::step`] reads must be in `self`, in the world or in the frame. The state
 /// must serialise in a fixed order, which rules out `HashMap`. `docs/determinism.md` has the rules.
 ///
-/// A frame is saved by `clone`, and a rollback restores it by `clone_from`.
+/// A frame is saved by `clone`, and a rollback restores it by `clone_from`. A game that cannot be cloned or
+/// serialised is a [`LiveGame`] instead.
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// One player's controls for one frame, from 1 to 64 bytes. It is sent and compared as bytes,
     /// and all zeros must mean that nothing is pressed.
@@ -58,7 +60,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// # Errors
     /// An error ends the match, within [`Error::Step`].
     fn next_world(&mut self) -> Result<World, Error> {
-        Err(Error::game("the step called `change_world`, but the game has no `next_world`"))
+        Err(Error::no_next_world())
     }
 
     /// Makes one input of two readings that fall into the same frame, as they do while a session
@@ -130,7 +132,7 @@ pub(crate) enum Sequel {
 
 /// What one frame is played with. It does not say which inputs are guesses, since a game that
 /// acted on that would differ between peers.
-pub struct Frame<G: Game> {
+pub struct Frame<G: LiveGame> {
     pub(crate) number: FrameNumber,
     pub(crate) dt: f32,
     pub(crate) inputs: Inputs,
@@ -139,7 +141,7 @@ pub struct Frame<G: Game> {
     pub(crate) sequel: Sequel,
 }
 
-impl<G: Game> Frame<G> {
+impl<G: LiveGame> Frame<G> {
     /// Which frame this is.
     pub fn number(&self) -> FrameNumber {
         self.number
@@ -191,7 +193,7 @@ impl<G: Game> Frame<G> {
     }
 }
 
-impl<G: Game> fmt::Debug for Frame<G> {
+impl<G: LiveGame> fmt::Debug for Frame<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Frame").field("number", &self.number).finish_non_exhaustive()
     }

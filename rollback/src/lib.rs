@@ -47,6 +47,7 @@
 mod error;
 mod game;
 mod game_bytes;
+pub mod live;
 mod lobby;
 mod net;
 mod ring;

@@ -31,8 +31,9 @@ use roll::{MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, Roll};
 use values::to_bytes;
 pub use values::{LobbyValue, MatchTerms, Member};
 
+use crate::live::LiveGame;
 use crate::net::MAX_PEERS;
-use crate::{Error, Game, Session, SessionBuilder, Status};
+use crate::{Error, Session, SessionBuilder, Status};
 
 /// Up to 16 people on one [`Transport`](crate::Transport), who talk, take seats, agree on settings, and play one match
 /// after another. Make one with a [`LobbyBuilder`].
@@ -232,7 +233,7 @@ impl<Profile: LobbyValue, Settings: LobbyValue, Message: LobbyValue> Lobby<Profi
     ///
     /// # Errors
     /// [`LobbyError::NoMatch`]; those of [`SessionBuilder::online`].
-    pub fn play<G: Game>(&mut self, builder: SessionBuilder<G>) -> Result<Session<G>, Error> {
+    pub fn play<G: LiveGame>(&mut self, builder: SessionBuilder<G>) -> Result<Session<G>, Error> {
         let booking = self.party.book()?;
         let (liaison, is_player) = (booking.liaison.clone(), booking.me.0 < booking.seats);
         let session = builder.booked(booking)?;

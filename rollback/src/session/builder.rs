@@ -12,9 +12,10 @@ use super::booking::Booking;
 use super::driver::Driver;
 use super::exclusive::Exclusive;
 use super::settings::{OnDesync, Settings};
+use crate::live::LiveGame;
 use crate::net::MAX_PREDICTION;
 use crate::stage::{Simulation, Sink, Stage, TypedGame};
-use crate::{Error, Game, MatchKey, PeerId, Transport, game_bytes};
+use crate::{Error, MatchKey, PeerId, Transport, game_bytes};
 
 type TypedStage<G> = Box<Stage<TypedGame<G>>>;
 
@@ -31,7 +32,7 @@ pub struct SessionBuilder<G> {
     sink: Option<Sink>,
 }
 
-impl<G: Game> SessionBuilder<G> {
+impl<G: LiveGame> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
         Self { game, world, settings: Settings::default(), timeout: None, sink: None }
     }
@@ -184,7 +185,7 @@ impl<G: Game> SessionBuilder<G> {
         Error::unless_within("distance", distance, 1..=MAX_PREDICTION)?;
         let (mut stage, _) = self.set_stage()?;
         let Simulation { game, world, limit, .. } = &stage.simulation;
-        let copy = Simulation::new(TypedGame::new(game.present.clone()), world.clone(), stage.info.tick_rate, *limit)?;
+        let copy = Simulation::new(TypedGame::new(game.duplicate()?), world.clone(), stage.info.tick_rate, *limit)?;
         Ok(Session { driver: Driver::local(distance, &mut *stage), stage, copy: Some(Box::new(copy)) })
     }
 
@@ -206,8 +207,9 @@ impl<G: Game> SessionBuilder<G> {
     fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
         let Self { game, world, settings, sink, .. } = self;
         let info = settings.check(size_of::<G::Input>())?;
-        game_bytes::check_round_trip(&game)?;
-        let simulation = Simulation::new(TypedGame::new(game), world, settings.tick_rate, settings.limit())?;
+        let game = TypedGame::new(game);
+        game_bytes::check_round_trip(game.state())?;
+        let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit())?;
         let mut stage = Box::new(Stage::new(simulation, info));
         if let Some(sink) = sink {
             Stage::record_to(&mut *stage, sink)?;

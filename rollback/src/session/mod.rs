@@ -25,6 +25,7 @@ pub use online::PeerStats;
 use replay::Replay;
 pub use settings::OnDesync;
 
+use crate::live::LiveGame;
 use crate::stage::{Simulation, Stage, TypedGame};
 use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats, game_bytes};
 
@@ -57,7 +58,7 @@ enum Flow {
 ///
 /// All its timing comes from the time passed to [`Self::update`]. With the `sync-send` feature it is `Send`
 /// and `Sync`, if the game and its effects are.
-pub struct Session<G: Game> {
+pub struct Session<G: LiveGame> {
     driver: Driver,
     stage: Box<Stage<TypedGame<G>>>,
     /// A sync test's second simulation.
@@ -65,11 +66,6 @@ pub struct Session<G: Game> {
 }
 
 impl<G: Game> Session<G> {
-    /// Begins to set up a match that starts from `game` and `world`.
-    pub fn builder(game: G, world: World) -> SessionBuilder<G> {
-        SessionBuilder::new(game, world)
-    }
-
     /// Plays a recorded match again from its inputs, with its effects and poses. A game that no
     /// longer does what the tape says gets an [`Event::Desync`].
     ///
@@ -86,6 +82,13 @@ impl<G: Game> Session<G> {
         let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
         let mut stage = Box::new(Stage::new(simulation, info));
         Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })
+    }
+}
+
+impl<G: LiveGame> Session<G> {
+    /// Begins to set up a match that starts from `game` and `world`.
+    pub fn builder(game: G, world: World) -> SessionBuilder<G> {
+        SessionBuilder::new(game, world)
     }
 
     /// Moves the session on by `elapsed`: receives, corrects wrong guesses, plays the frames that
@@ -253,13 +256,13 @@ impl<G: Game> Session<G> {
 }
 
 /// A match that is abandoned still leaves a complete tape of its final frames.
-impl<G: Game> Drop for Session<G> {
+impl<G: LiveGame> Drop for Session<G> {
     fn drop(&mut self) {
         self.driver.abandon(&mut *self.stage);
     }
 }
 
-impl<G: Game> fmt::Debug for Session<G> {
+impl<G: LiveGame> fmt::Debug for Session<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Session").field("status", &self.status()).field("frame", &self.frame()).finish_non_exhaustive()
     }

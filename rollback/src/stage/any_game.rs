@@ -6,7 +6,8 @@ use bytemuck::{bytes_of, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
 
 use crate::game::{Inputs, Sequel};
-use crate::{Error, Frame, Game, game_bytes};
+use crate::live::LiveGame;
+use crate::{Error, Frame, game_bytes};
 
 /// What a step did, besides changing the world and the game's state.
 pub(crate) struct Stepped {
@@ -26,12 +27,12 @@ pub(crate) enum Source<'a> {
 
 /// A game with the frames that it has played and not forgotten. Those are counted by `index`, from the oldest.
 pub(crate) trait AnyGame {
-    /// Saves the state, and plays one frame.
+    /// Plays one frame, and saves the state after it.
     fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped;
     /// Goes back to just before a frame.
-    fn rewind(&mut self, index: usize);
+    fn rewind(&mut self, index: usize) -> Result<(), Error>;
     fn forget_oldest(&mut self);
-    /// [`Game::next_world`], once all frames are forgotten.
+    /// [`LiveGame::next_world`], once all frames are forgotten.
     fn next_world(&mut self) -> Result<World, Error>;
     /// The same for another game, from its serialised state, which is replaced by the one after.
     fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error>;
@@ -48,47 +49,63 @@ pub(crate) trait AnyGame {
 
     /// Queues a copy of one of a frame's effects, for the next event that carries one.
     fn queue_effect(&mut self, index: usize, nth: usize);
-    /// [`Game::latch`], in place of `later`.
+    /// [`LiveGame::latch`], in place of `later`.
     fn latch(&self, earlier: &[u8], later: &mut [u8]);
-    /// [`Game::predict`], in place, for each of some players.
+    /// [`LiveGame::predict`], in place, for each of some players.
     fn predict(&self, inputs: &mut [u8]);
 }
 
-pub(crate) struct TypedGame<G: Game> {
+pub(crate) struct TypedGame<G: LiveGame> {
     pub present: G,
     pub queued_effects: VecDeque<G::Effect>,
-    /// The state before each frame. After a rewind it has one more, which is the present.
-    saved: VecDeque<G>,
+    /// The state before each frame, and then the present one.
+    saved: VecDeque<G::State>,
     emitted: VecDeque<Vec<G::Effect>>,
-    start: Option<G>,
+    start: Option<G::State>,
 }
 
-impl<G: Game> TypedGame<G> {
-    pub(crate) fn new(present: G) -> Self {
-        Self { present, queued_effects: VecDeque::new(), saved: VecDeque::new(), emitted: VecDeque::new(), start: None }
+impl<G: LiveGame> TypedGame<G> {
+    pub(crate) fn new(mut present: G) -> Self {
+        let saved = VecDeque::from([present.save()]);
+        Self { present, queued_effects: VecDeque::new(), saved, emitted: VecDeque::new(), start: None }
     }
 
-    fn before(&self, index: usize) -> &G {
-        if index < self.emitted.len() { &self.saved[index] } else { &self.present }
+    pub(crate) fn state(&self) -> &G::State {
+        &self.saved[self.emitted.len()]
+    }
+
+    /// Another instance, in the present state.
+    pub(crate) fn duplicate(&self) -> Result<G, Error> {
+        let mut other = self.present.duplicate();
+        other.load(self.state())?;
+        Ok(other)
+    }
+
+    /// Takes up a change that no step has made.
+    pub(crate) fn save_again(&mut self) {
+        self.saved[self.emitted.len()] = self.present.save();
+    }
+
+    /// Takes back such a change.
+    pub(crate) fn load_again(&mut self) -> Result<(), Error> {
+        self.present.load(&self.saved[self.emitted.len()])
     }
 }
 
-impl<G: Game> AnyGame for TypedGame<G> {
+impl<G: LiveGame> AnyGame for TypedGame<G> {
     fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped {
-        if self.saved.len() == self.emitted.len() {
-            self.saved.push_back(self.present.clone());
-        }
         let sequel = Sequel::NextFrame;
         let mut frame = Frame { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), sequel };
         let error = self.present.step(world, &mut frame).err();
+        self.saved.push_back(self.present.save());
         self.emitted.push_back(frame.effects);
         Stepped { inputs: frame.inputs, effect_keys: frame.effect_keys, sequel: frame.sequel, error }
     }
 
-    fn rewind(&mut self, index: usize) {
+    fn rewind(&mut self, index: usize) -> Result<(), Error> {
         self.saved.truncate(index + 1);
         self.emitted.truncate(index);
-        self.present.clone_from(&self.saved[index]);
+        self.load_again()
     }
 
     fn forget_oldest(&mut self) {
@@ -97,34 +114,35 @@ impl<G: Game> AnyGame for TypedGame<G> {
     }
 
     fn next_world(&mut self) -> Result<World, Error> {
-        self.saved.clear();
-        self.present.next_world()
+        let world = self.present.next_world()?;
+        self.save_again();
+        Ok(world)
     }
 
     fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error> {
-        let mut other: G = game_bytes::deserialise(state)?;
+        let mut other = self.present.duplicate();
+        other.adopt(game_bytes::deserialise(state)?)?;
         let world = other.next_world()?;
-        game_bytes::serialise(&other, state)?;
+        game_bytes::serialise(&other.save(), state)?;
         Ok(world)
     }
 
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error> {
-        game_bytes::serialise(self.before(index), out)
+        game_bytes::serialise(&self.saved[index], out)
     }
 
     fn describe(&self, index: usize) -> Result<String, Error> {
-        Ok(maul_journal::describe_game(self.before(index))?)
+        Ok(maul_journal::describe_game(&self.saved[index])?)
     }
 
     fn round_trip(&mut self) -> Result<(), Error> {
         let mut stored = Vec::new();
-        game_bytes::serialise(&self.present, &mut stored)?;
-        self.present = game_bytes::deserialise(&stored)?;
-        Ok(())
+        game_bytes::serialise(self.state(), &mut stored)?;
+        self.present.adopt(game_bytes::deserialise(&stored)?)
     }
 
     fn remember_start(&mut self) {
-        self.start = Some(self.present.clone());
+        self.start = Some(self.state().clone());
     }
 
     fn load(&mut self, source: Source, load_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
@@ -132,9 +150,11 @@ impl<G: Game> AnyGame for TypedGame<G> {
             Source::Serialised(bytes) => game_bytes::deserialise(bytes)?,
             Source::Start => self.start.clone().expect("whoever returns to the start has remembered it"),
         };
-        load_world()?;
-        self.present = state;
-        self.saved.clear();
+        if let Err(error) = self.present.adopt(state).and_then(|()| load_world()) {
+            self.load_again()?;
+            return Err(error);
+        }
+        self.saved = VecDeque::from([self.present.save()]);
         self.emitted.clear();
         Ok(())
     }

@@ -178,7 +178,7 @@ impl Simulation {
     pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
         if frame < self.frame {
             self.history.restore(&mut self.world, frame)?;
-            self.game.rewind(self.index_of(frame));
+            self.game.rewind(self.index_of(frame))?;
             let undone = self.played.drain(self.index_of(frame)..);
             self.spare_logs.extend(undone.map(|played| played.ops));
             (self.frame, self.final_frames, self.is_saved) = (frame, self.final_frames.min(frame), true);
