@@ -1,7 +1,7 @@
 //! The least game that uses a session's every part.
 
 use maul_core::{BodyDef, BodyId, ShapeDef, World, WorldDef};
-use maul_rollback::{Error, Frame, Game, Session, SessionBuilder};
+use maul_rollback::{Error, Frame, Game, GameContext, Session, SessionBuilder};
 use serde::{Deserialize, Serialize};
 
 /// Early, so that short matches and tapes have a change of world.
@@ -31,7 +31,7 @@ impl Game for Tug {
         Ok(world.step(frame.dt(), 1).map(drop)?)
     }
 
-    fn next_world(&mut self) -> Result<World, Error> {
+    fn next_world(&mut self, _: &GameContext) -> Result<World, Error> {
         let world;
         (world, self.knot) = knotted_world(3);
         Ok(world)

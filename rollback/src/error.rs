@@ -103,6 +103,13 @@ pub enum Error {
     /// ggrs refused a call, which would be a bug in Maul.
     #[error("ggrs refused a call: {0}")]
     Scheduler(String),
+    /// The game asked for a [context](crate::GameContext) that it was not given.
+    #[error("the session has no context of the type `{wanted}`: give it one with `SessionBuilder::context`")]
+    #[non_exhaustive]
+    Context {
+        /// The name of that type.
+        wanted: &'static str,
+    },
 }
 
 impl From<maul_core::Error> for Error {

@@ -1,21 +1,22 @@
 //! What a game provides, and what its step is given.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::live::LiveGame;
+use crate::{Error, GameContext};
 
 /// Who is present is a bit for each.
 pub(crate) const MAX_PLAYERS: u8 = 8;
 
 /// A game's own state, and the rule that takes it and its world from one frame to the next.
 ///
-/// Everything that [`Self::step`] reads must be in `self`, in the world or in the frame. The state
+/// Everything that [`Self::step`] reads must be in `self`, in the world, or in the frame and its context. The state
 /// must serialise in a fixed order, which rules out `HashMap`. `docs/determinism.md` has the rules.
 ///
 /// A frame is saved by `clone`, and a rollback restores it by `clone_from`. A game that cannot be cloned or
@@ -54,12 +55,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Builds the world that play goes on in, after a frame that called [`Frame::change_world`]. It may have any capacities
     /// and terrain. Put the ids of its objects in `self`, since those of the old world mean nothing there.
     ///
-    /// Like a step, it may read nothing but `self`. A peer that joins later calls it too, in place of being sent the
+    /// Like a step, it may read nothing but `self` and the context. A peer that joins later calls it too, in place of being sent the
     /// level. The session gives the new world the old one's backend and executor.
     ///
     /// # Errors
     /// An error ends the match, within [`Error::Step`].
-    fn next_world(&mut self) -> Result<World, Error> {
+    fn next_world(&mut self, _context: &GameContext) -> Result<World, Error> {
         Err(Error::no_next_world())
     }
 
@@ -139,9 +140,14 @@ pub struct Frame<G: LiveGame> {
     pub(crate) effect_keys: Vec<u64>,
     pub(crate) effects: Vec<G::Effect>,
     pub(crate) sequel: Sequel,
+    context: GameContext,
 }
 
 impl<G: LiveGame> Frame<G> {
+    pub(crate) fn new(number: FrameNumber, dt: f32, inputs: Inputs, context: GameContext) -> Self {
+        Self { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), sequel: Sequel::NextFrame, context }
+    }
+
     /// Which frame this is.
     pub fn number(&self) -> FrameNumber {
         self.number
@@ -150,6 +156,14 @@ impl<G: LiveGame> Frame<G> {
     /// The length of a frame (s).
     pub fn dt(&self) -> f32 {
         self.dt
+    }
+
+    /// The game's read-only data, from [`SessionBuilder::context`](crate::SessionBuilder::context).
+    ///
+    /// # Errors
+    /// Those of [`GameContext::get`].
+    pub fn context<T: Send + Sync + 'static>(&self) -> Result<Arc<T>, Error> {
+        self.context.get()
     }
 
     /// One player's input; all zeros for a player who is not in the match.

@@ -47,6 +47,7 @@
 mod error;
 mod game;
 mod game_bytes;
+mod game_context;
 pub mod live;
 mod lobby;
 mod net;
@@ -57,6 +58,7 @@ mod transport;
 
 pub use error::Error;
 pub use game::{Frame, Game, Player};
+pub use game_context::GameContext;
 #[doc(hidden)]
 pub use lobby::LOBBY_IS_FULL;
 pub use lobby::{

@@ -7,7 +7,7 @@ use maul_core::World;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Frame, Game};
+use crate::{Error, Frame, Game, GameContext};
 
 /// A game that saves to a plain state and loads from one. Every [`Game`] is one, and is its own state.
 ///
@@ -90,7 +90,7 @@ pub trait LiveGame: Sized + 'static {
     ///
     /// # Errors
     /// Those of [`Game::next_world`].
-    fn next_world(&mut self) -> Result<World, Error> {
+    fn next_world(&mut self, _context: &GameContext) -> Result<World, Error> {
         Err(Error::no_next_world())
     }
 
@@ -133,8 +133,8 @@ impl<G: Game> LiveGame for G {
         self.clone()
     }
 
-    fn next_world(&mut self) -> Result<World, Error> {
-        Game::next_world(self)
+    fn next_world(&mut self, context: &GameContext) -> Result<World, Error> {
+        Game::next_world(self, context)
     }
 
     fn latch(earlier: G::Input, later: G::Input) -> G::Input {

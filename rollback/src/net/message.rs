@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use maul_core::{FrameNumber, Hash};
-use maul_journal::MatchInfo;
+use maul_journal::{MatchInfo, StartHashes};
 use serde::{Deserialize, Serialize};
 
 use super::Roster;
@@ -98,9 +98,8 @@ pub(crate) struct Hello {
     pub players_per_peer: Vec<u8>,
     pub frames: Option<u32>,
     pub on_desync: OnDesync,
-    pub world: Hash,
-    pub user_data: Hash,
-    pub game: Hash,
+    pub context: Hash,
+    pub start: StartHashes,
 }
 
 impl Hello {
@@ -124,9 +123,8 @@ impl Hello {
             return Err(Error::Mismatch { peer, what: "match length", ours, theirs: other });
         }
         same(peer, "answer to a desync", self.on_desync, theirs.on_desync)?;
-        same(peer, "starting world", self.world, theirs.world)?;
-        same(peer, "starting user data", self.user_data, theirs.user_data)?;
-        same(peer, "starting game state", self.game, theirs.game)
+        same(peer, "context", self.context, theirs.context)?;
+        self.start.difference(theirs.start).map_or(Ok(()), |(what, [ours, theirs])| same(peer, what, ours, theirs))
     }
 }
 

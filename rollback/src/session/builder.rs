@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use maul_core::World;
+use maul_journal::{Metadata, Preface};
 
 use super::Session;
 use super::booking::Booking;
@@ -15,18 +16,19 @@ use super::settings::{OnDesync, Settings};
 use crate::live::LiveGame;
 use crate::net::MAX_PREDICTION;
 use crate::stage::{Simulation, Sink, Stage, TypedGame};
-use crate::{Error, MatchKey, PeerId, Transport, game_bytes};
+use crate::{Error, GameContext, MatchKey, PeerId, Transport, game_bytes};
 
 type TypedStage<G> = Box<Stage<TypedGame<G>>>;
 
 /// The settings of a match, from [`Session::builder`].
 ///
-/// The handshake refuses a peer whose build, players, tick rate, length, answer to a desync or
+/// The handshake refuses a peer whose build, context, players, tick rate, length, answer to a desync or
 /// starting state differ. Each peer chooses the rest for itself.
 #[must_use]
 pub struct SessionBuilder<G> {
     game: G,
     world: World,
+    context: GameContext,
     settings: Settings,
     timeout: Option<Duration>,
     sink: Option<Sink>,
@@ -34,12 +36,18 @@ pub struct SessionBuilder<G> {
 
 impl<G: LiveGame> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
-        Self { game, world, settings: Settings::default(), timeout: None, sink: None }
+        Self { game, world, context: GameContext::default(), settings: Settings::default(), timeout: None, sink: None }
     }
 
     /// Names the game's build, in up to 256 bytes. Change it whenever the game's step changes.
     pub fn build_name(mut self, name: impl Into<String>) -> Self {
         self.settings.build = name.into();
+        self
+    }
+
+    /// Gives the game its read-only data, for [`Frame::context`](crate::Frame::context).
+    pub fn context(mut self, context: GameContext) -> Self {
+        self.context = context;
         self
     }
 
@@ -185,7 +193,12 @@ impl<G: LiveGame> SessionBuilder<G> {
         Error::unless_within("distance", distance, 1..=MAX_PREDICTION)?;
         let (mut stage, _) = self.set_stage()?;
         let Simulation { game, world, limit, .. } = &stage.simulation;
-        let copy = Simulation::new(TypedGame::new(game.duplicate()?), world.clone(), stage.info.tick_rate, *limit)?;
+        let copy = Simulation::new(
+            TypedGame::new(game.duplicate()?, game.context.clone()),
+            world.clone(),
+            stage.info.tick_rate,
+            *limit,
+        )?;
         Ok(Session { driver: Driver::local(distance, &mut *stage), stage, copy: Some(Box::new(copy)) })
     }
 
@@ -205,12 +218,14 @@ impl<G: LiveGame> SessionBuilder<G> {
     }
 
     fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
-        let Self { game, world, settings, sink, .. } = self;
+        let Self { game, world, context, settings, sink, .. } = self;
         let info = settings.check(size_of::<G::Input>())?;
-        let game = TypedGame::new(game);
+        let preface =
+            Preface { context: context.fingerprint(), frame_limit: settings.frames, metadata: Metadata::new() };
+        let game = TypedGame::new(game, context);
         game_bytes::check_round_trip(game.state())?;
         let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit())?;
-        let mut stage = Box::new(Stage::new(simulation, info));
+        let mut stage = Box::new(Stage::new(simulation, info, preface));
         if let Some(sink) = sink {
             Stage::record_to(&mut *stage, sink)?;
         }

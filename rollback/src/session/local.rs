@@ -22,7 +22,7 @@ pub(super) fn tick(
     if let Some(copy) = &mut copy
         && let Some(frame) = play_again(copy, stage)?
     {
-        let second = Tape::from_bytes(copy.evidence(&stage.info, frame)?)?;
+        let second = Tape::from_bytes(copy.evidence(&stage.info, &stage.preface, frame)?)?;
         let desync = Desync::new(frame, Sides::SyncTest, stage.evidence(frame)?, Some(second), true);
         stage.events.push(Event::Desync(Box::new(desync)));
         return Ok(Flow::Stop);

@@ -77,10 +77,12 @@ impl<G: Game> Session<G> {
     /// [`Error::Setting`] or [`Error::Game`] for a tape of another game.
     pub fn replay(tape: Tape) -> Result<Self, Error> {
         let (info, start) = Replay::read_start(&tape, size_of::<G::Input>())?;
-        let (game, world) =
-            (TypedGame::new(game_bytes::deserialise(&start.game)?), World::from_snapshot(&start.world)?);
+        let (game, world) = (
+            TypedGame::new(game_bytes::deserialise(&start.game)?, Default::default()),
+            World::from_snapshot(&start.world)?,
+        );
         let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
-        let mut stage = Box::new(Stage::new(simulation, info));
+        let mut stage = Box::new(Stage::new(simulation, info, Default::default()));
         Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })
     }
 }

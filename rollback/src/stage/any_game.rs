@@ -7,7 +7,7 @@ use maul_core::{FrameNumber, World};
 
 use crate::game::{Inputs, Sequel};
 use crate::live::LiveGame;
-use crate::{Error, Frame, game_bytes};
+use crate::{Error, Frame, GameContext, game_bytes};
 
 /// What a step did, besides changing the world and the game's state.
 pub(crate) struct Stepped {
@@ -57,6 +57,7 @@ pub(crate) trait AnyGame {
 
 pub(crate) struct TypedGame<G: LiveGame> {
     pub present: G,
+    pub context: GameContext,
     pub queued_effects: VecDeque<G::Effect>,
     /// The state before each frame, and then the present one.
     saved: VecDeque<G::State>,
@@ -65,9 +66,9 @@ pub(crate) struct TypedGame<G: LiveGame> {
 }
 
 impl<G: LiveGame> TypedGame<G> {
-    pub(crate) fn new(mut present: G) -> Self {
+    pub(crate) fn new(mut present: G, context: GameContext) -> Self {
         let saved = VecDeque::from([present.save()]);
-        Self { present, queued_effects: VecDeque::new(), saved, emitted: VecDeque::new(), start: None }
+        Self { present, context, queued_effects: VecDeque::new(), saved, emitted: VecDeque::new(), start: None }
     }
 
     pub(crate) fn state(&self) -> &G::State {
@@ -94,8 +95,7 @@ impl<G: LiveGame> TypedGame<G> {
 
 impl<G: LiveGame> AnyGame for TypedGame<G> {
     fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped {
-        let sequel = Sequel::NextFrame;
-        let mut frame = Frame { number, dt, inputs, effect_keys: Vec::new(), effects: Vec::new(), sequel };
+        let mut frame = Frame::new(number, dt, inputs, self.context.clone());
         let error = self.present.step(world, &mut frame).err();
         self.saved.push_back(self.present.save());
         self.emitted.push_back(frame.effects);
@@ -114,7 +114,7 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
     }
 
     fn next_world(&mut self) -> Result<World, Error> {
-        let world = self.present.next_world()?;
+        let world = self.present.next_world(&self.context)?;
         self.save_again();
         Ok(world)
     }
@@ -122,7 +122,7 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
     fn next_world_of(&self, state: &mut Vec<u8>) -> Result<World, Error> {
         let mut other = self.present.duplicate();
         other.adopt(game_bytes::deserialise(state)?)?;
-        let world = other.next_world()?;
+        let world = other.next_world(&self.context)?;
         game_bytes::serialise(&other.save(), state)?;
         Ok(world)
     }

@@ -19,7 +19,7 @@ use effects::Effects;
 pub use event::Event;
 pub(crate) use genesis::Genesis;
 use maul_core::{FrameNumber, Hash};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Tape};
+use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Preface, Tape};
 use poses::Poses;
 pub use poses::{Pose, Smoothing};
 use recording::Recording;
@@ -32,6 +32,7 @@ use crate::game::{Inputs, Sequel};
 
 pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     pub info: MatchInfo,
+    pub preface: Preface,
     pub poses: Poses,
     pub stats: Stats,
     /// Their effects wait in the game's queue.
@@ -50,12 +51,13 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
 }
 
 impl<G> Stage<G> {
-    pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo) -> Self {
+    pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo, preface: Preface) -> Self {
         Self {
             recording: None,
             genesis: None,
             simulation,
             info,
+            preface,
             poses: Poses::default(),
             stats: Stats::default(),
             events: Vec::new(),
@@ -71,7 +73,7 @@ impl Stage {
     /// Starts a tape, before any frame is played.
     pub(crate) fn record_to(&mut self, sink: Sink) -> Result<(), Error> {
         let genesis = self.genesis.insert(Genesis::of(&self.simulation, Vec::new(), true)?);
-        self.recording = Some(Recording::new(sink, &self.info, &genesis.origin)?);
+        self.recording = Some(Recording::new(sink, &self.info, &self.preface, &genesis.origin)?);
         Ok(())
     }
 
@@ -240,7 +242,7 @@ impl Stage {
 
     /// This side's tape of a final frame that is in dispute.
     pub(crate) fn evidence(&self, disputed: FrameNumber) -> Result<Tape, Error> {
-        Ok(Tape::from_bytes(self.simulation.evidence(&self.info, disputed)?)?)
+        Ok(Tape::from_bytes(self.simulation.evidence(&self.info, &self.preface, disputed)?)?)
     }
 
     pub(crate) fn begin_update(&mut self, elapsed: Duration) {

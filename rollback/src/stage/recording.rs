@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use maul_core::FrameNumber;
-use maul_journal::{Error, FrameRecord, MatchInfo, Origin, TapeWriter};
+use maul_journal::{Error, FrameRecord, MatchInfo, Origin, Preface, TapeWriter};
 
 use super::Simulation;
 
@@ -17,8 +17,8 @@ pub(super) struct Recording {
 
 impl Recording {
     /// Writes the start of the match, which is the costly part, before there is any hurry.
-    pub(super) fn new(sink: Sink, info: &MatchInfo, start: &Origin) -> Result<Self, Error> {
-        let mut writer = TapeWriter::for_match(sink, info.clone())?;
+    pub(super) fn new(sink: Sink, info: &MatchInfo, preface: &Preface, start: &Origin) -> Result<Self, Error> {
+        let mut writer = TapeWriter::with_preface(sink, info.clone(), preface)?;
         writer.push_origin(start)?;
         Ok(Self { writer, has_begun: false })
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Patch, TapeWriter, hash_game};
+use maul_journal::{Ending, FrameRecord, Keyframe, MatchInfo, Metadata, Origin, Patch, Preface, TapeWriter, hash_game};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::any_game::{AnyGame, Source, Stepped};
@@ -253,8 +253,15 @@ impl Simulation {
 
     /// A tape of the final frames from `disputed` on, with their call sites, and with the state
     /// before and after that one.
-    pub(crate) fn evidence(&self, info: &MatchInfo, disputed: FrameNumber) -> Result<Vec<u8>, Error> {
-        let mut tape = TapeWriter::for_match(Vec::new(), info.clone())?;
+    pub(crate) fn evidence(
+        &self,
+        info: &MatchInfo,
+        preface: &Preface,
+        disputed: FrameNumber,
+    ) -> Result<Vec<u8>, Error> {
+        // Peers rely on having the same header, and their metadata may differ.
+        let preface = Preface { metadata: Metadata::new(), ..*preface };
+        let mut tape = TapeWriter::with_preface(Vec::new(), info.clone(), &preface)?;
         tape.push_keyframe(&self.keyframe(disputed, true)?)?;
         for played in (disputed.0..self.final_frames.0).filter_map(|frame| self.played(FrameNumber(frame))) {
             tape.push(&played.record().with_sites(&played.ops))?;
@@ -262,7 +269,7 @@ impl Simulation {
                 tape.push_keyframe(&self.keyframe(disputed.next(), true)?)?;
             }
         }
-        Ok(tape.finish()?)
+        Ok(tape.finish_with(Some(Ending::Desync), &Metadata::new())?)
     }
 }
 

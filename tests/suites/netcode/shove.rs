@@ -72,7 +72,7 @@ impl Game for Shove {
         Ok(())
     }
 
-    fn next_world(&mut self) -> Result<World, Error> {
+    fn next_world(&mut self, _: &GameContext) -> Result<World, Error> {
         worlds::arena(self)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use maul_core::{FrameNumber, Part, SIMULATION_REVISION, World};
-use maul_journal::hash_game;
+use maul_core::{FrameNumber, SIMULATION_REVISION, World};
+use maul_journal::StartHashes;
 
 use super::input_delay::InputDelay;
 use super::peer_state::{Link, PeerState};
@@ -59,16 +59,14 @@ impl Context {
             Some(start) => start.clone(),
             None => stage.genesis.insert(Genesis::of(&stage.simulation, Vec::new(), false)?).clone(),
         };
-        let world = &stage.simulation.world;
         let hello = Hello {
             revision: SIMULATION_REVISION,
             info: stage.info.clone(),
             players_per_peer: settings.players_per_peer.clone(),
             frames: settings.frames,
             on_desync: settings.on_desync,
-            world: world.hash(),
-            user_data: world.hash_parts().get(Part::UserData),
-            game: hash_game(start.origin.game()),
+            context: stage.preface.context,
+            start: StartHashes::new(&stage.simulation.world, start.origin.game()),
         };
         let width = |&players| usize::from(players) * usize::from(stage.info.input_bytes);
         let widths = Vec::from_iter(settings.players_per_peer.iter().map(width));
