@@ -52,11 +52,12 @@ impl Metadata {
     }
 
     /// What counts toward [`Self::MAX_BYTES`].
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.iter().map(|(name, value)| name.len() + value.len() + 2 * LENGTH_BYTES).sum()
     }
 
-    pub(crate) fn check_size(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check_size(&self) -> Result<(), Error> {
         match self.bytes() {
             bytes if bytes > Self::MAX_BYTES => Err(Error::TooLarge { bytes, limit: Self::MAX_BYTES }),
             _ => Ok(()),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
+use maul_journal::Metadata;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +81,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// A guess never decides how a final frame is played.
     fn predict(last: Self::Input) -> Self::Input {
         last
+    }
+
+    /// What a recording says at its end, such as the winner. It is asked of the state after the last final frame, however
+    /// the match ended, unless by an error. It may take up to [`Metadata::MAX_BYTES`].
+    fn end_metadata(&self) -> Metadata {
+        Metadata::new()
     }
 }
 

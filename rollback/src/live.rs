@@ -4,6 +4,7 @@
 
 use bytemuck::Pod;
 use maul_core::World;
+use maul_journal::Metadata;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -104,6 +105,11 @@ pub trait LiveGame: Sized + 'static {
         last
     }
 
+    /// See [`Game::end_metadata`].
+    fn end_metadata(_state: &Self::State) -> Metadata {
+        Metadata::new()
+    }
+
     /// [`Self::load`] for a state that has been deserialised, which takes the place of a [`Game`] outright.
     #[doc(hidden)]
     fn adopt(&mut self, state: Self::State) -> Result<(), Error> {
@@ -143,6 +149,10 @@ impl<G: Game> LiveGame for G {
 
     fn predict(last: G::Input) -> G::Input {
         <G as Game>::predict(last)
+    }
+
+    fn end_metadata(state: &G) -> Metadata {
+        Game::end_metadata(state)
     }
 
     fn adopt(&mut self, state: G) -> Result<(), Error> {

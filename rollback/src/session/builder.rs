@@ -15,7 +15,7 @@ use super::exclusive::Exclusive;
 use super::settings::{OnDesync, Settings};
 use crate::live::LiveGame;
 use crate::net::MAX_PREDICTION;
-use crate::stage::{Simulation, Sink, Stage, TypedGame};
+use crate::stage::{Simulation, Sinks, Stage, TypedGame};
 use crate::{Error, GameContext, MatchKey, PeerId, Transport, game_bytes};
 
 type TypedStage<G> = Box<Stage<TypedGame<G>>>;
@@ -29,14 +29,23 @@ pub struct SessionBuilder<G> {
     game: G,
     world: World,
     context: GameContext,
+    metadata: Metadata,
     settings: Settings,
     timeout: Option<Duration>,
-    sink: Option<Sink>,
+    sinks: Sinks,
 }
 
 impl<G: LiveGame> SessionBuilder<G> {
     pub(super) fn new(game: G, world: World) -> Self {
-        Self { game, world, context: GameContext::default(), settings: Settings::default(), timeout: None, sink: None }
+        Self {
+            game,
+            world,
+            context: GameContext::default(),
+            metadata: Metadata::new(),
+            settings: Settings::default(),
+            timeout: None,
+            sinks: Sinks::default(),
+        }
     }
 
     /// Names the game's build, in up to 256 bytes. Change it whenever the game's step changes.
@@ -147,7 +156,21 @@ impl<G: LiveGame> SessionBuilder<G> {
     /// Writes the final frames to a tape as the match goes. Every peer that is there from start to
     /// end writes the same bytes.
     pub fn record(mut self, sink: impl Write + Send + 'static) -> Self {
-        self.sink = Some(Box::new(Exclusive::new(sink)));
+        self.sinks.tape = Some(Box::new(Exclusive::new(sink)));
+        self
+    }
+
+    /// Writes the final frames to a compact replay as the match goes, a second at a time. Every peer that is there from
+    /// start to end writes the same bytes.
+    pub fn record_replay(mut self, sink: impl Write + Send + 'static) -> Self {
+        self.sinks.replay = Some(Box::new(Exclusive::new(sink)));
+        self
+    }
+
+    /// What the recordings say at their start, in up to [`Metadata::MAX_BYTES`]: the players' names, and whatever the game
+    /// needs to build the start again. The handshake does not compare it, and peers that give the same write the same bytes.
+    pub fn metadata(mut self, metadata: Metadata) -> Self {
+        self.metadata = metadata;
         self
     }
 
@@ -155,7 +178,7 @@ impl<G: LiveGame> SessionBuilder<G> {
     /// other peers are playing this match already, this one rejoins it from their state.
     ///
     /// # Errors
-    /// [`Error::Setting`]; [`Error::Tape`] if the tape cannot be started; [`Error::World`] if the
+    /// [`Error::Setting`]; [`Error::Tape`] if a recording cannot be started; [`Error::World`] if the
     /// world is already recording; [`Error::Game`] if the game's state cannot be serialised and read back.
     pub fn online(self, me: PeerId, transport: impl Transport + Send + 'static) -> Result<Session<G>, Error> {
         let last_peer = self.settings.check_online(size_of::<G::Input>())? - 1;
@@ -218,17 +241,14 @@ impl<G: LiveGame> SessionBuilder<G> {
     }
 
     fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
-        let Self { game, world, context, settings, sink, .. } = self;
+        let Self { game, world, context, settings, sinks, metadata, .. } = self;
         let info = settings.check(size_of::<G::Input>())?;
-        let preface =
-            Preface { context: context.fingerprint(), frame_limit: settings.frames, metadata: Metadata::new() };
+        let preface = Preface { context: context.fingerprint(), frame_limit: settings.frames, metadata };
         let game = TypedGame::new(game, context);
         game_bytes::check_round_trip(game.state())?;
         let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit())?;
         let mut stage = Box::new(Stage::new(simulation, info, preface));
-        if let Some(sink) = sink {
-            Stage::record_to(&mut *stage, sink)?;
-        }
+        Stage::record_to(&mut *stage, sinks)?;
         Ok((stage, settings))
     }
 }

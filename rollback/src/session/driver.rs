@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use maul_core::FrameNumber;
-use maul_journal::{Keyframe, Tape};
+use maul_journal::{Ending, Keyframe, Tape};
 use web_time::Instant;
 
 use super::booking::Liaison;
@@ -126,7 +126,7 @@ impl Driver {
     ) -> Result<Flow, Error> {
         let is_running = self.status(stage) == Status::Running;
         if let Mode::Online(online) = &mut self.mode
-            && let flow @ (Flow::Stop | Flow::Finish) = online.receive(stage, elapsed)?
+            && let flow @ (Flow::Stop(_) | Flow::Finish) = online.receive(stage, elapsed)?
         {
             return Ok(flow);
         }
@@ -139,7 +139,7 @@ impl Driver {
                 self.controls.read(&stage.simulation.game, self.input_frame(stage), read_input);
             }
             if tick < ticks
-                && let flow @ (Flow::Stop | Flow::Finish) = self.tick(stage, copy.as_deref_mut())?
+                && let flow @ (Flow::Stop(_) | Flow::Finish) = self.tick(stage, copy.as_deref_mut())?
             {
                 return Ok(flow);
             }
@@ -172,13 +172,18 @@ impl Driver {
             return;
         }
         let is_finished = matches!(outcome, Ok(Flow::Finish));
+        let ending = match outcome {
+            Ok(Flow::Stop(ending)) => ending,
+            Ok(_) => Ending::Finished,
+            Err(_) => Ending::Error,
+        };
         self.is_closed = true;
         self.is_moving = false;
         self.error = outcome.err();
         if let Mode::Online(online) = &mut self.mode {
             online.close(stage, is_finished);
         }
-        stage.close();
+        stage.close(ending);
         if is_finished {
             stage.events.push(Event::Finished);
         }
@@ -189,7 +194,7 @@ impl Driver {
     }
 
     pub(super) fn leave(&mut self, stage: &mut Stage) {
-        self.conclude(stage, Ok(Flow::Stop));
+        self.conclude(stage, Ok(Flow::Stop(Ending::Left)));
     }
 
     /// Leaves, with the one goodbye that there is time for.

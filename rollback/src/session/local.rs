@@ -1,7 +1,7 @@
 //! A match on one machine, with or without a sync test.
 
 use maul_core::FrameNumber;
-use maul_journal::Tape;
+use maul_journal::{Ending, Tape};
 
 use super::Flow;
 use super::controls::Controls;
@@ -25,7 +25,7 @@ pub(super) fn tick(
         let second = Tape::from_bytes(copy.evidence(&stage.info, &stage.preface, frame)?)?;
         let desync = Desync::new(frame, Sides::SyncTest, stage.evidence(frame)?, Some(second), true);
         stage.events.push(Event::Desync(Box::new(desync)));
-        return Ok(Flow::Stop);
+        return Ok(Flow::Stop(Ending::Desync));
     }
     let kept = if stage.is_final_to_the_end() { 0 } else { distance.into() };
     while stage.simulation.final_frames.0 - stage.simulation.agreed.0 > kept {

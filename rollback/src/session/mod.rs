@@ -20,7 +20,7 @@ pub use builder::SessionBuilder;
 use bytemuck::bytes_of;
 use driver::Driver;
 use maul_core::{Body, BodyId, FrameNumber, World};
-use maul_journal::Tape;
+use maul_journal::{Ending, Tape};
 pub use online::PeerStats;
 use replay::Replay;
 pub use settings::OnDesync;
@@ -49,7 +49,7 @@ pub enum Status {
 #[must_use]
 enum Flow {
     Go,
-    Stop,
+    Stop(Ending),
     /// The match has been played to its end.
     Finish,
 }
@@ -130,7 +130,7 @@ impl<G: LiveGame> Session<G> {
         Ok(events.into_iter().map(|event| event.with_effect(&mut next_effect)).collect())
     }
 
-    /// Quits the match and completes the tape. The other peers play on without waiting for a
+    /// Quits the match and completes the recordings. The other peers play on without waiting for a
     /// timeout, provided that updates go on until [`Self::is_over`]. Dropping a session does the
     /// same, but says goodbye only once.
     pub fn leave(&mut self) {
@@ -257,7 +257,7 @@ impl<G: LiveGame> Session<G> {
     }
 }
 
-/// A match that is abandoned still leaves a complete tape of its final frames.
+/// A match that is abandoned still leaves complete recordings of its final frames.
 impl<G: LiveGame> Drop for Session<G> {
     fn drop(&mut self) {
         self.driver.abandon(&mut *self.stage);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use maul_core::{FrameNumber, World};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, Tape};
+use maul_journal::{Ending, FrameRecord, Keyframe, MatchInfo, Tape};
 
 use super::Flow;
 use crate::game::{Inputs, MAX_PLAYERS};
@@ -68,7 +68,7 @@ impl Replay {
         if stage.simulation.played(frame).is_some_and(|played| !played.record().ends_like(&record)) {
             let desync = Desync::new(frame, Sides::Replay, stage.evidence(frame)?, Some(self.tape.clone()), false);
             stage.events.push(Event::Desync(Box::new(desync)));
-            return Ok(Flow::Stop);
+            return Ok(Flow::Stop(Ending::Desync));
         }
         stage.agree()?;
         Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bytemuck::{bytes_of, pod_read_unaligned};
 use maul_core::{FrameNumber, World};
+use maul_journal::Metadata;
 
 use crate::game::{Inputs, Sequel};
 use crate::live::LiveGame;
@@ -41,6 +42,8 @@ pub(crate) trait AnyGame {
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error>;
     /// The names and values of that state's fields.
     fn describe(&self, index: usize) -> Result<String, Error>;
+    /// [`LiveGame::end_metadata`] of that state.
+    fn end_metadata(&self, index: usize) -> Metadata;
     /// Replaces the present state by what its serialised form reads back as.
     fn round_trip(&mut self) -> Result<(), Error>;
     fn remember_start(&mut self);
@@ -133,6 +136,10 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
 
     fn describe(&self, index: usize) -> Result<String, Error> {
         Ok(maul_journal::describe_game(&self.saved[index])?)
+    }
+
+    fn end_metadata(&self, index: usize) -> Metadata {
+        G::end_metadata(&self.saved[index])
     }
 
     fn round_trip(&mut self) -> Result<(), Error> {

@@ -50,7 +50,7 @@ pub enum Event<Effect> {
     },
     /// Two runs of a frame ended in different states.
     Desync(Box<Desync>),
-    /// The tape could not be written. The match goes on, and the tape keeps its whole frames.
+    /// A tape or a compact replay could not be written. The match goes on, and the file keeps its whole frames.
     RecordingFailed(Arc<maul_journal::Error>),
     /// The last frame has been played, and every peer ended it in the same state.
     Finished,

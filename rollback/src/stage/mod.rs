@@ -19,11 +19,11 @@ use effects::Effects;
 pub use event::Event;
 pub(crate) use genesis::Genesis;
 use maul_core::{FrameNumber, Hash};
-use maul_journal::{FrameRecord, Keyframe, MatchInfo, Origin, Preface, Tape};
+use maul_journal::{Ending, FrameRecord, Keyframe, MatchInfo, Metadata, Preface, StartHashes, Tape};
 use poses::Poses;
 pub use poses::{Pose, Smoothing};
 use recording::Recording;
-pub(crate) use recording::Sink;
+pub(crate) use recording::Sinks;
 pub(crate) use simulation::{Played, Simulation, WorldSource};
 pub use stats::Stats;
 
@@ -44,8 +44,8 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     /// Whether the poses are older than a rollback.
     is_rewound: bool,
     pub effects: Effects,
-    recording: Option<Recording>,
-    /// Of the present world. It is kept only for a tape or for other peers.
+    recording: Recording,
+    /// Of the present world. It is kept only for recordings, seeks and other peers.
     pub genesis: Option<Genesis>,
     pub simulation: Simulation<G>,
 }
@@ -53,7 +53,7 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
 impl<G> Stage<G> {
     pub(crate) fn new(simulation: Simulation<G>, info: MatchInfo, preface: Preface) -> Self {
         Self {
-            recording: None,
+            recording: Recording::default(),
             genesis: None,
             simulation,
             info,
@@ -70,10 +70,13 @@ impl<G> Stage<G> {
 }
 
 impl Stage {
-    /// Starts a tape, before any frame is played.
-    pub(crate) fn record_to(&mut self, sink: Sink) -> Result<(), Error> {
-        let genesis = self.genesis.insert(Genesis::of(&self.simulation, Vec::new(), true)?);
-        self.recording = Some(Recording::new(sink, &self.info, &self.preface, &genesis.origin)?);
+    /// Starts the recordings, if there are any, before any frame is played.
+    pub(crate) fn record_to(&mut self, sinks: Sinks) -> Result<(), Error> {
+        if !sinks.is_empty() {
+            let genesis = self.genesis.insert(Genesis::of(&self.simulation, Vec::new(), sinks.tape.is_some())?);
+            let hashes = StartHashes::new(&self.simulation.world, genesis.origin.game());
+            self.recording = Recording::new(sinks, &self.info, &self.preface, &genesis.origin, hashes)?;
+        }
         Ok(())
     }
 
@@ -81,7 +84,7 @@ impl Stage {
     pub(crate) fn start(&mut self) {
         self.events.push(Event::Started);
         self.unmute();
-        self.write_tape(Recording::begin);
+        self.record(Recording::begin);
     }
 
     pub(crate) fn mute(&mut self) {
@@ -99,16 +102,16 @@ impl Stage {
         self.announced.is_some_and(|announced| self.simulation.final_frames >= announced)
     }
 
-    /// Goes on from a stored or transferred state. A tape cannot have a gap, so one ends there.
+    /// Goes on from a stored or transferred state. A recording cannot have a gap, so one ends there.
     pub(crate) fn load(&mut self, frame: FrameNumber, world: WorldSource, game: Source) -> Result<(), Error> {
-        let world_since = self.simulation.world_since;
+        let is_other_world = matches!(world, WorldSource::Other { .. });
         self.simulation.load(frame, world, game)?;
         self.is_rewound = true;
-        if self.simulation.world_since != world_since {
+        if is_other_world {
             self.announce_world();
         }
-        if self.recording.as_ref().and_then(Recording::next_frame).is_some_and(|next| next != frame) {
-            self.finish_tape();
+        if self.recording.next_frame().is_some_and(|next| next != frame) {
+            self.finish_recording(Ending::Left, Metadata::new());
         }
         Ok(())
     }
@@ -122,11 +125,11 @@ impl Stage {
     ) -> Result<(), Error> {
         self.simulation.load(state.frame, WorldSource::Snapshot(&state.world), Source::Serialised(&state.game))?;
         self.is_rewound = true;
-        self.write_tape(|recording, _, _| recording.push(record));
+        self.record(|recording, _, _| recording.push(record));
         if sequel == Sequel::NextWorld {
             return self.change_world();
         }
-        self.write_tape(Recording::push_keyframe);
+        self.record(|recording, simulation, genesis| recording.push_keyframe(simulation, &genesis.origin));
         Ok(())
     }
 
@@ -198,22 +201,21 @@ impl Stage {
     /// # Errors
     /// [`Error::Step`] if the frame leads to a world that cannot be built.
     pub(crate) fn agree(&mut self) -> Result<(), Error> {
-        self.record_frame(self.simulation.agreed);
-        if self.simulation.agree() == Sequel::NextWorld {
-            return self.change_world();
-        }
-        if self.recording.as_ref().is_some_and(Recording::is_keyframe_due) {
-            self.write_tape(Recording::push_keyframe);
-        }
-        Ok(())
+        self.record_until(self.simulation.agreed.next());
+        if self.simulation.agree() == Sequel::NextWorld { self.change_world() } else { Ok(()) }
+    }
+
+    /// Records the final frames before `end`, with their keyframes.
+    pub(crate) fn record_until(&mut self, end: FrameNumber) {
+        self.record(|recording, simulation, genesis| recording.catch_up(simulation, end, Some(&genesis.origin)));
     }
 
     fn change_world(&mut self) -> Result<(), Error> {
         if self.genesis.is_some() {
             let recipe = self.simulation.game_before(self.simulation.frame)?;
             self.simulation.change_world()?;
-            self.genesis = Some(Genesis::of(&self.simulation, recipe, self.recording.is_some())?);
-            self.write_tape(|recording, _, origin| recording.push_origin(origin));
+            self.genesis = Some(Genesis::of(&self.simulation, recipe, self.recording.has_tape())?);
+            self.record(|recording, _, genesis| recording.push_origin(&genesis.origin));
         } else {
             self.simulation.change_world()?;
         }
@@ -258,38 +260,28 @@ impl Stage {
         }
     }
 
-    /// Cancels what will never be final, and completes the tape with all that is.
-    pub(crate) fn close(&mut self) {
+    /// Cancels what will never be final, and completes the recordings with all that is.
+    pub(crate) fn close(&mut self, ending: Ending) {
         self.mute();
-        self.write_tape(Recording::begin);
-        for frame in self.simulation.agreed.0..self.simulation.final_frames.0 {
-            self.record_frame(FrameNumber(frame));
+        if self.recording.is_on() {
+            self.record(Recording::begin);
+            self.record(|recording, simulation, _| recording.catch_up(simulation, simulation.final_frames, None));
+            // After a failed step, the state may be anything.
+            let metadata = if ending == Ending::Error { Metadata::new() } else { self.simulation.end_metadata() };
+            self.finish_recording(ending, metadata);
         }
-        self.finish_tape();
     }
 
-    fn record_frame(&mut self, frame: FrameNumber) {
-        self.write_tape(|recording, simulation, _| {
-            simulation.played(frame).map_or(Ok(()), |played| recording.push(&played.record()))
-        });
+    fn finish_recording(&mut self, ending: Ending, metadata: Metadata) {
+        self.record(|recording, _, _| recording.finish(ending, metadata));
     }
 
-    /// A tape that fails is given up, and the match goes on.
-    fn write_tape(
-        &mut self,
-        write: impl FnOnce(&mut Recording, &Simulation, &Origin) -> Result<(), maul_journal::Error>,
-    ) {
-        if let (Some(recording), Some(genesis)) = (&mut self.recording, &self.genesis)
-            && let Err(error) = write(recording, &self.simulation, &genesis.origin)
+    fn record(&mut self, write: impl FnOnce(&mut Recording, &Simulation, &Genesis)) {
+        if let Some(genesis) = &self.genesis
+            && self.recording.is_on()
         {
-            self.recording = None;
-            self.events.push(Event::RecordingFailed(error.into()));
-        }
-    }
-
-    fn finish_tape(&mut self) {
-        if let Some(Err(error)) = self.recording.take().map(Recording::finish) {
-            self.events.push(Event::RecordingFailed(error.into()));
+            write(&mut self.recording, &self.simulation, genesis);
+            self.events.extend(self.recording.failures.drain(..).map(|error| Event::RecordingFailed(error.into())));
         }
     }
 }

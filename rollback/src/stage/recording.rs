@@ -1,69 +1,161 @@
-//! The tape of a match, as it is written.
+//! The tape and the compact replay of a match, as they are written. A file that fails is given up, and the match goes on.
 
 use std::io::Write;
 
 use maul_core::FrameNumber;
-use maul_journal::{Error, FrameRecord, MatchInfo, Origin, Preface, TapeWriter};
+use maul_journal::{
+    Ending, Error, FrameRecord, Joined, MatchInfo, Metadata, Origin, Preface, ReplayWriter, StartHashes, TapeWriter,
+};
 
-use super::Simulation;
+use super::{Genesis, Simulation};
+use crate::game::Sequel;
 
 pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
+#[derive(Default)]
+pub(crate) struct Sinks {
+    pub tape: Option<Sink>,
+    pub replay: Option<Sink>,
+}
+
+impl Sinks {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tape.is_none() && self.replay.is_none()
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Recording {
-    writer: TapeWriter<Sink>,
-    /// Whether play has begun here. Until then this peer may come to start from a later state.
-    has_begun: bool,
+    tape: Option<TapeWriter<Sink>>,
+    replay: Option<ReplayWriter<Sink>>,
+    /// The frame that comes next, once play has begun here. Until then this peer may come to start from a later state.
+    next: Option<FrameNumber>,
+    /// For the game to be told.
+    pub failures: Vec<Error>,
 }
 
 impl Recording {
     /// Writes the start of the match, which is the costly part, before there is any hurry.
-    pub(super) fn new(sink: Sink, info: &MatchInfo, preface: &Preface, start: &Origin) -> Result<Self, Error> {
-        let mut writer = TapeWriter::with_preface(sink, info.clone(), preface)?;
-        writer.push_origin(start)?;
-        Ok(Self { writer, has_begun: false })
+    pub(super) fn new(
+        sinks: Sinks,
+        info: &MatchInfo,
+        preface: &Preface,
+        start: &Origin,
+        hashes: StartHashes,
+    ) -> Result<Self, Error> {
+        let mut recording = Self::default();
+        if let Some(sink) = sinks.tape {
+            recording.tape.insert(TapeWriter::with_preface(sink, info.clone(), preface)?).push_origin(start)?;
+        }
+        if let Some(sink) = sinks.replay {
+            recording.replay = Some(ReplayWriter::new(sink, info, preface, hashes)?);
+        }
+        Ok(recording)
     }
 
-    /// The frame that comes next, once play has begun.
+    pub(super) fn is_on(&self) -> bool {
+        self.tape.is_some() || self.replay.is_some()
+    }
+
+    pub(super) fn has_tape(&self) -> bool {
+        self.tape.is_some()
+    }
+
     pub(super) fn next_frame(&self) -> Option<FrameNumber> {
-        if self.has_begun { self.writer.next_frame() } else { None }
+        self.next
     }
 
-    /// Has the tape start from the agreed state, unless it has begun.
-    pub(super) fn begin(&mut self, simulation: &Simulation, origin: &Origin) -> Result<(), Error> {
-        if std::mem::replace(&mut self.has_begun, true) {
-            return Ok(());
+    /// Has the files start from the agreed state, unless they have begun.
+    pub(super) fn begin(&mut self, simulation: &Simulation, genesis: &Genesis) {
+        if self.next.is_some() {
+            return;
         }
-        if origin.frame().0 > 0 {
-            self.writer.push_origin(origin)?;
+        let (frame, origin) = (simulation.agreed, &*genesis.origin);
+        self.next = Some(frame);
+        self.write_tape(|tape| {
+            let start = tape.next_frame();
+            if start < Some(origin.frame()) {
+                tape.push_origin(origin)?;
+            }
+            if frame > origin.frame() {
+                tape.push_patch(&simulation.patch(frame, origin, true).map_err(std::io::Error::other)?)?;
+            }
+            Ok(())
+        });
+        if frame.0 > 0 {
+            self.write_replay(|replay| {
+                let patch = simulation.patch(frame, origin, false).map_err(std::io::Error::other)?.into_bytes();
+                replay.join(&Joined { frame, world_since: origin.frame(), recipe: genesis.recipe.to_vec(), patch })
+            });
         }
-        if simulation.agreed > origin.frame() {
-            self.write_patch(simulation, origin, true)?;
+    }
+
+    /// Adds the final frames before `end` that the files lack, and with an `origin` the keyframes that fall due.
+    pub(super) fn catch_up(&mut self, simulation: &Simulation, end: FrameNumber, origin: Option<&Origin>) {
+        while self.is_on()
+            && let Some(frame) = self.next.filter(|&next| next < end)
+            && let Some(played) = simulation.played(frame)
+        {
+            self.push(&played.record());
+            let is_due = self.tape.as_ref().is_some_and(|tape| tape.keyframe_due().is_some());
+            if let Some(origin) = origin
+                && is_due
+                && played.sequel != Sequel::NextWorld
+            {
+                self.push_keyframe(simulation, origin);
+            }
         }
-        Ok(())
     }
 
-    pub(super) fn push(&mut self, record: &FrameRecord) -> Result<(), Error> {
-        if self.has_begun { self.writer.push(record) } else { Ok(()) }
+    pub(super) fn push(&mut self, record: &FrameRecord) {
+        self.write_tape(|tape| tape.push(record));
+        self.write_replay(|replay| replay.push(record));
+        self.next = self.next.map(FrameNumber::next);
     }
 
-    pub(super) fn push_origin(&mut self, origin: &Origin) -> Result<(), Error> {
-        if self.has_begun { self.writer.push_origin(origin) } else { Ok(()) }
+    pub(super) fn push_origin(&mut self, origin: &Origin) {
+        self.write_tape(|tape| tape.push_origin(origin));
     }
 
-    pub(super) fn is_keyframe_due(&self) -> bool {
-        self.writer.keyframe_due().is_some()
+    /// Adds the state before the next frame.
+    pub(super) fn push_keyframe(&mut self, simulation: &Simulation, origin: &Origin) {
+        if let Some(frame) = self.next {
+            self.write_tape(|tape| {
+                tape.push_patch(&simulation.patch(frame, origin, false).map_err(std::io::Error::other)?)
+            });
+        }
     }
 
-    /// Adds the agreed state.
-    pub(super) fn push_keyframe(&mut self, simulation: &Simulation, origin: &Origin) -> Result<(), Error> {
-        if self.has_begun { self.write_patch(simulation, origin, false) } else { Ok(()) }
+    /// Metadata that is too large is reported, and the files are completed without it.
+    pub(super) fn finish(&mut self, ending: Ending, mut metadata: Metadata) {
+        if let Err(error) = metadata.check_size() {
+            self.failures.push(error);
+            metadata = Metadata::new();
+        }
+        if let Some(tape) = self.tape.take() {
+            self.failures.extend(tape.finish_with(Some(ending), &metadata).err());
+        }
+        if let Some(replay) = self.replay.take() {
+            self.failures.extend(replay.finish(ending, &metadata).err());
+        }
     }
 
-    fn write_patch(&mut self, simulation: &Simulation, origin: &Origin, described: bool) -> Result<(), Error> {
-        self.writer.push_patch(&simulation.patch(origin, described).map_err(std::io::Error::other)?)
+    fn write_tape(&mut self, write: impl FnOnce(&mut TapeWriter<Sink>) -> Result<(), Error>) {
+        if self.next.is_some() {
+            attempt(&mut self.tape, write, &mut self.failures);
+        }
     }
 
-    pub(super) fn finish(self) -> Result<(), Error> {
-        self.writer.finish().map(drop)
+    fn write_replay(&mut self, write: impl FnOnce(&mut ReplayWriter<Sink>) -> Result<(), Error>) {
+        if self.next.is_some() {
+            attempt(&mut self.replay, write, &mut self.failures);
+        }
+    }
+}
+
+fn attempt<W>(writer: &mut Option<W>, write: impl FnOnce(&mut W) -> Result<(), Error>, failures: &mut Vec<Error>) {
+    if let Some(Err(error)) = writer.as_mut().map(write) {
+        *writer = None;
+        failures.push(error);
     }
 }

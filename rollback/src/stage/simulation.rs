@@ -225,9 +225,8 @@ impl Simulation {
         Ok(Keyframe::from_parts(frame, world, self.game_before(frame)?, self.description(frame, described)?))
     }
 
-    /// The agreed state, at the cost of what has changed since `origin`.
-    pub(crate) fn patch(&self, origin: &Origin, described: bool) -> Result<Patch, Error> {
-        let frame = self.agreed;
+    /// The same, at the cost of what has changed since `origin`.
+    pub(crate) fn patch(&self, frame: FrameNumber, origin: &Origin, described: bool) -> Result<Patch, Error> {
         let world = if frame == self.frame {
             origin.world().patch(&self.world)
         } else {
@@ -245,6 +244,11 @@ impl Simulation {
         let mut serialised = Vec::new();
         self.game.serialise(self.index_of(frame), &mut serialised)?;
         Ok(serialised)
+    }
+
+    /// What the game says of the state after the last final frame.
+    pub(crate) fn end_metadata(&self) -> Metadata {
+        with_default_float_mode(|| self.game.end_metadata(self.index_of(self.final_frames)))
     }
 
     fn description(&self, frame: FrameNumber, is_wanted: bool) -> Result<String, Error> {

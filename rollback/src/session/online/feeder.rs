@@ -1,6 +1,7 @@
 //! A follower's side of a feed: choosing a member, and taking its state and its agreed frames.
 
 use maul_core::Hash;
+use maul_journal::Ending;
 
 use super::context::{Context, Fault, Received};
 use super::peer_state::Link;
@@ -131,7 +132,7 @@ pub(super) fn play_fed(
             let sides = Sides::Peers([feeder.min(context.net.me), feeder.max(context.net.me)]);
             let desync = Desync::new(frame, sides, stage.evidence(frame)?, None, false);
             stage.events.push(Event::Desync(Box::new(desync)));
-            return Ok(Flow::Stop);
+            return Ok(Flow::Stop(Ending::Desync));
         }
         stage.agree()?;
     }

@@ -1,6 +1,7 @@
 //! A peer that plays: on guesses, until its frames become final and are agreed.
 
 use maul_core::FrameNumber;
+use maul_journal::Ending;
 
 use super::context::{Context, Fault, INTERRUPTION, Received};
 use super::finality;
@@ -83,7 +84,7 @@ impl Member {
             Phase::Playing(_) if self.seating.roster() != self.in_play => self.phase = Phase::Negotiating,
             Phase::Inquiring(inquiry) => match inquiry.pursue(context, stage, self.recoveries < MAX_RECOVERIES) {
                 Verdict::Pending => {}
-                Verdict::Stop => return Ok(Flow::Stop),
+                Verdict::Stop => return Ok(Flow::Stop(Ending::Desync)),
                 Verdict::Recovered => {
                     self.recoveries += 1;
                     self.followers.start_again(context);

@@ -25,7 +25,8 @@ pub(super) struct Packing {
 impl Packing {
     pub(super) fn begin(context: &Context, stage: &Stage) -> Result<Self, Refusal> {
         let genesis = stage.genesis.as_ref().unwrap_or(&context.start);
-        let patch = stage.simulation.patch(&genesis.origin, false).map_err(|_| Refusal::TooLarge)?;
+        let patch =
+            stage.simulation.patch(stage.simulation.agreed, &genesis.origin, false).map_err(|_| Refusal::TooLarge)?;
         let recipe = context.start.origin.game_delta(&genesis.recipe);
         let head = StateHead {
             world_since: genesis.origin.frame().0,

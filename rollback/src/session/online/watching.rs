@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use maul_journal::Ending;
+
 use super::context::{Context, Fault, Received};
 use super::feeder::{self, Feeder};
 use crate::Error;
@@ -57,7 +59,7 @@ impl Watching {
         if stage.simulation.frame.0 < next {
             return Ok(Flow::Go);
         }
-        let Some((peer, _)) = roster.members().next() else { return Ok(Flow::Stop) };
+        let Some((peer, _)) = roster.members().next() else { return Ok(Flow::Stop(Ending::Left)) };
         if let Some(refusal) = feeder::refusal(context)
             && !feeder::may_yet_be_fed(context, roster)
         {
