@@ -10,7 +10,6 @@ use crate::{Error, Replay, Summary, Tape, block, replay};
 
 /// A tape or a compact replay, told apart by their first bytes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum MatchFile {
     /// With every op, hash and keyframe.
     Tape(Tape),

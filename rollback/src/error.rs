@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use maul_core::FrameNumber;
 
-use crate::{LobbyError, PeerId};
+use crate::{Desync, LobbyError, PeerId};
 
 /// Why a session could not start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -110,6 +110,22 @@ pub enum Error {
         /// The name of that type.
         wanted: &'static str,
     },
+    /// A compact replay holds only inputs, which play out the same only in the game that recorded them.
+    #[error("the replay is from build {build:?}, and has a different {what}: {recorded}, where this game has {ours}")]
+    #[non_exhaustive]
+    OtherBuild {
+        /// The name of the build that recorded it.
+        build: String,
+        /// What differs, such as `build`, `context` or `starting world`.
+        what: &'static str,
+        /// Its value in the replay.
+        recorded: String,
+        /// Its value here.
+        ours: String,
+    },
+    /// A replay that was being [expanded](crate::SessionBuilder::expand) did not play as it was recorded.
+    #[error("{0}")]
+    Desync(Box<Desync>),
 }
 
 impl From<maul_core::Error> for Error {

@@ -172,6 +172,15 @@ impl Replay {
         })
     }
 
+    /// Refuses a frame, unless it is in the replay or directly follows it.
+    #[doc(hidden)]
+    pub fn require_frame(&self, frame: FrameNumber) -> Result<(), Error> {
+        if (self.frames.start..=self.frames.end).contains(&frame) {
+            return Ok(());
+        }
+        Err(Error::NoSuchFrame { frame, held: self.frame_range() })
+    }
+
     #[doc(hidden)]
     pub fn start(&self) -> StartHashes {
         self.start

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use maul_core::World;
-use maul_journal::{Metadata, Preface};
+use maul_journal::{MatchFile, MatchInfo, Metadata, Preface};
 
 use super::Session;
 use super::booking::Booking;
@@ -203,7 +203,7 @@ impl<G: LiveGame> SessionBuilder<G> {
     /// Those of [`Self::online`].
     pub fn offline(self) -> Result<Session<G>, Error> {
         let (mut stage, _) = self.set_stage()?;
-        Ok(Session { driver: Driver::local(0, &mut *stage), stage, copy: None })
+        Ok(Session::new(Driver::local(0, &mut *stage), stage))
     }
 
     /// Plays offline, beside a copy that rolls back `distance` frames (1 to 32) on every frame and
@@ -222,7 +222,27 @@ impl<G: LiveGame> SessionBuilder<G> {
             stage.info.tick_rate,
             *limit,
         )?;
-        Ok(Session { driver: Driver::local(distance, &mut *stage), stage, copy: Some(Box::new(copy)) })
+        let mut session = Session::new(Driver::local(distance, &mut *stage), stage);
+        session.copy = Some(Box::new(copy));
+        Ok(session)
+    }
+
+    /// Plays a tape or a compact replay with the game's effects and poses, and can [seek](Session::seek) in it. The
+    /// players, the tick rate, the length and the metadata are the file's. A game that does not do what the file says gets
+    /// an [`Event::Desync`](crate::Event::Desync).
+    ///
+    /// A compact replay plays from this builder's game and world, so build those from its [metadata](Self::metadata). A
+    /// tape brings its own start. If its build name, context or simulation revision differ from this game's, it plays from
+    /// keyframe to keyframe, as [`Session::replay`] describes.
+    ///
+    /// # Errors
+    /// [`Error::OtherBuild`] for a compact replay whose build name, context, simulation revision or start differ.
+    /// [`Error::Setting`] or [`Error::Game`] for a file of another game, or a recording that cannot be made of it.
+    pub fn replay(self, file: impl Into<MatchFile>) -> Result<Session<G>, Error> {
+        let input_bytes = u16::try_from(size_of::<G::Input>()).unwrap_or(u16::MAX);
+        let info = MatchInfo::new(&self.settings.build, 1, input_bytes, 1);
+        let (mut stage, _, sinks) = self.into_parts(info)?;
+        Ok(Session::new(Driver::replay(file.into(), &mut *stage, sinks)?, stage))
     }
 
     /// Plays or watches a lobby's match.
@@ -237,19 +257,23 @@ impl<G: LiveGame> SessionBuilder<G> {
     fn connect(mut self, me: PeerId, mut transport: Box<dyn Transport + Send + Sync>) -> Result<Session<G>, Error> {
         self.settings.timeout = self.timeout.unwrap_or_else(|| transport.default_timeout());
         let (mut stage, settings) = self.set_stage()?;
-        Ok(Session { driver: Driver::online(me, settings, transport, &mut *stage)?, stage, copy: None })
+        Ok(Session::new(Driver::online(me, settings, transport, &mut *stage)?, stage))
     }
 
     fn set_stage(self) -> Result<(TypedStage<G>, Settings), Error> {
+        let info = self.settings.check(size_of::<G::Input>())?;
+        let (mut stage, settings, sinks) = self.into_parts(info)?;
+        Stage::record_to(&mut *stage, sinks)?;
+        Ok((stage, settings))
+    }
+
+    fn into_parts(self, info: MatchInfo) -> Result<(TypedStage<G>, Settings, Sinks), Error> {
         let Self { game, world, context, settings, sinks, metadata, .. } = self;
-        let info = settings.check(size_of::<G::Input>())?;
         let preface = Preface { context: context.fingerprint(), frame_limit: settings.frames, metadata };
         let game = TypedGame::new(game, context);
         game_bytes::check_round_trip(game.state())?;
         let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit())?;
-        let mut stage = Box::new(Stage::new(simulation, info, preface));
-        Stage::record_to(&mut *stage, sinks)?;
-        Ok((stage, settings))
+        Ok((Box::new(Stage::new(simulation, info, preface)), settings, sinks))
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use maul_core::FrameNumber;
-use maul_journal::{Ending, Keyframe, Tape};
+use maul_journal::{Ending, MatchFile};
 use web_time::Instant;
 
 use super::booking::Liaison;
@@ -14,7 +14,7 @@ use super::pacing::Pacer;
 use super::replay::Replay;
 use super::settings::{Settings, check_input_delay};
 use super::{Flow, PeerStats, Status, local};
-use crate::stage::{Simulation, Stage};
+use crate::stage::{Simulation, Sinks, Stage};
 use crate::{Error, Event, PeerId, Player, Transport};
 
 enum Mode {
@@ -58,8 +58,8 @@ impl Driver {
         Self::new(Mode::Local { distance }, 0..stage.info.players, stage)
     }
 
-    pub(super) fn replay(tape: Tape, start: &Keyframe, stage: &mut Stage) -> Result<Self, Error> {
-        Ok(Self::new(Mode::Replay(Box::new(Replay::new(tape, start, stage)?)), 0..0, stage))
+    pub(super) fn replay(file: MatchFile, stage: &mut Stage, sinks: Sinks) -> Result<Self, Error> {
+        Ok(Self::new(Mode::Replay(Box::new(Replay::new(file, stage, sinks)?)), 0..0, stage))
     }
 
     pub(super) fn online(
@@ -172,10 +172,11 @@ impl Driver {
             return;
         }
         let is_finished = matches!(outcome, Ok(Flow::Finish));
-        let ending = match outcome {
-            Ok(Flow::Stop(ending)) => ending,
-            Ok(_) => Ending::Finished,
-            Err(_) => Ending::Error,
+        let ending = match (&outcome, &self.mode) {
+            (Ok(Flow::Stop(ending)), _) => *ending,
+            (Ok(_), Mode::Replay(replay)) => replay.ending(),
+            (Ok(_), _) => Ending::Finished,
+            (Err(_), _) => Ending::Error,
         };
         self.is_closed = true;
         self.is_moving = false;
@@ -212,7 +213,7 @@ impl Driver {
 
     pub(super) fn seek(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
         let Mode::Replay(replay) = &mut self.mode else { return Err(Error::NotAReplay) };
-        replay.wind_back(stage, frame)?;
+        replay.wind_back(stage, frame, false)?;
         stage.mute();
         let mut outcome = Ok(Flow::Go);
         while stage.simulation.frame < frame && matches!(outcome, Ok(Flow::Go)) {

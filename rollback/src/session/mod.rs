@@ -19,10 +19,9 @@ pub(crate) use booking::{Booking, Liaison};
 pub use builder::SessionBuilder;
 use bytemuck::bytes_of;
 use driver::Driver;
-use maul_core::{Body, BodyId, FrameNumber, World};
+use maul_core::{Body, BodyId, FrameNumber, World, WorldDef};
 use maul_journal::{Ending, Tape};
 pub use online::PeerStats;
-use replay::Replay;
 pub use settings::OnDesync;
 
 use crate::live::LiveGame;
@@ -54,6 +53,11 @@ enum Flow {
     Finish,
 }
 
+/// The least that can stand in for a world.
+fn vacant_world() -> Result<World, Error> {
+    Ok(World::new(WorldDef::default().body_capacity(1).shape_capacity(1).joint_capacity(1))?)
+}
+
 /// One machine's side of a match: it runs the [`Game`], talks to the other peers, and rolls back.
 ///
 /// All its timing comes from the time passed to [`Self::update`]. With the `sync-send` feature it is `Send`
@@ -73,17 +77,15 @@ impl<G: Game> Session<G> {
     /// keyframe to the next, and takes the world and the game's state from the tape there. If the game's step fails
     /// on the way, or ends the match, it skips to the next keyframe, or after the last one finishes.
     ///
+    /// For a compact replay, a game with a context, or a tape of another build, see [`SessionBuilder::replay`].
+    ///
     /// # Errors
     /// [`Error::Setting`] or [`Error::Game`] for a tape of another game.
     pub fn replay(tape: Tape) -> Result<Self, Error> {
-        let (info, start) = Replay::read_start(&tape, size_of::<G::Input>())?;
-        let (game, world) = (
-            TypedGame::new(game_bytes::deserialise(&start.game)?, Default::default()),
-            World::from_snapshot(&start.world)?,
-        );
-        let simulation = Simulation::new(game, world, info.tick_rate, tape.frame_range().end)?;
-        let mut stage = Box::new(Stage::new(simulation, info, Default::default()));
-        Ok(Self { driver: Driver::replay(tape, &start, &mut *stage)?, stage, copy: None })
+        let (info, _) = replay::terms_of(tape.summary(), size_of::<G::Input>())?;
+        let game = game_bytes::deserialise(&tape.keyframe(tape.frame_range().start)?.game)?;
+        // The tape's world takes the place of this one.
+        Self::builder(game, vacant_world()?).build_name(info.build).replay(tape)
     }
 }
 
@@ -91,6 +93,10 @@ impl<G: LiveGame> Session<G> {
     /// Begins to set up a match that starts from `game` and `world`.
     pub fn builder(game: G, world: World) -> SessionBuilder<G> {
         SessionBuilder::new(game, world)
+    }
+
+    fn new(driver: Driver, stage: Box<Stage<TypedGame<G>>>) -> Self {
+        Self { driver, stage, copy: None }
     }
 
     /// Moves the session on by `elapsed`: receives, corrects wrong guesses, plays the frames that
@@ -137,7 +143,7 @@ impl<G: LiveGame> Session<G> {
         self.driver.leave(&mut *self.stage);
     }
 
-    /// In a [replay](Self::replay), goes to just before `frame`, also after the end. The frames on
+    /// In a [replay](SessionBuilder::replay), goes to just before `frame`, also after the end. The frames on
     /// the way emit no effects.
     ///
     /// # Errors
@@ -147,7 +153,7 @@ impl<G: LiveGame> Session<G> {
         self.driver.seek(&mut *self.stage, frame.into())
     }
 
-    /// False in a [replay](Self::replay) of another simulation revision, between its keyframes.
+    /// False in a [replay](SessionBuilder::replay) of a tape from another build or simulation revision, between its keyframes.
     pub fn is_exact(&self) -> bool {
         self.driver.is_exact(&*self.stage)
     }

@@ -15,7 +15,7 @@ pub enum Sides {
     Peers([PeerId; 2]),
     /// The first playing of a frame in a sync test, and a playing after a rollback.
     SyncTest,
-    /// A tape, and the game that replays its inputs.
+    /// A tape or a compact replay, and the game that replays its inputs.
     Replay,
 }
 
@@ -77,6 +77,11 @@ impl fmt::Display for Desync {
         match (&self.difference, &self.other_tape) {
             (Some(difference), _) => write!(f, "{difference}")?,
             (None, Some(_)) => write!(f, "  no field differs: the step may have failed or finished on one side only")?,
+            (None, None) if self.sides == Sides::Replay => write!(
+                f,
+                "  a compact replay is checked once a second, so the cause may be up to 60 frames earlier. Has the game's \
+                 step changed while its build name has not?"
+            )?,
             (None, None) => write!(f, "  the other side's evidence is missing: compare the tapes with `maul diff`")?,
         }
         self.odd_one_out.iter().try_for_each(|odd| write!(f, "\n  {noun} {} is the odd one out", odd.0))?;

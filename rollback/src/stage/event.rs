@@ -54,7 +54,7 @@ pub enum Event<Effect> {
     RecordingFailed(Arc<maul_journal::Error>),
     /// The last frame has been played, and every peer ended it in the same state.
     Finished,
-    /// The tape of a replay is of another simulation revision. Each keyframe, one in 240 frames, is exact, and the
+    /// The tape of a replay is of another build or simulation revision. Each keyframe, one in 240 frames, is exact, and the
     /// frames between may drift from what was recorded: see [`Session::is_exact`](crate::Session::is_exact).
     #[non_exhaustive]
     Approximate {

@@ -80,6 +80,14 @@ impl Stage {
         Ok(())
     }
 
+    /// Of the first world, before any frame is played. That of each later one is kept from here on.
+    pub(crate) fn keep_genesis(&mut self) -> Result<Genesis, Error> {
+        match &self.genesis {
+            Some(start) => Ok(start.clone()),
+            None => Ok(self.genesis.insert(Genesis::of(&self.simulation, Vec::new(), false)?).clone()),
+        }
+    }
+
     /// From here on, frames are announced and recorded.
     pub(crate) fn start(&mut self) {
         self.events.push(Event::Started);

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
-use maul_journal::{Ending, FrameRecord, Keyframe, MatchInfo, Metadata, Origin, Patch, Preface, TapeWriter, hash_game};
+use maul_journal::{
+    Ending, FrameRecord, Keyframe, MatchInfo, Metadata, Origin, Patch, Preface, RunningCheck, TapeWriter, hash_game,
+};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::any_game::{AnyGame, Source, Stepped};
@@ -31,6 +33,10 @@ impl Played {
     /// The bodies that the game moved by `set_transform`.
     pub(super) fn placed_bodies(&self) -> impl Iterator<Item = BodyId> {
         Op::decode(self.ops.as_bytes()).filter_map(|op| op.ok()?.placed_body())
+    }
+
+    pub(crate) fn add_to(&self, check: &mut RunningCheck) {
+        check.add(self.inputs.present, &self.inputs.bytes, self.parts, self.game);
     }
 
     pub(crate) fn record(&self) -> FrameRecord {
@@ -85,7 +91,7 @@ impl<G> Simulation<G> {
             final_frames: FrameNumber(0),
             agreed: FrameNumber(0),
             limit,
-            dt: with_default_float_mode(|| 1.0 / tick_rate as f32),
+            dt: frame_time(tick_rate),
             played: VecDeque::new(),
             history: History::new(RING_FRAMES)?,
             is_saved: false,
@@ -95,7 +101,15 @@ impl<G> Simulation<G> {
     }
 }
 
+fn frame_time(tick_rate: u32) -> f32 {
+    with_default_float_mode(|| 1.0 / tick_rate as f32)
+}
+
 impl Simulation {
+    pub(crate) fn set_tick_rate(&mut self, tick_rate: u32) {
+        self.dt = frame_time(tick_rate);
+    }
+
     /// Goes on from another state, and forgets all frames. If it fails, nothing has changed.
     pub(crate) fn load(&mut self, frame: FrameNumber, mut world: WorldSource, game: Source) -> Result<(), Error> {
         if frame > self.limit {
@@ -240,7 +254,7 @@ impl Simulation {
         Ok(Origin::new(&self.world, self.keyframe(self.frame, described)?)?)
     }
 
-    pub(super) fn game_before(&self, frame: FrameNumber) -> Result<Vec<u8>, Error> {
+    pub(crate) fn game_before(&self, frame: FrameNumber) -> Result<Vec<u8>, Error> {
         let mut serialised = Vec::new();
         self.game.serialise(self.index_of(frame), &mut serialised)?;
         Ok(serialised)

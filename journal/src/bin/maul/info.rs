@@ -46,7 +46,6 @@ pub(crate) fn run(path: &Path, json: bool) -> Result<Outcome, String> {
             frames,
             summary,
         },
-        _ => return Err(about(path)("this command does not know its kind")),
     };
     warn_if_cut_short(path, facts.is_complete, facts.frames.end - facts.frames.start);
     if json {

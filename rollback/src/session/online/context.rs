@@ -55,10 +55,7 @@ impl Context {
         transport: Box<dyn Transport + Send + Sync>,
     ) -> Result<Self, Error> {
         stage.simulation.game.remember_start();
-        let start = match &stage.genesis {
-            Some(start) => start.clone(),
-            None => stage.genesis.insert(Genesis::of(&stage.simulation, Vec::new(), false)?).clone(),
-        };
+        let start = stage.keep_genesis()?;
         let hello = Hello {
             revision: SIMULATION_REVISION,
             info: stage.info.clone(),

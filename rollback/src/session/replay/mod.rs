@@ -1,118 +1,128 @@
-//! A match that takes its inputs from a tape.
+//! A match that takes its inputs from a tape or a compact replay.
 
-use std::collections::VecDeque;
+mod compact;
+mod keyframes;
+mod tape;
+mod terms;
 
+use compact::CompactPlayer;
 use maul_core::{FrameNumber, World};
-use maul_journal::{Ending, FrameRecord, Keyframe, MatchInfo, Tape};
+use maul_journal::{Ending, Keyframe, MatchFile, Summary};
+use tape::TapePlayer;
+pub(super) use terms::{Discrepancy, compare_builds, compare_matches, compare_starts, terms_of};
 
 use super::Flow;
-use crate::game::{Inputs, MAX_PLAYERS};
-use crate::stage::{Source, Stage, WorldSource};
-use crate::{Desync, Error, Event, Sides};
+use crate::Error;
+use crate::game::Inputs;
+use crate::stage::{Sinks, Source, Stage, WorldSource};
 
 /// How many frames are unpacked at a time.
 const READ_AHEAD: usize = 60;
 
-pub(super) struct Replay {
-    tape: Tape,
-    upcoming: VecDeque<FrameRecord>,
-    /// Whether the tape is of another simulation revision, and so exact only at its keyframes.
-    is_foreign: bool,
+pub(super) enum Replay {
+    Tape(TapePlayer),
+    Compact(CompactPlayer),
 }
 
 impl Replay {
-    /// The match on the tape and its first keyframe, if a game with inputs of this size could have recorded it.
-    pub(super) fn read_start(tape: &Tape, input_bytes: usize) -> Result<(MatchInfo, Keyframe), Error> {
-        let refuse = |setting, value: &dyn ToString, allowed: &str| {
-            Err(Error::Setting { setting, value: value.to_string(), allowed: allowed.to_owned() })
-        };
-        let Some(info) = tape.header().match_info.clone() else {
-            return refuse("tape", &"the journal of a single world", "of a match, with its inputs");
-        };
-        if usize::from(info.input_bytes) != input_bytes {
-            return refuse("size_of::<Input>()", &input_bytes, &format!("the tape's {}", info.input_bytes));
+    /// `stage` has the game's own start and terms. It is given the file's terms, and brought to the file's first frame.
+    pub(super) fn new(file: MatchFile, stage: &mut Stage, sinks: Sinks) -> Result<Self, Error> {
+        let (info, preface) = terms_of(file.summary(), stage.info.input_bytes.into())?;
+        let other_build = compare_builds(file.summary(), stage);
+        let lacks_context = stage.preface.context.0 == 0 && preface.context.0 != 0;
+        stage.simulation.set_tick_rate(info.tick_rate);
+        stage.simulation.limit = limit_of(file.summary());
+        stage.info = info;
+        stage.preface = preface;
+        match (file, other_build) {
+            (MatchFile::Tape(_), _) if lacks_context => Err(Error::Setting {
+                setting: "context",
+                value: "absent".to_owned(),
+                allowed: "given to `SessionBuilder::replay`, since the tape was recorded with one".to_owned(),
+            }),
+            (MatchFile::Tape(tape), other) => TapePlayer::new(tape, other.is_some(), stage, sinks).map(Self::Tape),
+            (MatchFile::Replay(_), Some(discrepancy)) => Err(discrepancy.into_error(&stage.info.build)),
+            (MatchFile::Replay(replay), None) => CompactPlayer::new(replay, stage, sinks).map(Self::Compact),
         }
-        Error::unless_within("the tape's players", info.players, 1..=MAX_PLAYERS)?;
-        Error::unless_within("the tape's tick rate", info.tick_rate, 1..=1000)?;
-        Ok((info, tape.keyframe(tape.frame_range().start)?))
     }
 
-    pub(super) fn new(tape: Tape, start: &Keyframe, stage: &mut Stage) -> Result<Self, Error> {
-        load(&tape, start, stage)?;
-        stage.start();
-        let is_foreign = tape.require_this_revision().is_err();
-        if is_foreign {
-            stage.events.push(Event::Approximate { revision: tape.header().revision });
+    fn summary(&self) -> &Summary {
+        match self {
+            Self::Tape(player) => player.tape.summary(),
+            Self::Compact(player) => player.replay.summary(),
         }
-        Ok(Self { tape, upcoming: VecDeque::new(), is_foreign })
+    }
+
+    /// What a recording of all of it says at its end.
+    pub(super) fn ending(&self) -> Ending {
+        self.summary().ended.unwrap_or(Ending::Finished)
+    }
+
+    /// Whether the recorded match was over before `frame`.
+    pub(super) fn is_over_at(&self, frame: FrameNumber) -> bool {
+        let Summary { frames, ended, .. } = self.summary();
+        *ended == Some(Ending::Finished) && frames.as_ref().is_some_and(|frames| frames.end == frame)
     }
 
     /// Whether the state before `frame` is the one that was recorded.
     pub(super) fn is_exact_at(&self, frame: FrameNumber) -> bool {
-        !self.is_foreign || self.tape.keyframes().any(|keyframe| keyframe == frame)
+        !matches!(self, Self::Tape(player) if !player.is_exact_at(frame))
+    }
+
+    /// The inputs of some frames, from `first` on.
+    pub(super) fn inputs_from(&self, first: FrameNumber) -> Vec<Inputs> {
+        match self {
+            Self::Tape(player) => {
+                let frames = player.tape.frames_from(first).take(READ_AHEAD);
+                frames.map(|frame| Inputs { present: frame.present, bytes: frame.inputs }).collect()
+            }
+            Self::Compact(player) => {
+                let frames = player.replay.frames_from(first).take(READ_AHEAD);
+                frames.map(|frame| Inputs { present: frame.present, bytes: frame.inputs }).collect()
+            }
+        }
     }
 
     pub(super) fn tick(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
-        let frame = stage.simulation.frame;
-        if self.upcoming.is_empty() {
-            self.upcoming.extend(self.tape.frames_from(frame).take(READ_AHEAD));
+        match self {
+            Self::Tape(player) => player.tick(stage),
+            Self::Compact(player) => player.tick(stage),
         }
-        let Some(record) = self.upcoming.pop_front().filter(|_| !stage.is_played_out()) else {
-            return Ok(Flow::Finish);
-        };
-        stage.play(Inputs { present: record.present, bytes: record.inputs.clone() })?;
-        if self.is_foreign {
-            return self.finalise_approximately(stage);
-        }
-        stage.finalise()?;
-        if stage.simulation.played(frame).is_some_and(|played| !played.record().ends_like(&record)) {
-            let desync = Desync::new(frame, Sides::Replay, stage.evidence(frame)?, Some(self.tape.clone()), false);
-            stage.events.push(Event::Desync(Box::new(desync)));
-            return Ok(Flow::Stop(Ending::Desync));
-        }
-        stage.agree()?;
-        Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
     }
 
-    /// Ends a frame that cannot be checked. The next keyframe takes over once it is reached, or at once if the
-    /// game's step has failed or has ended the match too soon.
-    fn finalise_approximately(&mut self, stage: &mut Stage) -> Result<Flow, Error> {
-        let is_stuck = match stage.finalise() {
-            Ok(_) | Err(Error::Step { .. }) => stage.agree().is_err() || stage.is_played_out(),
-            Err(other) => return Err(other),
-        };
-        let frame = stage.simulation.frame;
-        let next = self.tape.keyframes().find(|&keyframe| keyframe >= frame);
-        match next {
-            Some(keyframe) if keyframe == frame || is_stuck => {
-                let is_shown = stage.is_announcing();
-                self.wind_back(stage, keyframe)?;
-                if is_stuck && is_shown {
-                    stage.unmute();
-                }
-            }
-            None if is_stuck => return Ok(Flow::Finish),
-            _ => {}
+    /// Loads the last keyframe that is not after `frame`. If the stage `has_strayed`, it may be in a world that the match
+    /// never had.
+    pub(super) fn wind_back(&mut self, stage: &mut Stage, frame: FrameNumber, has_strayed: bool) -> Result<(), Error> {
+        match self {
+            Self::Tape(player) => player.wind_back(stage, frame, has_strayed),
+            Self::Compact(player) => player.wind_back(stage, frame, has_strayed),
         }
-        Ok(if stage.is_played_out() { Flow::Finish } else { Flow::Go })
-    }
-
-    /// Loads the last keyframe that is not after `frame`.
-    pub(super) fn wind_back(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
-        let keyframe = self.tape.keyframe(frame)?;
-        stage.simulation.limit = self.tape.frame_range().end;
-        load(&self.tape, &keyframe, stage)?;
-        self.upcoming.clear();
-        Ok(())
     }
 }
 
-fn load(tape: &Tape, keyframe: &Keyframe, stage: &mut Stage) -> Result<(), Error> {
-    let since = tape.world_since(keyframe.frame);
-    let world = if since == stage.simulation.world_since {
+fn limit_of(summary: &Summary) -> FrameNumber {
+    FrameNumber(summary.frame_limit.unwrap_or(u32::MAX))
+}
+
+/// What follows a frame of a file that ends before `end`.
+fn flow_after_frame(stage: &Stage, end: FrameNumber) -> Flow {
+    if stage.is_played_out() || stage.simulation.frame >= end { Flow::Finish } else { Flow::Go }
+}
+
+/// Goes on from a keyframe, whose world has been in play `since` that frame.
+fn load(
+    stage: &mut Stage,
+    summary: &Summary,
+    keyframe: &Keyframe,
+    since: FrameNumber,
+    has_strayed: bool,
+) -> Result<(), Error> {
+    let world = if since == stage.simulation.world_since && !has_strayed {
         WorldSource::Snapshot(&keyframe.world)
     } else {
         WorldSource::Other { world: World::from_snapshot(&keyframe.world)?.into(), since }
     };
-    stage.load(keyframe.frame, world, Source::Serialised(&keyframe.game))
+    let limit = std::mem::replace(&mut stage.simulation.limit, limit_of(summary));
+    let loaded = stage.load(keyframe.frame, world, Source::Serialised(&keyframe.game));
+    loaded.inspect_err(|_| stage.simulation.limit = limit)
 }
