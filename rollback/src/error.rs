@@ -126,6 +126,9 @@ pub enum Error {
     /// A replay that was being [expanded](crate::SessionBuilder::expand) did not play as it was recorded.
     #[error("{0}")]
     Desync(Box<Desync>),
+    /// A [`Sandbox`](crate::Sandbox) was asked for a frame after its last.
+    #[error("the match is over, and has no further frame")]
+    MatchIsOver,
 }
 
 impl From<maul_core::Error> for Error {

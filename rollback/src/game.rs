@@ -122,7 +122,21 @@ pub(crate) struct Inputs {
     pub bytes: Vec<u8>,
 }
 
+/// The value of [`Inputs::present`] when none of so many players is absent.
+pub(crate) fn all_present(players: u8) -> u8 {
+    !u8::MAX.unbounded_shl(players.into())
+}
+
 impl Inputs {
+    /// Each input takes `width` bytes.
+    pub(crate) fn clear_absent(&mut self, width: usize) {
+        for (player, input) in (0u8..).zip(self.bytes.chunks_mut(width)) {
+            if self.present >> player & 1 == 0 {
+                input.fill(0);
+            }
+        }
+    }
+
     pub(crate) fn is_present(&self, player: u8) -> bool {
         self.present.unbounded_shr(player.into()) & 1 == 1
     }

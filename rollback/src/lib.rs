@@ -52,6 +52,7 @@ pub mod live;
 mod lobby;
 mod net;
 mod ring;
+mod sandbox;
 mod session;
 mod stage;
 mod transport;
@@ -67,6 +68,7 @@ pub use lobby::{
 pub use maul_core::{FrameNumber, glam};
 pub use net::{Departure, MatchKey};
 pub use ring::Ring;
+pub use sandbox::Sandbox;
 pub use session::{OnDesync, PeerStats, Session, SessionBuilder, Status};
 pub use stage::{Desync, EffectId, Event, Pose, Sides, Smoothing, Stats};
 pub use transport::{FaultyLink, LinkFaults, MAX_DATAGRAM_BYTES, MemoryTransport, PeerId, Transport, UdpTransport};

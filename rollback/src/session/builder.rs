@@ -5,7 +5,7 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use maul_core::World;
+use maul_core::{FrameNumber, World};
 use maul_journal::{MatchFile, MatchInfo, Metadata, Preface};
 
 use super::Session;
@@ -13,10 +13,12 @@ use super::booking::Booking;
 use super::driver::Driver;
 use super::exclusive::Exclusive;
 use super::settings::{OnDesync, Settings};
+use crate::game::all_present;
 use crate::live::LiveGame;
 use crate::net::MAX_PREDICTION;
-use crate::stage::{Simulation, Sinks, Stage, TypedGame};
-use crate::{Error, GameContext, MatchKey, PeerId, Transport, game_bytes};
+use crate::sandbox::Terms;
+use crate::stage::{Simulation, Sinks, Stage, TypedGame, frame_time};
+use crate::{Error, GameContext, MatchKey, PeerId, Sandbox, Transport, game_bytes};
 
 type TypedStage<G> = Box<Stage<TypedGame<G>>>;
 
@@ -225,6 +227,24 @@ impl<G: LiveGame> SessionBuilder<G> {
         let mut session = Session::new(Driver::local(distance, &mut *stage), stage);
         session.copy = Some(Box::new(copy));
         Ok(session)
+    }
+
+    /// Plays by hand, with no session: see [`Sandbox`].
+    ///
+    /// # Errors
+    /// [`Error::Setting`], also if a recording has been asked for.
+    pub fn sandbox(self) -> Result<Sandbox<G>, Error> {
+        let MatchInfo { players, tick_rate, .. } = self.settings.check(size_of::<G::Input>())?;
+        self.sinks.refuse("a sandbox records nothing")?;
+        let terms = Terms {
+            frame: FrameNumber(0),
+            limit: self.settings.limit(),
+            dt: frame_time(tick_rate),
+            players,
+            present: all_present(players),
+            context: self.context,
+        };
+        Sandbox::new(self.game, self.world, terms)
     }
 
     /// Plays a tape or a compact replay with the game's effects and poses, and can [seek](Session::seek) in it. The

@@ -6,6 +6,7 @@ mod controls;
 mod driver;
 mod exclusive;
 mod local;
+mod look_ahead;
 mod online;
 mod pacing;
 mod replay;
@@ -13,6 +14,7 @@ mod settings;
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use booking::{Booking, Liaison};
@@ -26,7 +28,7 @@ pub use settings::OnDesync;
 
 use crate::live::LiveGame;
 use crate::stage::{Simulation, Stage, TypedGame};
-use crate::{Error, Event, Game, Player, Pose, Smoothing, Stats, game_bytes};
+use crate::{Error, Event, Game, Player, Pose, Sandbox, Smoothing, Stats, game_bytes};
 
 /// Where a session stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +69,8 @@ pub struct Session<G: LiveGame> {
     stage: Box<Stage<TypedGame<G>>>,
     /// A sync test's second simulation.
     copy: Option<Box<Simulation<TypedGame<G>>>>,
+    /// Kept from one look-ahead to the next, since an instance of the game may be dear to make.
+    spare_sandbox: Option<Box<Sandbox<G>>>,
 }
 
 impl<G: Game> Session<G> {
@@ -96,7 +100,7 @@ impl<G: LiveGame> Session<G> {
     }
 
     fn new(driver: Driver, stage: Box<Stage<TypedGame<G>>>) -> Self {
-        Self { driver, stage, copy: None }
+        Self { driver, stage, copy: None, spare_sandbox: None }
     }
 
     /// Moves the session on by `elapsed`: receives, corrects wrong guesses, plays the frames that
@@ -161,6 +165,14 @@ impl<G: LiveGame> Session<G> {
     /// The game's state as it is predicted to be now.
     pub fn game(&self) -> &G {
         &self.stage.simulation.game.present
+    }
+
+    /// The game's read-only data.
+    ///
+    /// # Errors
+    /// Those of [`GameContext::get`](crate::GameContext::get).
+    pub fn context<T: Send + Sync + 'static>(&self) -> Result<Arc<T>, Error> {
+        self.stage.simulation.game.context.get()
     }
 
     /// The world as it is predicted to be now.

@@ -24,7 +24,7 @@ use poses::Poses;
 pub use poses::{Pose, Smoothing};
 use recording::Recording;
 pub(crate) use recording::Sinks;
-pub(crate) use simulation::{Played, Simulation, WorldSource};
+pub(crate) use simulation::{Played, Simulation, WorldSource, frame_time};
 pub use stats::Stats;
 
 use crate::Error;

@@ -22,6 +22,15 @@ impl Sinks {
     pub(crate) fn is_empty(&self) -> bool {
         self.tape.is_none() && self.replay.is_none()
     }
+
+    /// Fails, for this reason, if a recording has been asked for.
+    pub(crate) fn refuse(&self, reason: &str) -> Result<(), crate::Error> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let setting = if self.replay.is_some() { "record_replay" } else { "record" };
+        Err(crate::Error::Setting { setting, value: "set".to_owned(), allowed: format!("left out, since {reason}") })
+    }
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use maul_core::limits::MAX_HISTORY_FRAMES;
 use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
 use maul_journal::{
     Ending, FrameRecord, Keyframe, MatchInfo, Metadata, Origin, Patch, Preface, RunningCheck, TapeWriter, hash_game,
@@ -11,9 +12,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::any_game::{AnyGame, Source, Stepped};
 use crate::Error;
 use crate::game::{Inputs, Sequel};
-
-/// More than can be unagreed, guessed and taken over from other peers together.
-const RING_FRAMES: u32 = 320;
 
 /// One playing of a frame.
 pub(crate) struct Played {
@@ -71,7 +69,10 @@ pub(crate) struct Simulation<G: ?Sized = dyn AnyGame> {
     /// The match ends before this frame, unless the game ends it sooner.
     pub limit: FrameNumber,
     pub dt: f32,
+    /// Who was absent from the last frame played, as in [`Inputs::present`].
+    pub absent: u8,
     played: VecDeque<Played>,
+    /// Frames are forgotten as they are agreed, so it is never full.
     history: History,
     /// Whether the history holds the present state.
     is_saved: bool,
@@ -92,8 +93,9 @@ impl<G> Simulation<G> {
             agreed: FrameNumber(0),
             limit,
             dt: frame_time(tick_rate),
+            absent: 0,
             played: VecDeque::new(),
-            history: History::new(RING_FRAMES)?,
+            history: History::new(MAX_HISTORY_FRAMES)?,
             is_saved: false,
             spare_logs: Vec::new(),
             serialised: Vec::new(),
@@ -101,7 +103,8 @@ impl<G> Simulation<G> {
     }
 }
 
-fn frame_time(tick_rate: u32) -> f32 {
+/// The length of a frame (s).
+pub(crate) fn frame_time(tick_rate: u32) -> f32 {
     with_default_float_mode(|| 1.0 / tick_rate as f32)
 }
 
@@ -157,11 +160,40 @@ impl Simulation {
         self.played.get(frame.0.checked_sub(self.agreed.0)? as usize)
     }
 
+    /// Has the history hold the present state of the world.
+    pub(crate) fn save_present(&mut self) -> Result<(), Error> {
+        if !self.is_saved {
+            self.history.save(&mut self.world, self.frame)?;
+            self.is_saved = true;
+        }
+        Ok(())
+    }
+
+    /// Takes back what has been done to the world since [`Self::save_present`].
+    pub(crate) fn restore_present(&mut self) -> Result<(), Error> {
+        self.history.restore(&mut self.world, self.frame)?;
+        self.discard_ops()
+    }
+
+    /// Of calls that are part of no frame.
+    fn discard_ops(&mut self) -> Result<(), Error> {
+        let mut ops = self.spare_logs.pop().unwrap_or_default();
+        let taken = self.world.take_ops(&mut ops);
+        self.spare_logs.push(ops);
+        taken.map_err(|_| Error::game("the game replaced the session's world or stopped its recording"))
+    }
+
+    /// Lends the world and its history, or takes them back.
+    pub(crate) fn swap_world(&mut self, world: &mut World, history: &mut History) {
+        std::mem::swap(&mut self.world, world);
+        std::mem::swap(&mut self.history, history);
+    }
+
     /// Plays the next frame, which must exist.
     pub(crate) fn play(&mut self, inputs: Inputs) -> Result<(), Error> {
-        if !std::mem::take(&mut self.is_saved) {
-            self.history.save(&mut self.world, self.frame)?;
-        }
+        self.save_present()?;
+        self.is_saved = false;
+        self.absent = !inputs.present;
         let mut ops = self.spare_logs.pop().unwrap_or_default();
         // The history's own marks are no part of the frame.
         self.world.take_ops(&mut ops)?;

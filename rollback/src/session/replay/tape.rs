@@ -21,14 +21,10 @@ pub(crate) struct TapePlayer {
 impl TapePlayer {
     pub(super) fn new(tape: Tape, is_foreign: bool, stage: &mut Stage, sinks: Sinks) -> Result<Self, Error> {
         let first = tape.frame_range().start;
-        let refuse = |setting, cause| {
-            Err(Error::Setting { setting, value: "set".to_owned(), allowed: format!("left out, since {cause}") })
-        };
-        if is_foreign && !sinks.is_empty() {
-            return refuse("record", "the tape is of another build and plays only approximately");
-        }
-        if first.0 > 0 && sinks.replay.is_some() {
-            return refuse("record_replay", "the tape lacks the start of its match");
+        if is_foreign {
+            sinks.refuse("the tape is of another build and plays only approximately")?;
+        } else if first.0 > 0 && sinks.replay.is_some() {
+            sinks.refuse("the tape lacks the start of its match")?;
         }
         let mut player = Self { tape, upcoming: VecDeque::new(), is_foreign };
         player.wind_back(stage, first, true)?;
