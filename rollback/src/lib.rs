@@ -52,6 +52,7 @@ pub mod live;
 mod lobby;
 mod net;
 mod ring;
+mod ruling;
 mod sandbox;
 mod session;
 mod stage;
@@ -68,6 +69,7 @@ pub use lobby::{
 pub use maul_core::{FrameNumber, glam};
 pub use net::{Departure, MatchKey};
 pub use ring::Ring;
+pub use ruling::{Foul, FoulKind, Ruling};
 pub use sandbox::Sandbox;
 pub use session::{OnDesync, PeerStats, Session, SessionBuilder, Status};
 pub use stage::{Desync, EffectId, Event, Pose, Sides, Smoothing, Stats};

@@ -12,13 +12,14 @@ use super::Session;
 use super::booking::Booking;
 use super::driver::Driver;
 use super::exclusive::Exclusive;
+use super::referee::{self, Findings};
 use super::settings::{OnDesync, Settings};
 use crate::game::all_present;
 use crate::live::LiveGame;
 use crate::net::MAX_PREDICTION;
 use crate::sandbox::Terms;
 use crate::stage::{Simulation, Sinks, Stage, TypedGame, frame_time};
-use crate::{Error, GameContext, MatchKey, PeerId, Sandbox, Transport, game_bytes};
+use crate::{Error, GameContext, MatchKey, PeerId, Ruling, Sandbox, Transport, game_bytes};
 
 type TypedStage<G> = Box<Stage<TypedGame<G>>>;
 
@@ -263,6 +264,23 @@ impl<G: LiveGame> SessionBuilder<G> {
         let info = MatchInfo::new(&self.settings.build, 1, input_bytes, 1);
         let (mut stage, _, sinks) = self.into_parts(info)?;
         Ok(Session::new(Driver::replay(file.into(), &mut *stage, sinks)?, stage))
+    }
+
+    /// Plays the inputs of a file that is not trusted, from this builder's start and on its terms, and compares all else
+    /// in the file with what they give. The file must have each entry of this builder's [metadata](Self::metadata).
+    /// `docs/replays.md` says what that proves.
+    ///
+    /// # Errors
+    /// Only for a fault of this builder's: those of [`Self::offline`], and [`Error::Setting`] if it is to record. Whatever
+    /// is wrong with the file is the ruling's [`foul`](Ruling::foul).
+    pub fn referee(self, file: &MatchFile) -> Result<Ruling<G>, Error> {
+        self.sinks.refuse("a referee records nothing")?;
+        let (mut stage, _) = self.set_stage()?;
+        let Findings { foul, ended, frames_absent } = referee::judge(&mut *stage, file)?;
+        let Simulation { game, mut world, frame, .. } = stage.simulation;
+        world.stop_recording()?;
+        let frames = foul.as_ref().map_or(frame, |foul| foul.frame).0;
+        Ok(Ruling { foul, ended, frames, frames_absent, game: game.present, world })
     }
 
     /// Plays or watches a lobby's match.

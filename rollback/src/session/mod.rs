@@ -9,6 +9,7 @@ mod local;
 mod look_ahead;
 mod online;
 mod pacing;
+mod referee;
 mod replay;
 mod settings;
 

@@ -265,7 +265,7 @@ impl Simulation {
     }
 
     /// The state before `frame`, from `agreed` up to the present.
-    fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
+    pub(crate) fn keyframe(&self, frame: FrameNumber, described: bool) -> Result<Keyframe, Error> {
         let world =
             if frame == self.frame { self.world.snapshot() } else { self.history.snapshot_at(&self.world, frame)? };
         Ok(Keyframe::from_parts(frame, world, self.game_before(frame)?, self.description(frame, described)?))

@@ -17,7 +17,7 @@ pub(crate) struct Discrepancy {
 }
 
 impl Discrepancy {
-    fn between<T: PartialEq + Debug>(what: &'static str, recorded: T, ours: T) -> Option<Self> {
+    pub(crate) fn between<T: PartialEq + Debug>(what: &'static str, recorded: T, ours: T) -> Option<Self> {
         (recorded != ours).then(|| Self { what, recorded: format!("{recorded:?}"), ours: format!("{ours:?}") })
     }
 
