@@ -126,9 +126,18 @@ pub enum Error {
     /// A replay that was being [expanded](crate::SessionBuilder::expand) did not play as it was recorded.
     #[error("{0}")]
     Desync(Box<Desync>),
-    /// A [`Sandbox`](crate::Sandbox) was asked for a frame after its last.
+    /// A [`Sandbox`](crate::Sandbox), or a replay that was to be taken over, has played its match to the end.
     #[error("the match is over, and has no further frame")]
     MatchIsOver,
+    /// The call does not apply to this kind of session.
+    #[error("only {allowed} can {action}")]
+    #[non_exhaustive]
+    WrongSession {
+        /// What was asked, such as `rewind`.
+        action: &'static str,
+        /// The kinds of session that can.
+        allowed: &'static str,
+    },
 }
 
 impl From<maul_core::Error> for Error {

@@ -49,6 +49,11 @@ impl Controls {
         self.is_read = true;
     }
 
+    /// Drops what has been read for the next frame.
+    pub(super) fn forget(&mut self) {
+        self.is_read = false;
+    }
+
     /// The local players' inputs for a new frame.
     pub(super) fn take(&mut self) -> &[u8] {
         self.given.copy_from_slice(&self.pending);

@@ -5,6 +5,7 @@ mod builder;
 mod controls;
 mod driver;
 mod exclusive;
+mod input_clips;
 mod local;
 mod look_ahead;
 mod online;
@@ -12,6 +13,8 @@ mod pacing;
 mod referee;
 mod replay;
 mod settings;
+mod take_over;
+mod training;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -26,6 +29,7 @@ use maul_core::{Body, BodyId, FrameNumber, World, WorldDef};
 use maul_journal::{Ending, Tape};
 pub use online::PeerStats;
 pub use settings::OnDesync;
+pub use training::SavedState;
 
 use crate::live::LiveGame;
 use crate::stage::{Simulation, Stage, TypedGame};
@@ -136,9 +140,13 @@ impl<G: LiveGame> Session<G> {
             |player, frame, bytes: &mut [u8]| bytes.copy_from_slice(bytes_of(&read_input(player, frame)));
         let copy = self.copy.as_deref_mut().map(|copy| copy as &mut Simulation);
         let events = self.driver.update(&mut *self.stage, copy, elapsed, &mut read_bytes)?;
+        Ok(self.with_effects(events))
+    }
+
+    fn with_effects(&mut self, events: Vec<Event<()>>) -> Vec<Event<G::Effect>> {
         let effects = &mut self.stage.simulation.game.queued_effects;
         let mut next_effect = || effects.pop_front().expect("each event's effect was queued with it");
-        Ok(events.into_iter().map(|event| event.with_effect(&mut next_effect)).collect())
+        events.into_iter().map(|event| event.with_effect(&mut next_effect)).collect()
     }
 
     /// Quits the match and completes the recordings. The other peers play on without waiting for a
@@ -148,8 +156,9 @@ impl<G: LiveGame> Session<G> {
         self.driver.leave(&mut *self.stage);
     }
 
-    /// In a [replay](SessionBuilder::replay), goes to just before `frame`, also after the end. The frames on
-    /// the way emit no effects.
+    /// In a [replay](SessionBuilder::replay), goes to just before `frame`, also after the end or after it has been
+    /// [taken over](Self::take_over). The frames on the way emit no effects. A compact replay makes its keyframes as it
+    /// plays, so the first seek far ahead plays all the frames before.
     ///
     /// # Errors
     /// [`Error::NotAReplay`], or [`Error::Tape`] for a frame that is not on the tape, and then
@@ -252,7 +261,7 @@ impl<G: LiveGame> Session<G> {
 
     /// The first frame on whose outcome the peers have not yet agreed.
     pub fn agreed_frames(&self) -> FrameNumber {
-        self.stage.simulation.agreed
+        self.driver.agreed_frames(&*self.stage)
     }
 
     /// Where the session stands.

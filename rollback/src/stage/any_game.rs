@@ -22,8 +22,8 @@ pub(crate) struct Stepped {
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {
     Serialised(&'a [u8]),
-    /// See [`AnyGame::remember_start`].
-    Start,
+    /// See [`AnyGame::remember_start`] and [`TypedGame::remember`].
+    Remembered,
 }
 
 /// A game with the frames that it has played and not forgotten. Those are counted by `index`, from the oldest.
@@ -65,17 +65,21 @@ pub(crate) struct TypedGame<G: LiveGame> {
     /// The state before each frame, and then the present one.
     saved: VecDeque<G::State>,
     emitted: VecDeque<Vec<G::Effect>>,
-    start: Option<G::State>,
+    remembered: Option<G::State>,
 }
 
 impl<G: LiveGame> TypedGame<G> {
     pub(crate) fn new(mut present: G, context: GameContext) -> Self {
         let saved = VecDeque::from([present.save()]);
-        Self { present, context, queued_effects: VecDeque::new(), saved, emitted: VecDeque::new(), start: None }
+        Self { present, context, queued_effects: VecDeque::new(), saved, emitted: VecDeque::new(), remembered: None }
     }
 
     pub(crate) fn state(&self) -> &G::State {
         &self.saved[self.emitted.len()]
+    }
+
+    pub(crate) fn remember(&mut self, state: G::State) {
+        self.remembered = Some(state);
     }
 
     /// Another instance, in the present state.
@@ -149,13 +153,13 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
     }
 
     fn remember_start(&mut self) {
-        self.start = Some(self.state().clone());
+        self.remember(self.state().clone());
     }
 
     fn load(&mut self, source: Source, load_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
         let state = match source {
             Source::Serialised(bytes) => game_bytes::deserialise(bytes)?,
-            Source::Start => self.start.clone().expect("whoever returns to the start has remembered it"),
+            Source::Remembered => self.remembered.clone().expect("whoever asks for it has set it"),
         };
         if let Err(error) = self.present.adopt(state).and_then(|()| load_world()) {
             self.load_again()?;

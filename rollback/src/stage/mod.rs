@@ -24,7 +24,7 @@ use poses::Poses;
 pub use poses::{Pose, Smoothing};
 use recording::Recording;
 pub(crate) use recording::Sinks;
-pub(crate) use simulation::{Played, Simulation, WorldSource, frame_time};
+pub(crate) use simulation::{Played, Simulation, WorldId, WorldSource, frame_time};
 pub use stats::Stats;
 
 use crate::Error;
@@ -41,6 +41,7 @@ pub(crate) struct Stage<G: ?Sized = dyn AnyGame> {
     pub shown: FrameNumber,
     /// The first frame whose effects have had no verdict. `None` while nothing is to be announced.
     announced: Option<FrameNumber>,
+    announced_world: Option<WorldId>,
     /// Whether the poses are older than a rollback.
     is_rewound: bool,
     pub effects: Effects,
@@ -63,6 +64,7 @@ impl<G> Stage<G> {
             events: Vec::new(),
             shown: FrameNumber(0),
             announced: None,
+            announced_world: None,
             is_rewound: false,
             effects: Effects::default(),
         }
@@ -103,6 +105,7 @@ impl Stage {
     pub(crate) fn unmute(&mut self) {
         (self.announced, self.shown) = (Some(self.simulation.final_frames), self.simulation.frame);
         self.poses.reset(&self.simulation.world);
+        self.announce_world();
     }
 
     /// Whether the next frame to become final is news to the game.
@@ -112,12 +115,9 @@ impl Stage {
 
     /// Goes on from a stored or transferred state. A recording cannot have a gap, so one ends there.
     pub(crate) fn load(&mut self, frame: FrameNumber, world: WorldSource, game: Source) -> Result<(), Error> {
-        let is_other_world = matches!(world, WorldSource::Other { .. });
         self.simulation.load(frame, world, game)?;
         self.is_rewound = true;
-        if is_other_world {
-            self.announce_world();
-        }
+        self.announce_world();
         if self.recording.next_frame().is_some_and(|next| next != frame) {
             self.finish_recording(Ending::Left, Metadata::new());
         }
@@ -231,9 +231,11 @@ impl Stage {
         Ok(())
     }
 
+    /// Tells the game if the world is not the one that it last heard of.
     fn announce_world(&mut self) {
-        self.shown = self.simulation.frame;
-        if self.announced.is_some() {
+        let world = self.simulation.world_id;
+        if self.announced.is_some() && self.announced_world.replace(world).is_some_and(|old| old != world) {
+            self.shown = self.simulation.frame;
             self.poses.reset(&self.simulation.world);
             self.events.push(Event::WorldChanged { frame: self.simulation.world_since });
         }
@@ -278,6 +280,19 @@ impl Stage {
             let metadata = if ending == Ending::Error { Metadata::new() } else { self.simulation.end_metadata() };
             self.finish_recording(ending, metadata);
         }
+    }
+
+    /// What the recordings would say of the present state, if they ended here.
+    pub(crate) fn end_metadata(&self) -> Metadata {
+        if self.recording.is_on() { self.simulation.end_metadata() } else { Metadata::new() }
+    }
+
+    /// Offline, the state has been changed by other means than a frame. The recordings cannot follow, and end with the
+    /// `metadata` of the state before.
+    pub(crate) fn note_jump(&mut self, metadata: Metadata) {
+        self.finish_recording(Ending::Left, metadata);
+        self.is_rewound = false;
+        self.unmute();
     }
 
     fn finish_recording(&mut self, ending: Ending, metadata: Metadata) {

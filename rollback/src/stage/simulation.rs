@@ -1,6 +1,7 @@
 //! Plays, saves and rolls back the game, and keeps each frame until it is agreed.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use maul_core::limits::MAX_HISTORY_FRAMES;
 use maul_core::{BodyId, FrameNumber, Hash, HashParts, History, Op, OpLog, Part, World, with_default_float_mode};
@@ -44,6 +45,17 @@ impl Played {
     }
 }
 
+/// Tells apart two worlds that came into play at the same frame, as they can after a load or a rewind. It decides no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct WorldId(u64);
+
+impl WorldId {
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// Where a world's state is to come from.
 pub(crate) enum WorldSource<'a> {
     /// Of the present world.
@@ -58,6 +70,7 @@ pub(crate) enum WorldSource<'a> {
 /// A session holds it with the game's type, and works on it without.
 pub(crate) struct Simulation<G: ?Sized = dyn AnyGame> {
     pub world: World,
+    pub world_id: WorldId,
     /// The first frame that was played in it.
     pub world_since: FrameNumber,
     /// The frame that is played next.
@@ -87,6 +100,7 @@ impl<G> Simulation<G> {
         Ok(Self {
             game,
             world,
+            world_id: WorldId::new(),
             world_since: FrameNumber(0),
             frame: FrameNumber(0),
             final_frames: FrameNumber(0),
@@ -124,6 +138,7 @@ impl Simulation {
         })?;
         if let WorldSource::Other { world, since } = world {
             self.world = *world;
+            self.world_id = WorldId::new();
             self.world_since = since;
         }
         self.history.clear();
@@ -150,6 +165,7 @@ impl Simulation {
         let mut world = with_default_float_mode(|| self.game.next_world()).map_err(failed)?;
         make_successor(&mut world, &self.world).map_err(failed)?;
         self.world = world;
+        self.world_id = WorldId::new();
         self.world_since = self.frame;
         self.history.clear();
         self.is_saved = false;
@@ -172,6 +188,12 @@ impl Simulation {
     /// Takes back what has been done to the world since [`Self::save_present`].
     pub(crate) fn restore_present(&mut self) -> Result<(), Error> {
         self.history.restore(&mut self.world, self.frame)?;
+        self.discard_ops()
+    }
+
+    /// Makes what has been done to the world since [`Self::save_present`] part of the state before the next frame.
+    pub(crate) fn accept_changes(&mut self) -> Result<(), Error> {
+        self.is_saved = false;
         self.discard_ops()
     }
 

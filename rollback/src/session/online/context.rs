@@ -123,7 +123,7 @@ impl Context {
                 FrameNumber(0) => WorldSource::Snapshot(snapshot),
                 _ => WorldSource::Other { world: World::from_snapshot(snapshot)?.into(), since: FrameNumber(0) },
             };
-            stage.load(FrameNumber(0), world, Source::Start)?;
+            stage.load(FrameNumber(0), world, Source::Remembered)?;
             stage.genesis = Some(self.start.clone());
         }
         self.inputs.ledger.restart_at(0);

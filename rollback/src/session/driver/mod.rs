@@ -1,5 +1,7 @@
 //! Runs a stage through time, in whichever way its session plays.
 
+mod by_hand;
+
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
@@ -9,19 +11,17 @@ use web_time::Instant;
 
 use super::booking::Liaison;
 use super::controls::{Controls, ReadInput};
+use super::local::Local;
 use super::online::Online;
 use super::pacing::Pacer;
 use super::replay::Replay;
 use super::settings::{Settings, check_input_delay};
-use super::{Flow, PeerStats, Status, local};
+use super::{Flow, PeerStats, Status};
 use crate::stage::{Simulation, Sinks, Stage};
 use crate::{Error, Event, PeerId, Player, Transport};
 
 enum Mode {
-    /// A sync test rolls back so far, and a plain match not at all.
-    Local {
-        distance: u8,
-    },
+    Local(Local),
     Replay(Box<Replay>),
     Online(Box<Online>),
 }
@@ -30,6 +30,9 @@ pub(super) struct Driver {
     mode: Mode,
     controls: Controls,
     pacer: Pacer,
+    /// How fast the game's time runs, offline or in a replay.
+    speed: f32,
+    is_paused: bool,
     /// Whether the latest tick showed a new frame. If not, there is nothing to move toward.
     is_moving: bool,
     is_closed: bool,
@@ -46,6 +49,8 @@ impl Driver {
             mode,
             controls,
             pacer: Pacer::new(stage.info.tick_rate),
+            speed: 1.0,
+            is_paused: false,
             is_moving: false,
             is_closed: false,
             error: None,
@@ -55,7 +60,7 @@ impl Driver {
 
     pub(super) fn local(distance: u8, stage: &mut Stage) -> Self {
         stage.start();
-        Self::new(Mode::Local { distance }, 0..stage.info.players, stage)
+        Self::new(Mode::Local(Local::new(distance, stage)), 0..stage.info.players, stage)
     }
 
     pub(super) fn replay(file: MatchFile, stage: &mut Stage, sinks: Sinks) -> Result<Self, Error> {
@@ -83,8 +88,19 @@ impl Driver {
         elapsed: Duration,
         read_input: ReadInput,
     ) -> Result<Vec<Event<()>>, Error> {
+        let ticks = if self.is_paused { 0 } else { self.pacer.advance(self.scaled(elapsed)) };
+        self.update_by(stage, copy, elapsed, ticks, read_input)
+    }
+
+    fn update_by(
+        &mut self,
+        stage: &mut Stage,
+        copy: Option<&mut Simulation>,
+        elapsed: Duration,
+        ticks: u32,
+        read_input: ReadInput,
+    ) -> Result<Vec<Event<()>>, Error> {
         let began = Instant::now();
-        let ticks = self.pacer.advance(elapsed);
         stage.begin_update(elapsed);
         if let (Some(liaison), Mode::Online(online)) = (&self.liaison, &mut self.mode) {
             online.start_without(&liaison.notes().abandoned_seats);
@@ -134,7 +150,7 @@ impl Driver {
             // The game hears that play has begun before it is asked for input.
             return Ok(Flow::Go);
         }
-        for tick in 0..ticks.max(1) {
+        for tick in 0..ticks.max((!self.is_paused).into()) {
             if is_running {
                 self.controls.read(&stage.simulation.game, self.input_frame(stage), read_input);
             }
@@ -150,7 +166,7 @@ impl Driver {
     fn tick(&mut self, stage: &mut Stage, copy: Option<&mut Simulation>) -> Result<Flow, Error> {
         let shown = stage.shown;
         let flow = match &mut self.mode {
-            Mode::Local { distance } => local::tick(stage, &mut self.controls, copy, *distance)?,
+            Mode::Local(local) => local.tick(stage, &mut self.controls, copy)?,
             Mode::Replay(replay) => replay.tick(stage)?,
             Mode::Online(online) => {
                 let delay = online.input_delay();
@@ -211,29 +227,21 @@ impl Driver {
         }
     }
 
-    pub(super) fn seek(&mut self, stage: &mut Stage, frame: FrameNumber) -> Result<(), Error> {
-        let Mode::Replay(replay) = &mut self.mode else { return Err(Error::NotAReplay) };
-        replay.wind_back(stage, frame, false)?;
-        stage.mute();
-        let mut outcome = Ok(Flow::Go);
-        while stage.simulation.frame < frame && matches!(outcome, Ok(Flow::Go)) {
-            outcome = replay.tick(stage);
-        }
-        stage.unmute();
-        self.is_closed = false;
-        self.is_moving = false;
-        self.error = None;
-        self.conclude(stage, outcome);
-        Ok(())
-    }
-
     pub(super) fn is_exact(&self, stage: &Stage) -> bool {
         !matches!(&self.mode, Mode::Replay(replay) if !replay.is_exact_at(stage.simulation.frame))
     }
 
+    /// Frames that are kept only to be rewound count as agreed.
+    pub(super) fn agreed_frames(&self, stage: &Stage) -> FrameNumber {
+        match &self.mode {
+            Mode::Local(local) if local.rewind_window > 0 => stage.simulation.final_frames,
+            _ => stage.simulation.agreed,
+        }
+    }
+
     pub(super) fn blend(&self, stage: &Stage) -> f32 {
         let progress = if self.is_moving { self.pacer.progress() } else { 1.0 };
-        if stage.poses.smoothing.extrapolate && !self.is_closed { 1.0 + progress } else { progress }
+        if stage.poses.smoothing.extrapolate && !self.is_closed && !self.is_paused { 1.0 + progress } else { progress }
     }
 
     pub(super) fn input_delay(&self) -> u8 {
@@ -255,7 +263,7 @@ impl Driver {
     pub(super) fn input_frame(&self, stage: &Stage) -> FrameNumber {
         match &self.mode {
             Mode::Online(online) => online.input_frame(),
-            Mode::Local { .. } | Mode::Replay(_) => stage.simulation.frame,
+            Mode::Local(_) | Mode::Replay(_) => stage.simulation.frame,
         }
     }
 
@@ -272,7 +280,7 @@ impl Driver {
     pub(super) fn peers(&self, stage: &Stage) -> Vec<PeerStats> {
         match &self.mode {
             Mode::Online(online) => online.peers(stage).collect(),
-            Mode::Local { .. } | Mode::Replay(_) => Vec::new(),
+            Mode::Local(_) | Mode::Replay(_) => Vec::new(),
         }
     }
 }
