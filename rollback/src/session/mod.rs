@@ -13,7 +13,6 @@ mod pacing;
 mod referee;
 mod replay;
 mod settings;
-mod shared_bytes;
 mod take_over;
 mod training;
 
