@@ -1,6 +1,7 @@
 //! Sessions of every kind, mostly on simulated links.
 
 mod addresses;
+mod contexts;
 mod desyncs;
 mod drop_ins;
 mod effects;
@@ -11,6 +12,7 @@ mod handshake;
 mod large_states;
 mod leaving;
 mod links;
+mod live_games;
 mod lobby;
 mod local;
 mod matches;
@@ -18,9 +20,13 @@ mod newcomers;
 mod own_ggrs;
 mod pauses;
 mod presentation;
+mod referee;
+mod replays;
 mod room;
+mod sandboxes;
 mod shove;
 mod spectators;
+mod training;
 mod transfers;
 mod weather;
 mod worlds;
@@ -28,7 +34,7 @@ mod worlds;
 use std::time::Duration;
 
 use maul_core::*;
-use maul_journal::Tape;
+use maul_journal::{Metadata, Replay, Tape};
 use maul_rollback::{Error, *};
 use room::*;
 use serde::{Deserialize, Serialize};

@@ -261,8 +261,16 @@ impl SharedTape {
         self.0.lock().unwrap().len()
     }
 
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        self.0.lock().unwrap().clone()
+    }
+
     pub(super) fn open(&self) -> Tape {
-        Tape::from_bytes(self.0.lock().unwrap().clone()).unwrap()
+        Tape::from_bytes(self.bytes()).unwrap()
+    }
+
+    pub(super) fn replay(&self) -> Replay {
+        Replay::from_bytes(self.bytes()).unwrap()
     }
 }
 

@@ -75,6 +75,10 @@ impl Game for Shove {
     fn next_world(&mut self, _: &GameContext) -> Result<World, Error> {
         worlds::arena(self)
     }
+
+    fn end_metadata(&self) -> Metadata {
+        Metadata::new().with("total", self.total)
+    }
 }
 
 pub(super) fn shove(fault: Fault) -> (Shove, World) {
@@ -97,6 +101,35 @@ pub(super) fn builder() -> SessionBuilder<Shove> {
 /// The input for frame `n` is `n`, so every guess is wrong.
 pub(super) fn counting(_: Player, frame: u32) -> u16 {
     frame as u16
+}
+
+/// Each player holds an input for a few frames.
+pub(super) fn holding(player: Player, frame: u32) -> u16 {
+    (hash64(player.0.into(), &(frame / 7).to_le_bytes()) % 5) as u16
+}
+
+/// Both recordings of one peer.
+#[derive(Clone, Default)]
+pub(super) struct Files {
+    pub tape: SharedTape,
+    pub replay: SharedTape,
+}
+
+impl Files {
+    pub(super) fn attach(&self, builder: SessionBuilder<Shove>) -> SessionBuilder<Shove> {
+        builder.record(self.tape.clone()).record_replay(self.replay.clone())
+    }
+
+    /// Of a match offline, and how each of its frames ended.
+    pub(super) fn of(builder: SessionBuilder<Shove>) -> (Self, Vec<(u32, Ending)>) {
+        let files = Self::default();
+        let history = Peer::new(files.attach(builder).offline().unwrap(), holding).played_out().history();
+        (files, history)
+    }
+
+    pub(super) fn both(&self) -> [maul_journal::MatchFile; 2] {
+        [self.tape.open().into(), self.replay.replay().into()]
+    }
 }
 
 impl Peer<Shove> {

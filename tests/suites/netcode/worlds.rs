@@ -14,7 +14,7 @@ thread_local! {
 }
 
 /// A round lasts 100 frames or a little more, as the inputs decide.
-fn rounds(fault: Fault) -> SessionBuilder<Shove> {
+pub(super) fn rounds(fault: Fault) -> SessionBuilder<Shove> {
     let (game, world) = shove(fault);
     Session::builder(Shove { round_frames: Some(100), ..game }, world).frames(450)
 }
@@ -39,7 +39,7 @@ pub(super) fn arena(game: &mut Shove) -> Result<World, Error> {
     Ok(world)
 }
 
-fn changes(peer: &Peer<Shove>) -> Vec<u32> {
+pub(super) fn changes(peer: &Peer<Shove>) -> Vec<u32> {
     let frames = peer.events.iter().filter_map(|event| match event {
         Event::WorldChanged { frame, .. } => Some(frame.0),
         _ => None,
