@@ -36,6 +36,51 @@ fn a_match_between_backends_ends_in_sync_and_its_tapes_verify() {
         let hash = tape.verify(backend).unwrap().hash().to_string();
         assert_eq!(summary["hashes"], json!([hash, hash]));
     }
+
+    let [first, second] =
+        [0, 1].map(|player| std::fs::read(folder.path().join(format!("new/tapes/player-{player}.replay"))).unwrap());
+    assert!(first == second && first.len() < 6000, "{} and {} bytes", first.len(), second.len());
+    assert!(arena(&folder, "--expand new/tapes/player-1.replay -o expanded").status.success());
+    assert!(std::fs::read(folder.path().join("expanded")).unwrap() == tape.as_bytes());
+}
+
+#[test]
+fn the_referee_passes_only_a_true_match_that_finished() {
+    let folder = TempDir::new().unwrap();
+    let played = summary_of(&arena(&folder, "--players 3 --seed 5 --frames 400 --record sound --json"));
+    assert_eq!(arena(&folder, "--frames 400 --inject-desync 200 --record split").status.code(), Some(1));
+    let ruling = |arguments: String| {
+        let output = arena(&folder, &format!("--json --referee {arguments}"));
+        (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap_or(Value::Null))
+    };
+    for kind in ["tape", "replay"] {
+        let sound =
+            json!({ "ok": true, "frames": 400, "hash": played["hashes"][0], "ended": "finished", "foul": null });
+        assert_eq!(ruling(format!("sound/player-2.{kind}")), (0, sound.clone()));
+        assert_eq!(ruling(format!("sound/player-2.{kind} --seed 5 --players 3 --frames 400")), (0, sound));
+        for other_rules in ["--seed 6", "--players 2", "--frames 401"] {
+            let (status, found) = ruling(format!("sound/player-2.{kind} {other_rules}"));
+            assert_eq!((status, &found["ok"], &found["foul"]["frame"]), (1, &json!(false), &json!(0)), "{found}");
+        }
+        // Player 1's game was the one that slipped.
+        for player in [0, 1] {
+            let (status, found) = ruling(format!("split/player-{player}.{kind}"));
+            assert_eq!(
+                (status, &found["ended"], found["foul"].is_null()),
+                (1, &json!("desync"), player == 0),
+                "{found}"
+            );
+        }
+
+        let mut bytes = std::fs::read(folder.path().join(format!("sound/player-0.{kind}"))).unwrap();
+        std::fs::write(folder.path().join("cut"), &bytes[..bytes.len() * 3 / 4]).unwrap();
+        let (status, found) = ruling("cut".to_owned());
+        assert_eq!((status, &found["ok"], &found["ended"]), (1, &json!(false), &json!("cut_short")), "{found}");
+        assert!(found["foul"].is_null() && (1..400).contains(&found["frames"].as_u64().unwrap()), "{found}");
+        bytes[300] ^= 1;
+        std::fs::write(folder.path().join("damaged"), bytes).unwrap();
+        assert_eq!(ruling("damaged".to_owned()), (2, Value::Null));
+    }
 }
 
 #[test]
@@ -58,6 +103,9 @@ fn bad_usage_exits_with_2_and_says_why() {
         ("--inject-desync 3600", "the frames are 0 to 3599"),
         ("--me 0 --addresses 127.0.0.1:0", "1 addresses for 2 players"),
         ("--local", "--play"),
+        ("--referee file", "file: this is not a Maul tape"),
+        ("--referee file --record here", "cannot be used with"),
+        ("--expand file -o file", "file: this is not a Maul replay"),
         ("--host 127.0.0.1:0 --players 3", "cannot be used with"),
         ("--loss 100", "has not answered"),
     ] {

@@ -1,5 +1,6 @@
 //! The rules: fighters knock each other off the stage, and the last with a stock left wins the round.
 
+use maul_rollback::journal::Metadata;
 use maul_rollback::physics::{self, FrameNumber, Position, Random, Vec2, World};
 use maul_rollback::{Error, Frame, Game, Player};
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,11 @@ impl Game for Arena {
         }
         self.props.restock(world, &mut self.random)?;
         Ok(self.keep_score(world, frame)?)
+    }
+
+    fn end_metadata(&self) -> Metadata {
+        let rounds_won = self.fighters.iter().map(|fighter| fighter.rounds_won.to_string());
+        Metadata::new().with("rounds won", Vec::from_iter(rounds_won).join(" to "))
     }
 }
 

@@ -1,10 +1,11 @@
 //! `arena`: a small platform fighter, for bots and for people.
 //!
 //! The game is `game.rs`, `fighter.rs`, `props.rs` and `stage.rs`. `lobby.rs` shows how the players meet,
-//! `peer.rs` how to run the match, and `window` how to draw it.
+//! `peer.rs` how to run the match, `window` how to draw it, and `files.rs` how to referee a recording.
 
 mod bot;
 mod fighter;
+mod files;
 mod game;
 mod lobby;
 mod machines;
@@ -27,7 +28,6 @@ use std::io::{Write, stdout};
 use std::process::exit;
 use std::time::{Duration, Instant};
 
-use clap::Parser;
 use game::TICK_RATE;
 use indicatif::{ProgressBar, ProgressStyle};
 use machines::Machines;
@@ -69,11 +69,22 @@ fn finish(outcome: Result<Machines, Box<dyn Error>>) {
         writeln!(stdout(), "{}", if machines.options.json { summary.json() } else { summary.text() })?;
         Ok(summary.is_in_sync())
     });
-    exit(is_in_sync.inspect_err(|error| eprintln!("arena: {error}")).map_or(2, |is_in_sync| i32::from(!is_in_sync)))
+    exit_with(is_in_sync)
+}
+
+fn exit_with(is_ok: Result<bool, Box<dyn Error>>) -> ! {
+    exit(is_ok.inspect_err(|error| eprintln!("arena: {error}")).map_or(2, |is_ok| i32::from(!is_ok)))
 }
 
 fn main() {
-    match Machines::new(Options::parse()) {
+    let options = Options::from_command_line();
+    if let Some(path) = &options.referee {
+        exit_with(files::referee(path, &options));
+    }
+    if let (Some(path), Some(output)) = (&options.expand, &options.output) {
+        exit_with(files::expand(path, output, &options).map(|()| true));
+    }
+    match Machines::new(options) {
         #[cfg(feature = "window")]
         Ok(machines) if machines.options.play => window::play(machines, finish),
         machines => finish(machines.and_then(play_headless)),

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::ArgPredicate;
-use clap::{ArgGroup, Parser, value_parser};
+use clap::parser::ValueSource;
+use clap::{ArgGroup, ArgMatches, CommandFactory, FromArgMatches, Parser, value_parser};
 use maul_rollback::LinkFaults;
 use maul_rollback::physics::Backend;
 
@@ -13,6 +14,12 @@ use crate::game::Rules;
 
 /// In place of a room code, asks the server for one.
 pub(crate) const NEW_ROOM: &str = "new";
+
+/// The longest that a session plays.
+pub(crate) const MAX_FRAMES: u32 = 2_000_000_000;
+
+/// What means nothing to a file.
+const FOR_A_MATCH: [&str; 7] = ["play", "place", "record", "drop", "late", "spectators", "inject_desync"];
 
 /// A real network brings its own faults.
 const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 4] = [
@@ -29,7 +36,7 @@ const ONLINE_DEFAULTS: [(&str, ArgPredicate, Option<&str>); 4] = [
     name = "arena",
     version,
     group = ArgGroup::new("place").args(["me", "host", "join", "room", "local"]).conflicts_with_all(["drop", "late", "spectators"]),
-    after_help = "Exit status: 0 if the peers stayed in sync, 1 after a desync, 2 for any other failure."
+    after_help = "Exit status: 0 if the peers stayed in sync, 1 after a desync, 2 for any other failure. With --referee: 0 for a true match that finished, 1 for any other, 2 for a damaged file."
 )]
 pub(crate) struct Options {
     /// Open a window, and play with the keyboard in place of a bot. It needs `--features window`
@@ -84,7 +91,7 @@ pub(crate) struct Options {
     /// Each player's backend: scalar, sse2, avx2, neon or simd128. A short list repeats [default: the best available]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub backends: Vec<Backend>,
-    /// Write each player's tape to DIR/player-N.tape, and its evidence of a desync to DIR/desync-N.tape
+    /// Write each player's DIR/player-N.tape and compact DIR/player-N.replay, and its evidence of a desync to DIR/desync-N.tape
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
     /// That player's seat starts empty, and a fresh instance takes it at about that frame. It may be repeated
@@ -105,9 +112,21 @@ pub(crate) struct Options {
     /// With --me, the UDP address of each player in turn
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "me")]
     pub addresses: Vec<SocketAddr>,
+    /// Play the inputs of a tape or replay from the game's own start, and say whether the rest of it is true. The players,
+    /// frames and seed are the file's, unless they are given
+    #[arg(long, value_name = "FILE", conflicts_with_all = FOR_A_MATCH)]
+    pub referee: Option<PathBuf>,
+    /// Play a compact replay, and write its tape for `maul view`
+    #[arg(long, value_name = "REPLAY", requires = "output", conflicts_with = "referee", conflicts_with_all = FOR_A_MATCH)]
+    pub expand: Option<PathBuf>,
+    /// With --expand, the new tape
+    #[arg(long, short, value_name = "TAPE", requires = "expand")]
+    pub output: Option<PathBuf>,
     /// Print one JSON value on standard output
     #[arg(long)]
     pub json: bool,
+    #[arg(skip)]
+    matches: ArgMatches,
 }
 
 fn percentage(text: &str) -> Result<f32, &'static str> {
@@ -120,6 +139,18 @@ fn player_at_frame(text: &str) -> Result<(u8, u32), &'static str> {
 }
 
 impl Options {
+    /// Exits after bad usage.
+    pub(crate) fn from_command_line() -> Self {
+        let matches = Self::command().get_matches();
+        let options = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        Self { matches, ..options }
+    }
+
+    /// Whether an option was given, and has not merely its default.
+    pub(crate) fn names(&self, option: &str) -> bool {
+        self.matches.value_source(option) == Some(ValueSource::CommandLine)
+    }
+
     /// Checks the options against each other and against this machine.
     pub(crate) fn check(&self) -> Result<(), String> {
         let Self { players, frames, .. } = *self;

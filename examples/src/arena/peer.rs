@@ -11,7 +11,8 @@ use maul_rollback::physics::FrameNumber;
 use maul_rollback::{Desync, Event, PeerId, Player, Session, SessionBuilder};
 
 use crate::bot::Bot;
-use crate::game::{Arena, BUILD, Rules, TICK_RATE};
+use crate::files;
+use crate::game::{Arena, Rules};
 use crate::options::Options;
 use crate::pad::Pad;
 use crate::tags::Cue;
@@ -43,15 +44,10 @@ impl Peer {
         let (mut arena, mut world) = Arena::new(rules.players, rules.seed)?;
         arena.glitch = options.inject_desync.filter(|_| id == PeerId(1)).map(FrameNumber);
         world.set_backend(options.backend(id.0))?;
-        let mut builder = Session::builder(arena, world)
-            .build_name(BUILD)
-            .players(rules.players)
-            .tick_rate(TICK_RATE)
-            .connect_timeout(options.patience())
-            .frames(rules.frames);
+        let mut builder = files::builder(rules, (arena, world)).connect_timeout(options.patience());
         let is_player = id.0 < rules.players;
         if let Some(path) = options.tape_path(tape).filter(|_| is_player) {
-            builder = builder.record(create(&path)?);
+            builder = builder.record(create(&path)?).record_replay(create(&path.with_extension("replay"))?);
         }
         let session = connect(builder)?;
         let is_person = options.play && (options.is_online() || id.0 == 0);
@@ -96,7 +92,7 @@ impl Peer {
                     }
                     self.desync = Some(*desync);
                 }
-                Event::RecordingFailed(error) => return Err(format!("{}.tape: {error}", self.tape).into()),
+                Event::RecordingFailed(error) => return Err(format!("the recording of {}: {error}", self.tape).into()),
                 Event::Finished => self.has_finished = true,
                 _ => {}
             }

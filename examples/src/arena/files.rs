@@ -1,0 +1,79 @@
+//! What a recording says of its match, and `--referee` and `--expand`, which play one from the game's own start.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::path::Path;
+
+use maul_rollback::journal::{MatchFile, Metadata, Replay, Summary};
+use maul_rollback::physics::World;
+use maul_rollback::{Session, SessionBuilder};
+use serde_json::json;
+
+use crate::game::{Arena, BUILD, Rules, TICK_RATE};
+use crate::options::{MAX_FRAMES, Options};
+
+/// All that peers, replays and the referee must have in common.
+pub(crate) fn builder(rules: Rules, (arena, world): (Arena, World)) -> SessionBuilder<Arena> {
+    Session::builder(arena, world)
+        .build_name(BUILD)
+        .players(rules.players)
+        .tick_rate(TICK_RATE)
+        .frames(rules.frames)
+        .metadata(Metadata::new().with("seed", rules.seed))
+}
+
+/// A host is free to choose the rules, so they are the file's, unless the command line names them.
+fn builder_for(summary: &Summary, options: &Options) -> Result<SessionBuilder<Arena>, Box<dyn Error>> {
+    let mut rules = options.rules();
+    if !options.names("players")
+        && let Some(players @ 2..=8) = summary.match_info.as_ref().map(|info| info.players)
+    {
+        rules.players = players;
+    }
+    if !options.names("frames")
+        && let Some(frames @ 1..=MAX_FRAMES) = summary.frame_limit
+    {
+        rules.frames = frames;
+    }
+    if !options.names("seed")
+        && let Some(Ok(seed)) = summary.metadata.get("seed").map(str::parse)
+    {
+        rules.seed = seed;
+    }
+    Ok(builder(rules, Arena::new(rules.players, rules.seed)?))
+}
+
+fn about<E: Error>(path: &Path) -> impl Fn(E) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+/// Returns whether the file is a true match that finished.
+pub(crate) fn referee(path: &Path, options: &Options) -> Result<bool, Box<dyn Error>> {
+    let file = MatchFile::open(path).map_err(about(path))?;
+    let ruling = builder_for(file.summary(), options)?.referee(&file)?;
+    let (frames, hash, ended) = (ruling.frames, ruling.world.hash().to_string(), ruling.ended);
+    let report = match &ruling.foul {
+        foul if options.json => {
+            let foul = foul.as_ref().map(|foul| json!({ "frame": foul.frame, "cause": foul.to_string() }));
+            json!({ "ok": ruling.is_ok(), "frames": frames, "hash": hash, "ended": ended, "foul": foul }).to_string()
+        }
+        Some(foul) => format!("False: {foul}."),
+        None if ruling.is_ok() => {
+            format!("A true match of {frames} frames, played to its end. Its world's hash is {hash}.")
+        }
+        None => format!("Its {frames} frames are true, but they are no finished match: {ended}."),
+    };
+    writeln!(stdout(), "{report}")?;
+    Ok(ruling.is_ok())
+}
+
+pub(crate) fn expand(path: &Path, output: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
+    let replay = Replay::open(path).map_err(about(path))?;
+    let tape = builder_for(replay.summary(), options)?.expand(replay).map_err(about(path))?;
+    File::create_new(output).and_then(|mut file| file.write_all(tape.as_bytes())).map_err(about(output))?;
+    if options.json {
+        writeln!(stdout(), "{}", json!({ "frames": tape.frame_count(), "bytes": tape.as_bytes().len() }))?;
+    }
+    Ok(())
+}
