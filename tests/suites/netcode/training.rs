@@ -137,7 +137,7 @@ fn a_window_changes_no_recording_and_a_jump_completes_one() -> Outcome {
     type Jump = fn(&mut Session<Shove>) -> Result<(), Error>;
     let jumps: [Jump; 4] = [
         |session| session.edit(|_, _| Err::<(), _>(Error::game("never mind"))).or(Ok(())),
-        |session| session.edit(|game, _| Ok(game.total = 0)),
+        |session| session.edit(|game, _| Ok(std::mem::take(&mut game.total))).map(drop),
         |session| session.rewind(5).map(drop),
         |session| session.load_state(&session.save_state()),
     ];

@@ -39,9 +39,12 @@ impl Peer {
     fn new(sockets: &[MemoryTransport], me: u8, players: usize, slips_at: Option<u32>) -> Self {
         let settings =
             Settings { players_per_peer: vec![1; players], on_desync: OnDesync::FollowMajority, ..Settings::default() };
-        let (game, world) = (TypedGame::new(Counter { count: 0, slips_at }), World::new(WorldDef::default()).unwrap());
+        let (game, world) = (
+            TypedGame::new(Counter { count: 0, slips_at }, Default::default()),
+            World::new(WorldDef::default()).unwrap(),
+        );
         let simulation = Simulation::new(game, world, settings.tick_rate, settings.limit()).unwrap();
-        let mut stage = Stage::new(simulation, settings.check(1).unwrap());
+        let mut stage = Stage::new(simulation, settings.check(1).unwrap(), Default::default());
         let link = FaultyLink::new(sockets[usize::from(me)].clone(), LinkFaults::default().latency(2 * TICK), 0);
         let controls = Controls::new(settings.players_of(PeerId(me)), 1);
         let online = Online::new(PeerId(me), settings, &mut stage, Box::new(link.unwrap())).unwrap();
