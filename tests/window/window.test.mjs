@@ -42,7 +42,7 @@ async function open(program, ...words) {
   child.stdout.on("data", (text) => (window.out += text));
   child.stderr.on("data", (text) => (window.news += text));
   window.x = (...words) => execFileSync("xdotool", words, { env, timeout: 30_000 });
-  window.x("search", "--sync", "--onlyvisible", "--name", "arena|football", "windowfocus", "--sync");
+  window.x("search", "--sync", "--onlyvisible", "--name", "arena|fighter|football", "windowfocus", "--sync");
   window.hold = async (key, milliseconds) => {
     window.x("keydown", key);
     await sleep(milliseconds);
@@ -105,6 +105,51 @@ test("a person plays a bot over the simulated link", { timeout: 60_000 }, async 
   await fight(window, LEFT_HAND);
   const summary = await window.summary();
   assert.ok(summary.in_sync && summary.hashes.length === 2 && summary.rollbacks > 10, JSON.stringify(summary));
+});
+
+/** The frame that a fighter's window is at, from the name of a screenshot. */
+async function frameOf(window) {
+  window.news = "";
+  window.x("key", "F12");
+  while (!window.news.includes(".png")) await sleep(20);
+  return Number(window.news.match(/fighter-(\d+)/)[1]);
+}
+
+test("the fighter's training mode steps and rewinds", { timeout: 60_000 }, async () => {
+  const window = await open("fighter", "--window", "training");
+  await sleep(500);
+  await window.hold("4", 300);
+  await window.hold("space", 20);
+  const paused = await frameOf(window);
+  window.x("keydown", "k");
+  for (let frame = 0; frame < 11; frame++) await window.hold("period", 60);
+  window.x("keyup", "k");
+  assert.equal(await frameOf(window), paused + 11);
+  await window.hold("comma", 600);
+  assert.ok((await frameOf(window)) < paused + 11);
+  window.x("key", "Escape");
+  assert.equal((await window.closed)[0], 0, window.news);
+});
+
+test("a fight against the CPU is recorded, watched and taken over", { timeout: 60_000 }, async () => {
+  const versus = await open("fighter", "--window", "versus", "--record", "fight.replay");
+  await versus.hold("d", 6000);
+  versus.x("key", "Escape");
+  assert.equal((await versus.closed)[0], 0, versus.news);
+
+  const window = await open("fighter", "--window", "replay", "--replay", "fight.replay");
+  await sleep(2000);
+  await window.hold("space", 60);
+  const taken = await frameOf(window);
+  await window.hold("Return", 60);
+  await window.hold("space", 60);
+  await window.hold("w", 300);
+  await window.hold("space", 60);
+  assert.ok((await frameOf(window)) > taken);
+  await window.hold("BackSpace", 60);
+  assert.equal(await frameOf(window), taken);
+  window.x("key", "Escape");
+  assert.equal((await window.closed)[0], 0, window.news);
 });
 
 test("the tutorial's game opens and keeps running", { timeout: 60_000 }, async () => {
