@@ -78,6 +78,23 @@ fn info_summarises_and_warns_of_a_short_tape() {
 }
 
 #[test]
+fn info_gives_the_metadata_and_the_ending_of_both_kinds_of_file() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
+    for kind in ["tape", "replay"] {
+        let (status, out, err) = maul(&fixtures, &format!("info format-2/match.{kind} --json"));
+        let info = parse(&out);
+        assert_eq!((status, err.as_str(), &info["kind"], &info["frames"]), (0, "", &json!(kind), &json!(250)));
+        let metadata = json!({ "start": { "gardener": "Zoë" }, "end": { "entities": "2" } });
+        assert_eq!((&info["metadata"], &info["ended"]), (&metadata, &json!("finished")));
+        assert!(maul(&fixtures, &format!("info format-2/match.{kind}")).1.contains("at start  gardener: \"Zoë\""));
+    }
+    assert_eq!(parse(&maul(&fixtures, "info format-1/match.tape --json").1)["ended"], Value::Null);
+    assert_eq!(parse(&maul(&tapes().0, "info short --json").1)["ended"], "cut_short");
+    let (status, _, err) = maul(&fixtures, "view format-2/match.replay -o never");
+    assert!(status == 2 && err.contains("expand it into a tape"), "{err}");
+}
+
+#[test]
 fn verify_passes_a_sound_tape_on_every_backend() {
     let (folder, hash) = tapes();
     for backend in Backend::available() {

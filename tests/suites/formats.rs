@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use game::Yard;
 use maul_core::{Backend, Fields, FrameNumber, Op, SIMULATION_REVISION, World};
-use maul_journal::{Cause, Error, Playback, Tape, diff, load_scene, parse_scene};
+use maul_journal::{Cause, Ending, Error, Playback, Replay, Summary, Tape, diff, load_scene, parse_scene};
 use maul_rollback::{Event, Frame, Game, Session};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,8 +18,12 @@ use serde_json::Value;
 
 use crate::support::*;
 
+fn path_of(format: u32, name: &str) -> String {
+    format!("{}/fixtures/format-{format}/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR"))).expect(name)
+    std::fs::read(path_of(1, name)).expect(name)
 }
 
 fn tape(name: &str) -> Tape {
@@ -48,11 +52,37 @@ fn every_tape_opens_whole_and_verifies_in_its_own_revision() -> Outcome {
     for name in ["journal.tape", "match.tape", "desync-0.tape", "desync-1.tape", "breaking-joint.tape"] {
         let tape = tape(name);
         assert!(tape.is_complete() && tape.format() == 1 && tape.frame_count() > 0, "{name}");
+        let ends = Summary::open(path_of(1, name))?;
+        assert_eq!((&ends.match_info, ends.ended, tape.summary().ended), (&tape.header().match_info, None, None));
         tape.keyframes().try_for_each(|frame| load_whole(&tape.keyframe(frame)?.world).map(drop))?;
         let mut playback = Playback::new(&tape, Backend::best())?;
         while playback.advance().map_err(|error| format!("{name}: {error}. Has the simulation changed?"))? {}
         assert_eq!(playback.frame(), tape.frame_range().end);
         assert_eq!(tape.verify(Backend::Scalar).is_ok(), tape.header().revision == SIMULATION_REVISION, "{name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_tapes_and_replays_of_format_2_open_whole_and_play_in_their_own_revision() -> Outcome {
+    for (name, first_frames) in [("match", 0..1), ("late", 150..200)] {
+        let [tape, replay] = ["tape", "replay"].map(|kind| path_of(2, &format!("{name}.{kind}")));
+        let (ends, tape, replay) = (Summary::open(&tape)?, Tape::open(tape)?, Replay::open(replay)?);
+        assert!((tape.format(), replay.format()) == (2, 2) && *tape.summary() == ends && *replay.summary() == ends);
+        assert_eq!((ends.metadata.get("gardener"), ends.end_metadata.get("entities")), (Some("Zoë"), Some("2")));
+        assert_eq!((ends.ended, ends.frame_limit, tape.frame_range().end.0), (Some(Ending::Finished), Some(250), 250));
+        assert!(first_frames.contains(&replay.frame_range().start.0));
+        tape.keyframes().try_for_each(|frame| load_whole(&tape.keyframe(frame)?.world).map(drop))?;
+        let inputs = replay.frames_from(replay.frame_range().start).map(|frame| (frame.present, frame.inputs));
+        assert!(inputs.eq(tape.frames().map(|frame| (frame.present, frame.inputs))));
+
+        let expanded = game::setup(false)?.expand(replay);
+        if ends.revision == SIMULATION_REVISION {
+            assert_eq!(expanded?.verify(Backend::Scalar)?.hash(), tape.verify(Backend::best())?.hash());
+            assert_eq!(game::setup(false)?.referee(&tape.into())?.is_ok(), name == "match");
+        } else {
+            assert!(matches!(expanded, Err(maul_rollback::Error::OtherBuild { what: "simulation revision", .. })));
+        }
     }
     Ok(())
 }
