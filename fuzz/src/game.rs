@@ -4,6 +4,8 @@ use maul_core::{BodyDef, BodyId, ShapeDef, World, WorldDef};
 use maul_rollback::{Error, Frame, Game, GameContext, Session, SessionBuilder};
 use serde::{Deserialize, Serialize};
 
+/// The length of the matches that the files of the seeds hold.
+pub const FRAMES: u32 = 250;
 /// Early, so that short matches and tapes have a change of world.
 const WORLD_FRAMES: u32 = 4;
 

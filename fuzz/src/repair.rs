@@ -6,6 +6,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const SNAPSHOT: &[u8; 8] = b"MAULSNAP";
 const TAPE_PREAMBLE: &[u8; 12] = b"MAULTAPE\x02\0\0\0";
+const REPLAY_PREAMBLE: &[u8; 12] = b"MAULPLAY\x02\0\0\0";
+/// The kind of a replay's block whose payload is deflated.
+const JOINED: u8 = 6;
 const BLOCK_HEAD_BYTES: usize = 21;
 
 pub fn snapshot(bytes: &mut [u8]) {
@@ -62,6 +65,40 @@ pub fn loosen(tape: &[u8]) -> Vec<u8> {
         loose.push(head[0]);
         loose.extend(u16::try_from(payload.len()).expect("a seed is small").to_le_bytes());
         loose.extend(payload);
+    }
+    loose
+}
+
+/// Packs a loose replay, whose blocks are those of a loose tape.
+pub fn replay(mut loose: &[u8]) -> Vec<u8> {
+    let (mut replay, mut checksum) = (REPLAY_PREAMBLE.to_vec(), 2);
+    while let [kind, low, high, rest @ ..] = loose {
+        let payload;
+        (payload, loose) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
+        let payload =
+            if *kind == JOINED { miniz_oxide::deflate::compress_to_vec(payload, 0) } else { payload.to_vec() };
+        let len = (payload.len() + 1) as u16;
+        let block = [&len.to_le_bytes()[..], &(!len).to_le_bytes(), &[*kind], &payload].concat();
+        checksum = xxh3_64_with_seed(&block, checksum);
+        replay.extend(block);
+        replay.extend((checksum as u32).to_le_bytes());
+    }
+    replay
+}
+
+/// The inverse of [`replay`], for a sound one.
+pub fn loosen_replay(replay: &[u8]) -> Vec<u8> {
+    let (mut loose, mut rest) = (Vec::new(), &replay[REPLAY_PREAMBLE.len()..]);
+    while let [low, high, _, _, kind, after @ ..] = rest {
+        let (payload, after) = after.split_at(usize::from(u16::from_le_bytes([*low, *high])) - 1);
+        let payload = match *kind {
+            JOINED => miniz_oxide::inflate::decompress_to_vec(payload).expect("the replay is sound"),
+            _ => payload.to_vec(),
+        };
+        loose.push(*kind);
+        loose.extend(u16::try_from(payload.len()).expect("a seed is small").to_le_bytes());
+        loose.extend(payload);
+        rest = &after[4..];
     }
     loose
 }

@@ -9,6 +9,7 @@ use maul_core::testing::OpGenerator;
 use maul_core::{History, Random, Replayer, World};
 use maul_fuzz::{game, repair, step};
 use maul_journal::Recorder;
+use maul_rollback::{MemoryTransport, PeerId};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -50,15 +51,37 @@ fn worlds(seed: u64) -> Outcome {
     if seed < 8 { write("tape", seed, &repair::loosen(&tape)) } else { Ok(()) }
 }
 
+/// The files of a player, and of a spectator who comes late.
+fn matches() -> Outcome {
+    let builder = |name: &str| -> Outcome<_> {
+        let [tape, replay] = ["tape", "replay"].map(|target| {
+            write(target, name, &[])?;
+            Outcome::Ok(File::create(in_fuzz(&format!("corpus/{target}/seed-{name}")))?)
+        });
+        Ok(game::builder(None).frames(game::FRAMES).empty_seats([PeerId(1)]).record(tape?).record_replay(replay?))
+    };
+    let mut transports = MemoryTransport::mesh(3);
+    let mut sessions = vec![builder("match")?.online(PeerId(0), transports.remove(0))?];
+    while sessions.iter().any(|session| !session.is_over()) {
+        if sessions.len() == 1 && sessions[0].frame().0 > 150 {
+            sessions.push(builder("late")?.spectate(PeerId(2), transports.remove(1))?);
+        }
+        for session in &mut sessions {
+            session.update_scripted(Duration::from_millis(17), |_, frame| (frame.0 / 20) as u8)?;
+        }
+    }
+    for name in ["match", "late"] {
+        let read = |target| fs::read(in_fuzz(&format!("corpus/{target}/seed-{name}")));
+        write("tape", name, &repair::loosen(&read("tape")?))?;
+        write("replay", name, &repair::loosen_replay(&read("replay")?))?;
+    }
+    Ok(())
+}
+
 fn main() -> Outcome {
     (0..48).try_for_each(worlds)?;
 
-    let path = in_fuzz("corpus/tape/seed-match");
-    let mut session = game::builder(None).frames(250).record(File::create(&path)?).offline()?;
-    while !session.is_over() {
-        session.update(Duration::from_millis(100), |player| player.0)?;
-    }
-    write("tape", "match", &repair::loosen(&fs::read(path)?))?;
+    matches()?;
 
     for folder in ["../examples/scenes", "../tests/fixtures/format-1"] {
         for entry in fs::read_dir(in_fuzz(folder))? {

@@ -1,10 +1,10 @@
-//! A tape is refused, or else can be read, replayed, sought in and compared.
+//! A tape is refused, or else can be read, replayed, sought in, compared and refereed.
 #![no_main]
 
 use std::time::Duration;
 
 use maul_core::{Backend, Op};
-use maul_fuzz::game::Tug;
+use maul_fuzz::game::{self, Tug};
 use maul_fuzz::repair;
 use maul_journal::{Playback, Tape, TapeWriter, diff};
 use maul_rollback::Session;
@@ -40,6 +40,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(Ok(Some(difference))) = sibling(&tape).map(|sibling| diff(&tape, &sibling)) {
         _ = difference.to_string();
     }
+    game::builder(None).frames(game::FRAMES).referee(&tape.clone().into()).unwrap();
     if let Ok(mut session) = Session::<Tug>::replay(tape) {
         _ = session.update(Duration::from_millis(50), |_| 0);
         _ = session.seek(last_keyframe);
