@@ -85,7 +85,10 @@ impl<'snapshot> Fields<'snapshot> {
             let sides = [self, other].map(|side| side.image.section(table));
             let (leaves, rows) = (paired_leaves(sides), sides.iter().flatten().map(|side| side.row_count()).max());
             let row_pair = move |row| sides.map(|side| side.and_then(|side| side.row(row)));
-            let unequal = (0..rows.unwrap_or(0)).filter(move |&row| matches!(row_pair(row), [a, b] if a != b));
+            // The same bytes are the same values only in the same layout.
+            let layouts_differ = matches!(sides, [Some(a), Some(b)] if a.head != b.head);
+            let unequal =
+                (0..rows.unwrap_or(0)).filter(move |&row| layouts_differ || matches!(row_pair(row), [a, b] if a != b));
             unequal.flat_map(move |row| {
                 let differing = leaves.iter().filter_map(|&(leaf, stored)| {
                     let bytes = row_pair(row);

@@ -1,6 +1,6 @@
 //! Plays a file that is not trusted from a start that is.
 
-use maul_core::{Fields, FrameNumber};
+use maul_core::{Fields, FrameNumber, Op, World};
 use maul_journal::{Ending, Keyframe, MatchFile, Metadata, Replay, RunningCheck, Summary, Tape};
 
 use super::replay::{Discrepancy, compare_builds, compare_matches, compare_starts};
@@ -50,8 +50,7 @@ pub(super) fn judge(stage: &mut Stage, file: &MatchFile) -> Result<Findings, Err
         Err(Whistle::Foul(foul)) => Some(foul),
         Err(Whistle::Failed(error)) => return Err(error),
     };
-    let ended = summary.ended.unwrap_or(if referee.stage.is_played_out() { Ending::Finished } else { Ending::Left });
-    Ok(Findings { foul, ended, frames_absent: referee.frames_absent })
+    Ok(Findings { foul, ended: referee.ending(), frames_absent: referee.frames_absent })
 }
 
 struct Referee<'a> {
@@ -96,7 +95,7 @@ impl Referee<'_> {
             let Some(record) = records.next() else { return Ok(()) };
             let failure = self.play(Inputs { present: record.present, bytes: record.inputs.clone() })?;
             let ours = self.stage.simulation.played(frame).expect("it is not yet agreed").record();
-            if !ours.ends_like(&record) || ours.ops != record.ops {
+            if !ours.ends_like(&record) || !are_same_ops(&ours.ops, &record.ops) {
                 return foul(frame, failure.map_or(FoulKind::Frame, |error| FoulKind::Step(error.into())));
             }
             self.end_frame(frame, failure)?;
@@ -171,15 +170,22 @@ impl Referee<'_> {
         }
     }
 
+    /// A tape from a game's own writer gives no reason.
+    fn ending(&self) -> Ending {
+        self.summary.ended.unwrap_or(if self.stage.is_played_out() { Ending::Finished } else { Ending::Left })
+    }
+
     fn check_end(&self) -> Result<(), Whistle> {
-        let Summary { ended, end_metadata, .. } = self.summary;
-        let is_finished = *ended == Some(Ending::Finished);
-        if is_finished && !self.stage.is_played_out() {
+        let (ending, recorded) = (self.ending(), &self.summary.end_metadata);
+        if ending == Ending::Finished && !self.stage.is_played_out() {
             return foul(self.end, FoulKind::Unfinished);
         }
-        let is_true = (!is_finished && end_metadata.is_empty())
-            || self.said.as_ref() == Some(end_metadata)
-            || (*ended != Some(Ending::Error) && self.stage.simulation.end_metadata() == *end_metadata);
+        // A file is completed without metadata that is too large.
+        let is_recorded =
+            |said: &Metadata| if said.check_size().is_ok() { said == recorded } else { recorded.is_empty() };
+        let is_true = (ending != Ending::Finished && recorded.is_empty())
+            || self.said.as_ref().is_some_and(is_recorded)
+            || (ending != Ending::Error && is_recorded(&self.stage.simulation.end_metadata()));
         if is_true { Ok(()) } else { foul(self.end, FoulKind::EndMetadata) }
     }
 }
@@ -209,8 +215,17 @@ fn first_difference(recorded: &Keyframe, ours: &Keyframe) -> Option<String> {
         return None;
     }
     // Another release of this revision may lay the same values out differently.
-    match (Fields::new(&recorded.world), Fields::new(&ours.world)) {
-        (Ok(recorded), Ok(ours)) => recorded.differences(&ours).next().map(|(field, _)| field.to_string()),
-        _ => Some("its snapshot, which is damaged".to_owned()),
+    let Ok(loaded) = World::from_snapshot(&recorded.world).map(|world| world.snapshot()) else {
+        return Some("its snapshot, which is damaged".to_owned());
+    };
+    if loaded == ours.world {
+        return None;
     }
+    let name = || Some(Fields::new(&loaded).ok()?.differences(&Fields::new(&ours.world).ok()?).next()?.0.to_string());
+    Some(name().unwrap_or_else(|| "its snapshot".to_owned()))
+}
+
+/// A def that has gained a field since the tape was recorded has other bytes.
+fn are_same_ops(ours: &[u8], recorded: &[u8]) -> bool {
+    ours == recorded || Op::decode(ours).map(Result::ok).eq(Op::decode(recorded).map(Result::ok))
 }

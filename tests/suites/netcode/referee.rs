@@ -14,7 +14,7 @@ struct Contents {
     start: StartHashes,
     keyframes: Vec<Keyframe>,
     frames: Vec<FrameRecord>,
-    ended: Why,
+    ended: Option<Why>,
     end_metadata: Metadata,
 }
 
@@ -29,7 +29,7 @@ impl Contents {
             start: files.replay.replay().start(),
             keyframes: tape.keyframes().map(|frame| tape.keyframe(frame).unwrap()).collect(),
             frames: tape.frames().collect(),
-            ended: summary.ended.unwrap(),
+            ended: summary.ended,
             end_metadata: summary.end_metadata,
         }
     }
@@ -45,15 +45,18 @@ impl Contents {
             tape.push(record)?;
             replay.push(record)?;
         }
-        let tape = tape.finish_with(Some(self.ended), &self.end_metadata)?;
-        Ok([MatchFile::from_bytes(tape)?, MatchFile::from_bytes(replay.finish(self.ended, &self.end_metadata)?)?])
+        let tape = tape.finish_with(self.ended, &self.end_metadata)?;
+        Ok([
+            MatchFile::from_bytes(tape)?,
+            MatchFile::from_bytes(replay.finish(self.ended.unwrap_or(Why::Finished), &self.end_metadata)?)?,
+        ])
     }
 
     /// What the referee says of the tape and of the replay.
     fn fouls(&self, trusted: impl Fn() -> SessionBuilder<Shove>) -> [String; 2] {
         self.files().unwrap().map(|file| {
             let ruling = trusted().referee(&file).unwrap();
-            assert_eq!(ruling.is_ok(), ruling.foul.is_none() && self.ended == Why::Finished);
+            assert_eq!(ruling.is_ok(), ruling.foul.is_none() && self.ended.is_none_or(|why| why == Why::Finished));
             ruling.foul.map_or(String::new(), |foul| foul.to_string())
         })
     }
@@ -146,6 +149,19 @@ fn a_forged_keyframe_or_op_is_refused() {
         "{in_world}"
     );
     assert!(forged(|contents| contents.keyframes[1].world.truncate(99))[0].ends_with("which is damaged"));
+    // The rows keep their bytes, and two fields trade places: a counted name, a type and an offset each.
+    let [in_layout, _] = forged(|contents| {
+        let original = contents.keyframes[0].world.clone();
+        let snapshot = &mut contents.keyframes[0].world;
+        let offset_of =
+            |name: &[u8]| snapshot.windows(name.len()).position(|text| text == name).unwrap() + name.len() + 1;
+        let [a, b] = [&b"\x08friction"[..], b"\x0brestitution"].map(offset_of);
+        snapshot.swap(a, b);
+        let (body, checksum) = snapshot.split_last_chunk_mut().unwrap();
+        *checksum = xxhash_rust::xxh3::xxh3_64(body).to_le_bytes();
+        assert!(Fields::new(snapshot).unwrap().differences(&Fields::new(&original).unwrap()).count() > 0);
+    });
+    assert!(in_layout.contains("before frame 0") && in_layout.contains("friction"), "{in_layout}");
     assert_eq!(forged(|contents| contents.frames[77].ops.clear())[0], "frame 77 is not what its inputs give");
 }
 
@@ -177,13 +193,16 @@ fn a_false_ending_is_refused() {
     let overrun = "the file goes on after the end of the match, with frame 300";
     assert_eq!(forged(|contents| contents.frames.push(contents.frames[0].clone())), [overrun; 2]);
     for ended in [Why::Finished, Why::Left, Why::Error] {
-        let fouls =
-            forged(|contents| (contents.ended, contents.end_metadata) = (ended, Metadata::new().with("total", 0)));
+        let fouls = forged(|contents| {
+            (contents.ended, contents.end_metadata) = (Some(ended), Metadata::new().with("total", 0))
+        });
         assert_eq!(fouls, ["the metadata at the end is not what the game gives"; 2]);
     }
+    let silent = forged(|contents| (contents.ended, contents.end_metadata) = (None, Metadata::new()));
+    assert_eq!(silent, ["the metadata at the end is not what the game gives"; 2]);
     let mut failed = Contents::of(faulty(Fault::ErrorAt(59)));
     assert_eq!(failed.fouls(|| faulty(Fault::ErrorAt(59))), ["", ""]);
-    failed.ended = Why::Finished;
+    failed.ended = Some(Why::Finished);
     assert_eq!(failed.fouls(|| faulty(Fault::ErrorAt(59))), ["the step of frame 59 failed: the dice are loaded"; 2]);
 }
 
