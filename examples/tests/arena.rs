@@ -54,8 +54,8 @@ fn the_referee_passes_only_a_true_match_that_finished() {
         (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap_or(Value::Null))
     };
     for kind in ["tape", "replay"] {
-        let sound =
-            json!({ "ok": true, "frames": 400, "hash": played["hashes"][0], "ended": "finished", "foul": null });
+        let sound = json!({ "ok": true, "frames": 400, "hash": played["hashes"][0], "ended": "finished", "foul": null,
+                "rules": { "players": 3, "frames": 400, "seed": 5 } });
         assert_eq!(ruling(format!("sound/player-2.{kind}")), (0, sound.clone()));
         assert_eq!(ruling(format!("sound/player-2.{kind} --seed 5 --players 3 --frames 400")), (0, sound));
         for other_rules in ["--seed 6", "--players 2", "--frames 401"] {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 const SNAPSHOT: &[u8; 8] = b"MAULSNAP";
 const TAPE_PREAMBLE: &[u8; 12] = b"MAULTAPE\x02\0\0\0";
 const REPLAY_PREAMBLE: &[u8; 12] = b"MAULPLAY\x02\0\0\0";
-/// The kind of a replay's block whose payload is deflated.
+/// The kind of a replay's block whose payload is deflated, after the 4 bytes of a frame.
 const JOINED: u8 = 6;
 const BLOCK_HEAD_BYTES: usize = 21;
 
@@ -75,8 +75,12 @@ pub fn replay(mut loose: &[u8]) -> Vec<u8> {
     while let [kind, low, high, rest @ ..] = loose {
         let payload;
         (payload, loose) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
-        let payload =
-            if *kind == JOINED { miniz_oxide::deflate::compress_to_vec(payload, 0) } else { payload.to_vec() };
+        let payload = match payload.split_at_checked(4) {
+            Some((frame, state)) if *kind == JOINED => {
+                [frame, &miniz_oxide::deflate::compress_to_vec(state, 0)].concat()
+            }
+            _ => payload.to_vec(),
+        };
         let len = (payload.len() + 1) as u16;
         let block = [&len.to_le_bytes()[..], &(!len).to_le_bytes(), &[*kind], &payload].concat();
         checksum = xxh3_64_with_seed(&block, checksum);
@@ -92,7 +96,9 @@ pub fn loosen_replay(replay: &[u8]) -> Vec<u8> {
     while let [low, high, _, _, kind, after @ ..] = rest {
         let (payload, after) = after.split_at(usize::from(u16::from_le_bytes([*low, *high])) - 1);
         let payload = match *kind {
-            JOINED => miniz_oxide::inflate::decompress_to_vec(payload).expect("the replay is sound"),
+            JOINED => {
+                [&payload[..4], &miniz_oxide::inflate::decompress_to_vec(&payload[4..]).expect("it is sound")].concat()
+            }
             _ => payload.to_vec(),
         };
         loose.push(*kind);

@@ -23,12 +23,20 @@ impl MatchFile {
     /// # Errors
     /// Those of [`Tape::open`] or [`Replay::open`]. A file that is neither gets [`Error::NotATape`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_within(path, usize::MAX)
+    }
+
+    /// Reads a file from a stranger, if it takes at most `limit` bytes, and so does all that a tape unpacks to.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`], and those of [`Self::open`].
+    pub fn open_within(path: impl AsRef<Path>, limit: usize) -> Result<Self, Error> {
         let file = File::open(path)?;
         let preamble = block::read_preamble(&file)?;
         if replay::has_magic(&preamble) {
-            Replay::read_rest(file, preamble).map(Self::Replay)
+            Replay::read_rest(file, preamble, limit).map(Self::Replay)
         } else {
-            Tape::read_rest(file, preamble).map(Self::Tape)
+            Tape::read_rest(file, preamble, limit).map(Self::Tape)
         }
     }
 
@@ -37,10 +45,18 @@ impl MatchFile {
     /// # Errors
     /// Those of [`Tape::from_bytes`] or [`Replay::from_bytes`].
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::from_bytes_within(bytes, usize::MAX)
+    }
+
+    /// Reads bytes from a stranger, if a tape among them unpacks to at most `limit` bytes.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`], and those of [`Self::from_bytes`].
+    pub fn from_bytes_within(bytes: Vec<u8>, limit: usize) -> Result<Self, Error> {
         if replay::has_magic(&bytes) {
             Replay::from_bytes(bytes).map(Self::Replay)
         } else {
-            Tape::from_bytes(bytes).map(Self::Tape)
+            Tape::from_bytes_within(bytes, limit).map(Self::Tape)
         }
     }
 

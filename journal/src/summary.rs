@@ -99,7 +99,7 @@ impl Summary {
     fn read(file: File) -> Result<Self, Error> {
         let preamble = block::read_preamble(&file)?;
         if replay::has_magic(&preamble) {
-            return Ok(Replay::read_rest(file, preamble)?.summary().clone());
+            return Ok(Replay::read_rest(file, preamble, usize::MAX)?.summary().clone());
         }
         let ends = block::read_ends(file, &preamble)?;
         let (header, preface) = records::decode_header(&ends.header, ends.format, block::PREAMBLE_BYTES)?;

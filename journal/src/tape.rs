@@ -42,14 +42,14 @@ impl Tape {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file = File::open(path)?;
         let preamble = block::read_preamble(&file)?;
-        Self::read_rest(file, preamble)
+        Self::read_rest(file, preamble, usize::MAX)
     }
 
     /// `bytes` are the preamble, which has been read so that no other kind of file is read whole.
-    pub(crate) fn read_rest(file: File, mut bytes: Vec<u8>) -> Result<Self, Error> {
+    pub(crate) fn read_rest(file: File, mut bytes: Vec<u8>, limit: usize) -> Result<Self, Error> {
         block::scan(&bytes)?;
-        read_within_limit(file, &mut bytes, MAX_FILE_BYTES)?;
-        Self::from_bytes(bytes)
+        read_within_limit(file, &mut bytes, limit.min(MAX_FILE_BYTES))?;
+        Self::from_bytes_within(bytes, limit)
     }
 
     /// Reads a tape. It holds a few blocks unpacked at a time, each of at most 256 MiB.

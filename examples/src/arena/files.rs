@@ -13,6 +13,9 @@ use serde_json::json;
 use crate::game::{Arena, BUILD, Rules, TICK_RATE};
 use crate::options::{MAX_FRAMES, Options};
 
+/// The most that the referee reads of a file. A tape comes to that in some hours.
+const MAX_UNPACKED_BYTES: usize = 1 << 30;
+
 /// All that peers, replays and the referee must have in common.
 pub(crate) fn builder(rules: Rules, (arena, world): (Arena, World)) -> SessionBuilder<Arena> {
     Session::builder(arena, world)
@@ -24,7 +27,7 @@ pub(crate) fn builder(rules: Rules, (arena, world): (Arena, World)) -> SessionBu
 }
 
 /// A host is free to choose the rules, so they are the file's, unless the command line names them.
-fn builder_for(summary: &Summary, options: &Options) -> Result<SessionBuilder<Arena>, Box<dyn Error>> {
+fn rules_of(summary: &Summary, options: &Options) -> Rules {
     let mut rules = options.rules();
     if !options.names("players")
         && let Some(players @ 2..=8) = summary.match_info.as_ref().map(|info| info.players)
@@ -41,6 +44,10 @@ fn builder_for(summary: &Summary, options: &Options) -> Result<SessionBuilder<Ar
     {
         rules.seed = seed;
     }
+    rules
+}
+
+fn builder_for(rules: Rules) -> Result<SessionBuilder<Arena>, Box<dyn Error>> {
     Ok(builder(rules, Arena::new(rules.players, rules.seed)?))
 }
 
@@ -50,13 +57,14 @@ fn about<E: Error>(path: &Path) -> impl Fn(E) -> String {
 
 /// Returns whether the file is a true match that finished.
 pub(crate) fn referee(path: &Path, options: &Options) -> Result<bool, Box<dyn Error>> {
-    let file = MatchFile::open(path).map_err(about(path))?;
-    let ruling = builder_for(file.summary(), options)?.referee(&file)?;
+    let file = MatchFile::open_within(path, MAX_UNPACKED_BYTES).map_err(about(path))?;
+    let rules = rules_of(file.summary(), options);
+    let ruling = builder_for(rules)?.referee(&file)?;
     let (frames, hash, ended) = (ruling.frames, ruling.world.hash().to_string(), ruling.ended);
     let report = match &ruling.foul {
         foul if options.json => {
             let foul = foul.as_ref().map(|foul| json!({ "frame": foul.frame, "cause": foul.to_string() }));
-            json!({ "ok": ruling.is_ok(), "frames": frames, "hash": hash, "ended": ended, "foul": foul }).to_string()
+            json!({ "ok": ruling.is_ok(), "frames": frames, "hash": hash, "ended": ended, "foul": foul, "rules": rules }).to_string()
         }
         Some(foul) => format!("False: {foul}."),
         None if ruling.is_ok() => {
@@ -65,12 +73,16 @@ pub(crate) fn referee(path: &Path, options: &Options) -> Result<bool, Box<dyn Er
         None => format!("Its {frames} frames are true, but they are no finished match: {ended}."),
     };
     writeln!(stdout(), "{report}")?;
+    if !options.json {
+        let Rules { players, frames, seed } = rules;
+        writeln!(stdout(), "It was judged as a match of --players {players} --frames {frames} --seed {seed}.")?;
+    }
     Ok(ruling.is_ok())
 }
 
 pub(crate) fn expand(path: &Path, output: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
     let replay = Replay::open(path).map_err(about(path))?;
-    let tape = builder_for(replay.summary(), options)?.expand(replay).map_err(about(path))?;
+    let tape = builder_for(rules_of(replay.summary(), options))?.expand(replay).map_err(about(path))?;
     File::create_new(output).and_then(|mut file| file.write_all(tape.as_bytes())).map_err(about(output))?;
     if options.json {
         writeln!(stdout(), "{}", json!({ "frames": tape.frame_count(), "bytes": tape.as_bytes().len() }))?;

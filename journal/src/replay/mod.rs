@@ -43,7 +43,8 @@ pub struct Replay {
     format: u32,
     summary: Summary,
     start: StartHashes,
-    joined: Option<Joined>,
+    /// The offset of a late joiner's state, and its packed bytes.
+    joined: Option<(usize, Vec<u8>)>,
     row_bytes: usize,
     /// The payloads, each with the frame that it starts with.
     frame_blocks: Vec<(FrameNumber, Range<usize>)>,
@@ -58,13 +59,13 @@ impl Replay {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file = File::open(path)?;
         let preamble = read_preamble(&file)?;
-        Self::read_rest(file, preamble)
+        Self::read_rest(file, preamble, usize::MAX)
     }
 
     /// `bytes` are the preamble, which has been read so that no other kind of file is read whole.
-    pub(crate) fn read_rest(file: File, mut bytes: Vec<u8>) -> Result<Self, Error> {
+    pub(crate) fn read_rest(file: File, mut bytes: Vec<u8>, limit: usize) -> Result<Self, Error> {
         block::format_of(&bytes).map_err(in_replay)?;
-        read_within_limit(file, &mut bytes, MAX_FILE_BYTES)?;
+        read_within_limit(file, &mut bytes, limit.min(MAX_FILE_BYTES))?;
         Self::from_bytes(bytes)
     }
 
@@ -109,9 +110,12 @@ impl Replay {
                 Kind::Part if is_first => parts.extend(&self.bytes[payload.clone()]),
                 Kind::Joined if is_first => {
                     parts.extend(&self.bytes[payload.clone()]);
-                    let joined = Joined::unpack(&std::mem::take(&mut parts), offset)?;
-                    self.frames = joined.frame..joined.frame;
-                    self.joined = Some(joined);
+                    let (first, _) = Joined::split(&parts, offset)?;
+                    if first.0 == 0 {
+                        return Err(Error::damaged(offset, "it has a state of its own for frame 0"));
+                    }
+                    self.frames = first..first;
+                    self.joined = Some((offset, std::mem::take(&mut parts)));
                 }
                 Kind::Frames if parts.is_empty() => {
                     let (rows, _) =
@@ -187,8 +191,8 @@ impl Replay {
     }
 
     #[doc(hidden)]
-    pub fn joined(&self) -> Option<&Joined> {
-        self.joined.as_ref()
+    pub fn joined(&self) -> Result<Option<Joined>, Error> {
+        self.joined.as_ref().map(|(offset, packed)| Joined::unpack(packed, *offset).map_err(in_replay)).transpose()
     }
 }
 

@@ -79,14 +79,21 @@ pub struct Joined {
 impl Joined {
     pub(super) fn pack(&self) -> Vec<u8> {
         let mut plain = Vec::new();
-        records::encode(&(self.frame, self.world_since, Bytes(&self.recipe), Bytes(&self.patch)), &mut plain);
-        miniz_oxide::deflate::compress_to_vec(&plain, COMPRESSION_LEVEL)
+        records::encode(&(self.world_since, Bytes(&self.recipe), Bytes(&self.patch)), &mut plain);
+        [&self.frame.0.to_le_bytes()[..], &miniz_oxide::deflate::compress_to_vec(&plain, COMPRESSION_LEVEL)].concat()
+    }
+
+    /// The frame, which comes first, and the rest, which is unpacked only to be played.
+    pub(super) fn split(packed: &[u8], offset: usize) -> Result<(FrameNumber, &[u8]), Error> {
+        let (frame, rest) = packed.split_first_chunk().ok_or_else(|| Error::damaged(offset, "its state is empty"))?;
+        Ok((FrameNumber(u32::from_le_bytes(*frame)), rest))
     }
 
     pub(super) fn unpack(packed: &[u8], offset: usize) -> Result<Self, Error> {
+        let (frame, packed) = Self::split(packed, offset)?;
         let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_BYTES)
             .map_err(|_| Error::damaged(offset, "its state does not decompress, or is too large"))?;
-        let (frame, world_since, recipe, patch): (_, _, &[u8], &[u8]) = records::decode(&mut plain.as_slice(), offset)?;
+        let (world_since, recipe, patch): (_, &[u8], &[u8]) = records::decode(&mut plain.as_slice(), offset)?;
         if world_since > frame {
             return Err(Error::damaged(offset, "its state is from before its world"));
         }

@@ -113,9 +113,6 @@ impl Referee<'_> {
 
     fn play_replay(&mut self, replay: &Replay) -> Result<(), Whistle> {
         require_same(compare_starts(replay.start(), self.stage)?)?;
-        if replay.joined().is_some() {
-            return foul(FrameNumber(0), FoulKind::Keyframe { field: "a state of the file's own".to_owned() });
-        }
         let (mut check, mut unchecked) = (RunningCheck::default(), FrameNumber(0));
         for recorded in replay.frames_from(FrameNumber(0)) {
             let frame = self.stage.simulation.frame;

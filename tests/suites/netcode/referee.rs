@@ -220,6 +220,20 @@ fn a_cut_file_is_true_as_far_as_it_goes_and_is_no_finished_match() -> Outcome {
 }
 
 #[test]
+fn a_strangers_file_can_be_held_to_a_size() -> Outcome {
+    let (files, path) = (Files::of(builder()).0, tempfile::NamedTempFile::new()?);
+    let too_large = |file| matches!(file, Err(maul_journal::Error::TooLarge { .. }));
+    assert!(too_large(MatchFile::from_bytes_within(files.tape.bytes(), files.tape.len())));
+    for bytes in [files.tape.bytes(), files.replay.bytes()] {
+        std::fs::write(&path, &bytes)?;
+        assert!(
+            too_large(MatchFile::open_within(&path, bytes.len() - 1)) && MatchFile::open_within(&path, 1 << 20).is_ok()
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_file_that_begins_late_proves_nothing() -> Outcome {
     let (files, setup) = (Files::default(), || builder().empty_seats([PeerId(1)]));
     let mut room = Room::new([setup()], holding, LinkFaults::default(), 1);

@@ -27,7 +27,7 @@ impl CompactPlayer {
         }
         stage.record_to(sinks)?;
         let start = stage.keep_genesis()?;
-        if let Some(joined) = replay.joined() {
+        if let Some(joined) = &replay.joined()? {
             let genesis = genesis_of(joined, start, stage)?;
             let state = genesis.origin.apply(&joined.patch, MAX_UNPACKED_BYTES)?;
             if state.frame != joined.frame {
