@@ -115,6 +115,12 @@ pub trait LiveGame: Sized + 'static {
     fn adopt(&mut self, state: Self::State) -> Result<(), Error> {
         self.load(&state)
     }
+
+    /// A [`Game`] is its own state.
+    #[doc(hidden)]
+    fn as_state(&self) -> Option<&Self::State> {
+        None
+    }
 }
 
 impl<G: Game> LiveGame for G {
@@ -158,5 +164,9 @@ impl<G: Game> LiveGame for G {
     fn adopt(&mut self, state: G) -> Result<(), Error> {
         *self = state;
         Ok(())
+    }
+
+    fn as_state(&self) -> Option<&G> {
+        Some(self)
     }
 }

@@ -165,16 +165,18 @@ impl<G: LiveGame> Session<G> {
         let metadata = stage.end_metadata();
         stage.simulation.save_present()?;
         let Simulation { game, world, .. } = &mut self.stage.simulation;
-        let outcome = with_default_float_mode(|| change(&mut game.present, world));
-        if outcome.is_ok() {
-            game.save_again();
-            Simulation::accept_changes(&mut self.stage.simulation)?;
-            self.driver.note_jump(&mut *self.stage, metadata);
-        } else {
-            game.load_again()?;
-            Simulation::restore_present(&mut self.stage.simulation)?;
+        match with_default_float_mode(|| change(&mut game.present, world)) {
+            Ok(value) => {
+                game.save_again();
+                Simulation::accept_changes(&mut self.stage.simulation)?;
+                self.driver.note_jump(&mut *self.stage, metadata);
+                Ok(value)
+            }
+            Err(error) => {
+                Simulation::restore_present(&mut self.stage.simulation)?;
+                self.stage.simulation.game.take_back(error)
+            }
         }
-        outcome
     }
 
     /// Starts to record a player's inputs afresh, from the next frame on. A rewind takes them back too.

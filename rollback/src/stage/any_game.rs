@@ -30,8 +30,8 @@ pub(crate) enum Source<'a> {
 pub(crate) trait AnyGame {
     /// Plays one frame, and saves the state after it.
     fn step(&mut self, world: &mut World, number: FrameNumber, dt: f32, inputs: Inputs) -> Stepped;
-    /// Goes back to just before a frame.
-    fn rewind(&mut self, index: usize) -> Result<(), Error>;
+    /// Goes back to just before a frame, provided that the game takes that state and `restore_world` succeeds.
+    fn rewind(&mut self, index: usize, restore_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error>;
     fn forget_oldest(&mut self);
     /// [`LiveGame::next_world`], once all frames are forgotten.
     fn next_world(&mut self) -> Result<World, Error>;
@@ -94,9 +94,17 @@ impl<G: LiveGame> TypedGame<G> {
         self.saved[self.emitted.len()] = self.present.save();
     }
 
-    /// Takes back such a change.
-    pub(crate) fn load_again(&mut self) -> Result<(), Error> {
-        self.present.load(&self.saved[self.emitted.len()])
+    /// Takes back such a change, which has failed with `error`.
+    pub(crate) fn take_back<T>(&mut self, error: Error) -> Result<T, Error> {
+        self.present.load(&self.saved[self.emitted.len()])?;
+        Err(error)
+    }
+
+    /// The state before a frame, or before the next one.
+    fn before(&self, index: usize) -> &G::State {
+        // Or a sync test would miss a field that `clone` loses.
+        let unsaved = if index == self.emitted.len() { self.present.as_state() } else { None };
+        unsaved.unwrap_or(&self.saved[index])
     }
 }
 
@@ -109,10 +117,11 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
         Stepped { inputs: frame.inputs, effect_keys: frame.effect_keys, sequel: frame.sequel, error }
     }
 
-    fn rewind(&mut self, index: usize) -> Result<(), Error> {
+    fn rewind(&mut self, index: usize, restore_world: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
+        self.present.load(&self.saved[index]).and_then(|()| restore_world()).or_else(|error| self.take_back(error))?;
         self.saved.truncate(index + 1);
         self.emitted.truncate(index);
-        self.load_again()
+        Ok(())
     }
 
     fn forget_oldest(&mut self) {
@@ -121,7 +130,7 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
     }
 
     fn next_world(&mut self) -> Result<World, Error> {
-        let world = self.present.next_world(&self.context)?;
+        let world = self.present.next_world(&self.context).or_else(|error| self.take_back(error))?;
         self.save_again();
         Ok(world)
     }
@@ -135,11 +144,11 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
     }
 
     fn serialise(&self, index: usize, out: &mut Vec<u8>) -> Result<(), Error> {
-        game_bytes::serialise(&self.saved[index], out)
+        game_bytes::serialise(self.before(index), out)
     }
 
     fn describe(&self, index: usize) -> Result<String, Error> {
-        Ok(maul_journal::describe_game(&self.saved[index])?)
+        Ok(maul_journal::describe_game(self.before(index))?)
     }
 
     fn end_metadata(&self, index: usize) -> Metadata {
@@ -161,10 +170,7 @@ impl<G: LiveGame> AnyGame for TypedGame<G> {
             Source::Serialised(bytes) => game_bytes::deserialise(bytes)?,
             Source::Remembered => self.remembered.clone().expect("whoever asks for it has set it"),
         };
-        if let Err(error) = self.present.adopt(state).and_then(|()| load_world()) {
-            self.load_again()?;
-            return Err(error);
-        }
+        self.present.adopt(state).and_then(|()| load_world()).or_else(|error| self.take_back(error))?;
         self.saved = VecDeque::from([self.present.save()]);
         self.emitted.clear();
         Ok(())

@@ -159,11 +159,14 @@ impl Simulation {
         self.played.back().is_some_and(|played| played.sequel == Sequel::NextWorld)
     }
 
-    /// Goes on in the game's next world. All frames must be agreed.
+    /// Goes on in the game's next world. All frames must be agreed. If there is no such world, the match ends here.
     pub(crate) fn change_world(&mut self) -> Result<(), Error> {
-        let failed = |cause: Error| Error::Step { frame: FrameNumber(self.frame.0 - 1), cause: cause.into() };
-        let mut world = with_default_float_mode(|| self.game.next_world()).map_err(failed)?;
-        make_successor(&mut world, &self.world).map_err(failed)?;
+        let built = with_default_float_mode(|| self.game.next_world());
+        let world =
+            built.and_then(|mut world| make_successor(&mut world, &self.world).map(|()| world)).map_err(|cause| {
+                self.limit = self.frame;
+                Error::Step { frame: self.frame - 1, cause: cause.into() }
+            })?;
         self.world = world;
         self.world_id = WorldId::new();
         self.world_since = self.frame;
@@ -245,8 +248,7 @@ impl Simulation {
     /// Goes back to just before `frame`, which must not be agreed.
     pub(crate) fn rewind(&mut self, frame: FrameNumber) -> Result<(), Error> {
         if frame < self.frame {
-            self.history.restore(&mut self.world, frame)?;
-            self.game.rewind(self.index_of(frame))?;
+            self.game.rewind(self.index_of(frame), &mut || Ok(self.history.restore(&mut self.world, frame)?))?;
             let undone = self.played.drain(self.index_of(frame)..);
             self.spare_logs.extend(undone.map(|played| played.ops));
             (self.frame, self.final_frames, self.is_saved) = (frame, self.final_frames.min(frame), true);

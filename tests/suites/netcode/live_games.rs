@@ -7,6 +7,11 @@ use maul_rollback::live::LiveGame;
 
 use super::*;
 
+thread_local! {
+    /// A total that no machine loads.
+    static REFUSED: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
 struct Machine {
     total: u64,
     /// A step that reads it is at fault, since no state holds it.
@@ -38,7 +43,11 @@ impl LiveGame for Machine {
 
     fn load(&mut self, &[total, complement]: &[u64; 2]) -> Result<(), Error> {
         self.total = total;
-        if complement == !total { Ok(()) } else { Err(Error::game("the state is torn")) }
+        if complement == !total && Some(total) != REFUSED.get() {
+            Ok(())
+        } else {
+            Err(Error::game("the state is torn"))
+        }
     }
 
     fn duplicate(&self) -> Self {
@@ -136,5 +145,14 @@ fn a_state_that_it_refuses_changes_nothing() -> Outcome {
     let mut session = machine(false).replay(Tape::from_bytes(writer.finish()?)?)?;
     assert_eq!(session.seek(1).unwrap_err().to_string(), "the state is torn");
     assert_eq!((session.frame().0, session.game().total), (0, 5));
+
+    let mut session = machine(false).record(Vec::new()).offline()?;
+    session.set_rewind_window(10)?;
+    REFUSED.set(Some(session.game().total));
+    (0..5).try_for_each(|_| update(&mut session).map(drop))?;
+    let total = session.game().total;
+    assert!(session.rewind(5).is_err() && (session.frame().0, session.game().total) == (5, total));
+    update(&mut session)?;
+    assert_eq!((session.rewind(1)?, session.game().total), (1, total));
     Ok(())
 }

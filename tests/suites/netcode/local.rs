@@ -129,3 +129,25 @@ fn a_full_disk_is_reported_and_play_goes_on() -> Outcome {
     assert!(failures.count() == 1 && peer.finished());
     Ok(())
 }
+
+#[test]
+fn the_sync_test_finds_a_field_that_clone_loses_though_nothing_reads_it() -> Outcome {
+    #[derive(Serialize, Deserialize)]
+    struct Forgetful(u32);
+    impl Clone for Forgetful {
+        fn clone(&self) -> Self {
+            Self(0)
+        }
+    }
+    impl Game for Forgetful {
+        type Input = u16;
+        type Effect = ();
+        fn step(&mut self, _: &mut World, _: &mut Frame<Self>) -> Result<(), Error> {
+            self.0 += 1;
+            Ok(())
+        }
+    }
+    let session = Session::builder(Forgetful(0), empty_world()).frames(20).sync_test(2)?;
+    assert_eq!(Peer::new(session, counting).played_out().desyncs().len(), 1);
+    Ok(())
+}
