@@ -86,6 +86,7 @@ impl<G: LiveGame> Sandbox<G> {
     pub fn look_ahead<T>(&mut self, trial: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         // Saves are numbered by depth, since two trials may begin at one frame. A session's own come before them.
         let save = FrameNumber(u32::MAX - MAX_HISTORY_FRAMES) + self.depth;
+        let had_saves = self.history.frames().len() > 0;
         self.history.save(&mut self.world, save)?;
         let (state, terms, left_worlds, depth) =
             (self.game.save(), self.terms.clone(), self.left_worlds.len(), self.depth);
@@ -97,7 +98,12 @@ impl<G: LiveGame> Sandbox<G> {
         if self.left_worlds.len() > left_worlds {
             (self.world, self.history) = self.left_worlds.remove(left_worlds);
         }
-        self.history.restore(&mut self.world, save)?;
+        let restored = self.history.restore(&mut self.world, save);
+        if !had_saves {
+            // The sandbox can then be given another world.
+            self.history.clear();
+        }
+        restored?;
         self.game.load(&state)?;
         outcome
     }

@@ -7,6 +7,7 @@ use maul_core::{FrameNumber, World, with_default_float_mode};
 
 use super::Session;
 use super::input_clips::InputClips;
+use crate::game::Sequel;
 use crate::live::LiveGame;
 use crate::stage::{Simulation, Source, Stage, WorldId, WorldSource};
 use crate::{Error, Event, Player};
@@ -27,8 +28,9 @@ struct Moment {
     world_id: WorldId,
     world_since: FrameNumber,
     players: u8,
-    /// Whether the game had no next frame.
-    is_over: bool,
+    absent: u8,
+    /// What the last frame asked for, if that has not been done yet.
+    sequel: Sequel,
 }
 
 impl<G: LiveGame> SavedState<G> {
@@ -98,7 +100,12 @@ impl<G: LiveGame> Session<G> {
             world_id: simulation.world_id,
             world_since: simulation.world_since,
             players: stage.info.players,
-            is_over: simulation.is_at_end() || simulation.awaits_world(),
+            absent: simulation.absent,
+            sequel: match (simulation.is_at_end(), simulation.awaits_world()) {
+                (true, _) => Sequel::Nothing,
+                (false, true) => Sequel::NextWorld,
+                (false, false) => Sequel::NextFrame,
+            },
         };
         SavedState { game: self.stage.simulation.game.state().clone(), moment }
     }
@@ -108,7 +115,8 @@ impl<G: LiveGame> Session<G> {
     ///
     /// # Errors
     /// [`Error::WrongSession`]; [`Error::Setting`] for a state with other players or from after this match's last frame;
-    /// those of [`LiveGame::load`]. Nothing has then changed.
+    /// those of [`LiveGame::load`]. Nothing has then changed. [`Error::Step`] if the state was waiting for a world that
+    /// cannot be built.
     pub fn load_state(&mut self, state: &SavedState<G>) -> Result<(), Error> {
         self.driver.offline("load a state")?;
         self.stage.simulation.game.remember(state.game.clone());
@@ -117,8 +125,8 @@ impl<G: LiveGame> Session<G> {
         load(stage, &state.moment)?;
         self.driver.offline("load a state")?.clips.restart();
         self.driver.note_jump(stage, metadata);
-        self.driver.reopen();
-        Ok(())
+        self.driver.reopen(stage);
+        if state.moment.sequel == Sequel::NextWorld { stage.change_world() } else { Ok(()) }
     }
 
     /// Keeps so many of the frames from here on for [`Self::rewind`], up to 36,000. Each takes the memory of what it
@@ -149,7 +157,7 @@ impl<G: LiveGame> Session<G> {
             stage.simulation.rewind(frame - frames)?;
             local.clips.rewind(frames);
             self.driver.note_jump(stage, metadata);
-            self.driver.reopen();
+            self.driver.reopen(stage);
         }
         Ok(frames)
     }
@@ -244,11 +252,15 @@ fn load(stage: &mut Stage, moment: &Moment) -> Result<(), Error> {
     } else {
         WorldSource::Other { world: World::from_snapshot(&moment.snapshot)?.into(), since: moment.world_since }
     };
-    let old_limit = std::mem::replace(&mut stage.simulation.limit, if moment.is_over { moment.frame } else { limit });
+    let old_limit = std::mem::replace(
+        &mut stage.simulation.limit,
+        if moment.sequel == Sequel::Nothing { moment.frame } else { limit },
+    );
     if let Err(error) = stage.simulation.load(moment.frame, world, Source::Remembered) {
         stage.simulation.limit = old_limit;
         return Err(error);
     }
     stage.simulation.world_id = moment.world_id;
+    stage.simulation.absent = moment.absent;
     Ok(())
 }

@@ -218,7 +218,8 @@ impl Stage {
         self.record(|recording, simulation, genesis| recording.catch_up(simulation, end, Some(&genesis.origin)));
     }
 
-    fn change_world(&mut self) -> Result<(), Error> {
+    /// All frames must be agreed.
+    pub(crate) fn change_world(&mut self) -> Result<(), Error> {
         if self.genesis.is_some() {
             let recipe = self.simulation.game_before(self.simulation.frame)?;
             self.simulation.change_world()?;

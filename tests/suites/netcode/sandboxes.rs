@@ -24,6 +24,10 @@ fn a_sandbox_says_what_is_wrong() -> Outcome {
     let mut sandbox = faulty(Fault::ErrorAt(1)).sandbox()?;
     assert_eq!(sandbox.step(&[1, 2, 3]).unwrap_err().to_string(), "`inputs.len()` is 3, but must be from 0 to 2");
     assert!(sandbox.set_present(Player(2), false).is_err() && sandbox.frame().0 == 0);
+    for _ in 0..2 {
+        *sandbox.parts_mut().1 = shove(Fault::None).1;
+        sandbox.look_ahead(|copy| copy.step(&[]))?;
+    }
     sandbox.set_present(Player(0), false)?;
     // Player 0's input is not heard, and player 1 adds 5 and the bits of who is present.
     assert!(matches!(sandbox.step(&[9, 5])?[..], [Ending { present: 0b10, total: 7, .. }]));

@@ -224,11 +224,49 @@ fn a_match_that_was_left_is_played_on_from_its_last_frame() -> Outcome {
         session.seek(150)?;
         assert!(matches!(session.take_over(&[Player(2)]), Err(Error::Setting { .. })));
         session.take_over(&[])?;
+        assert!(!session.update(Duration::ZERO, |_| 0)?.iter().any(|event| matches!(event, Event::Finished)));
         assert_eq!(
             endings(advance(&mut session, 300)?),
             Vec::from_iter(history[150..].iter().map(|&(_, ending)| ending))
         );
         assert!(session.is_over());
     }
+    Ok(())
+}
+
+#[test]
+fn any_moment_of_an_online_match_or_its_replay_goes_on_offline_as_it_did() -> Outcome {
+    let (files, mut states) = (Files::default(), Vec::new());
+    let mut room = Room::new([files.attach(rounds(Fault::None)), rounds(Fault::None)], |_, _| 0, bad_link(0.0), 1);
+    room.run_to(0, 1);
+    while !room[0].session.is_over() {
+        states.push(room[0].session.save_state());
+        room.tick();
+        if room[0].session.frame().0 == 300 {
+            room[1].session.leave();
+        }
+    }
+    let (history, left_at) = (room[0].history(), room[0].comings_and_goings()[0].1);
+    let (mut offline, mut replay) = (rounds(Fault::None).offline()?, rounds(Fault::None).replay(files.tape.open())?);
+    // Around the departure, the states are guesses.
+    for state in states.iter().rev().filter(|state| state.frame().0 < 450 && state.frame().0.abs_diff(left_at) > 10) {
+        let truth = [history[state.frame().0 as usize].1];
+        offline.load_state(state)?;
+        assert_eq!(endings(offline.advance(|_| 0)?), truth);
+        replay.seek(state.frame())?;
+        assert_eq!(replay.look_ahead(|copy| copy.step(&[]))?, truth);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_match_whose_next_world_failed_is_over() -> Outcome {
+    let (files, history) = Files::of(rounds(Fault::NoNextWorld));
+    let (game, world) = shove(Fault::NoNextWorld);
+    let mut session =
+        Session::builder(Shove { round_frames: Some(100), ..game }, world).replay(files.replay.replay())?;
+    assert!(advance(&mut session, 200).is_err() && session.frame().0 as usize == history.len());
+    assert!(session.game().round == 0 && session.sandbox()?.is_over());
+    assert!(matches!(session.take_over(&[]), Err(Error::MatchIsOver)));
     Ok(())
 }

@@ -7,7 +7,6 @@ use maul_core::FrameNumber;
 use maul_journal::Metadata;
 
 use super::{Driver, Mode};
-use crate::game::all_present;
 use crate::session::Flow;
 use crate::session::controls::{Controls, ReadInput};
 use crate::session::local::Local;
@@ -88,7 +87,8 @@ impl Driver {
     }
 
     /// Has a session that was over go on.
-    pub(in crate::session) fn reopen(&mut self) {
+    pub(in crate::session) fn reopen(&mut self, stage: &mut Stage) {
+        stage.events.retain(|event| !matches!(event, Event::Finished));
         self.is_closed = false;
         self.is_moving = false;
         self.error = None;
@@ -113,7 +113,7 @@ impl Driver {
             outcome = self.tick(stage, None);
         }
         stage.unmute();
-        self.reopen();
+        self.reopen(stage);
         self.conclude(stage, outcome);
         Ok(())
     }
@@ -127,21 +127,18 @@ impl Driver {
             Error::unless_within("player", player.0, 0..=stage.info.players - 1)?;
             taken |= 1 << player.0;
         }
-        let simulation = &mut stage.simulation;
+        let simulation = &stage.simulation;
         let frame = simulation.frame;
         if simulation.is_at_end() || simulation.awaits_world() || replay.is_over_at(frame) {
             return Err(Error::MatchIsOver);
         }
-        // A seek may have landed on a keyframe, which does not say who was present.
-        let last = replay.inputs_from(frame - 1).first().map(|inputs| inputs.present);
-        simulation.absent = !last.unwrap_or(all_present(stage.info.players));
         let mode = Mode::Local(Local::new(0, stage));
         if let (Mode::Replay(replay), Mode::Local(local)) = (std::mem::replace(&mut self.mode, mode), &mut self.mode) {
             local.take_over = Some(TakeOver::new(replay, stage.simulation.world_id, taken));
         }
         self.controls = Controls::new(0..stage.info.players, stage.info.input_bytes.into());
         stage.unmute();
-        self.reopen();
+        self.reopen(stage);
         Ok(())
     }
 }

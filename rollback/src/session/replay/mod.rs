@@ -34,7 +34,7 @@ impl Replay {
         stage.simulation.limit = limit_of(file.summary());
         stage.info = info;
         stage.preface = preface;
-        match (file, other_build) {
+        let replay = match (file, other_build) {
             (MatchFile::Tape(_), _) if lacks_context => Err(Error::Setting {
                 setting: "context",
                 value: "absent".to_owned(),
@@ -43,7 +43,9 @@ impl Replay {
             (MatchFile::Tape(tape), other) => TapePlayer::new(tape, other.is_some(), stage, sinks).map(Self::Tape),
             (MatchFile::Replay(_), Some(discrepancy)) => Err(discrepancy.into_error(&stage.info.build)),
             (MatchFile::Replay(replay), None) => CompactPlayer::new(replay, stage, sinks).map(Self::Compact),
-        }
+        }?;
+        replay.note_presence(stage);
+        Ok(replay)
     }
 
     fn summary(&self) -> &Summary {
@@ -94,9 +96,18 @@ impl Replay {
     /// never had.
     pub(super) fn wind_back(&mut self, stage: &mut Stage, frame: FrameNumber, has_strayed: bool) -> Result<(), Error> {
         match self {
-            Self::Tape(player) => player.wind_back(stage, frame, has_strayed),
-            Self::Compact(player) => player.wind_back(stage, frame, has_strayed),
+            Self::Tape(player) => player.wind_back(stage, frame, has_strayed)?,
+            Self::Compact(player) => player.wind_back(stage, frame, has_strayed)?,
         }
+        self.note_presence(stage);
+        Ok(())
+    }
+
+    /// A keyframe does not say who is present, so the nearest frame does.
+    fn note_presence(&self, stage: &mut Stage) {
+        let frame = stage.simulation.frame;
+        let nearest = [frame - 1, frame].into_iter().find_map(|frame| Some(self.inputs_from(frame).first()?.present));
+        stage.simulation.absent = nearest.map_or(0, |present| !present);
     }
 }
 
