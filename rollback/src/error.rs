@@ -111,7 +111,7 @@ pub enum Error {
         wanted: &'static str,
     },
     /// A compact replay holds only inputs, which play out the same only in the game that recorded them.
-    #[error("the replay is from build {build:?}, and has a different {what}: {recorded}, where this game has {ours}")]
+    #[error("the replay is from build {build:?}, and {}", contrast(what, recorded, ours))]
     #[non_exhaustive]
     OtherBuild {
         /// The name of the build that recorded it.
@@ -149,6 +149,13 @@ impl From<maul_core::Error> for Error {
 
 fn advice(what: &str) -> &'static str {
     if what.starts_with("starting") { ". `maul diff` on the two peers' tapes names the field" } else { "" }
+}
+
+fn contrast(what: &str, recorded: &str, ours: &str) -> String {
+    match what {
+        "build" => format!("this game is build {ours}"),
+        _ => format!("has a different {what}: {recorded}, where this game has {ours}"),
+    }
 }
 
 fn hint(unsigned: u64, no_address: bool) -> String {

@@ -73,12 +73,11 @@ fn after_a_balance_patch_a_replay_is_refused_and_a_tape_plays_from_keyframe_to_k
     let (tape, replay) = (SharedTape::default(), SharedTape::default());
     Peer::new(priced(3).record(tape.clone()).record_replay(replay.clone()).offline()?, holding).played_out();
 
-    for (patched, what) in [(priced(4), "context"), (priced(3).build_name("tally 2"), "build")] {
+    for (patched, what) in
+        [(priced(4), "has a different context"), (priced(3).build_name("tally 2"), "this game is build \"tally 2\"")]
+    {
         let refusal = patched.replay(replay.replay()).unwrap_err().to_string();
-        assert!(
-            refusal.starts_with(&format!("the replay is from build \"tally 1\", and has a different {what}")),
-            "{refusal}"
-        );
+        assert!(refusal.starts_with(&format!("the replay is from build \"tally 1\", and {what}")), "{refusal}");
     }
 
     let mut peer = Peer::new(priced(4).replay(tape.open())?, holding);
