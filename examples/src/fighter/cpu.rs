@@ -1,6 +1,6 @@
 //! A computer opponent that knows none of the rules. It tries each of a few plans on a copy of the match.
 
-use maul_rollback::physics::Random;
+use maul_rollback::physics::{FrameNumber, Random};
 use maul_rollback::{Error, Player, Sandbox, Session};
 
 use crate::game::Duel;
@@ -17,21 +17,20 @@ pub(crate) struct Cpu {
     player: Player,
     random: Random,
     plan: Pad,
-    frames_left: u32,
+    plan_ends: FrameNumber,
 }
 
 impl Cpu {
     pub(crate) fn new(player: Player, seed: u64) -> Self {
-        Self { player, random: Random::new(seed), plan: Pad::NEUTRAL, frames_left: 0 }
+        Self { player, random: Random::new(seed), plan: Pad::NEUTRAL, plan_ends: FrameNumber(0) }
     }
 
     /// Its input for the next frame.
     pub(crate) fn play(&mut self, session: &mut Session<Duel>) -> Result<Pad, Error> {
-        if self.frames_left == 0 {
+        if session.frame() >= self.plan_ends {
             self.plan = self.best_plan(session)?;
-            self.frames_left = PLAN_FRAMES;
+            self.plan_ends = session.frame() + PLAN_FRAMES;
         }
-        self.frames_left -= 1;
         Ok(self.plan)
     }
 
