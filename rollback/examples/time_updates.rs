@@ -1,4 +1,5 @@
-//! Times every update of a recorded match on a level of many static tiles, through keyframes and a spectator's join.
+//! Times every update of a recorded match on a level of many static tiles, through keyframes and a spectator's join, and
+//! then a look-ahead on that level.
 //!
 //! `cargo run --release --example time_updates [TILES [CRATES]]`
 
@@ -15,6 +16,7 @@ const FRAMES: u32 = 1000;
 const SPECTATOR_COMES: u32 = 470;
 /// Every run plays the same match, so the least time of an update is its own, without the system's interruptions.
 const RUNS: usize = 3;
+const LOOK_AHEAD_FRAMES: u32 = 8;
 const TILES_PER_ROW: u32 = 1000;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -72,6 +74,22 @@ fn play(tiles: u32, crates: u32) -> Result<Vec<Duration>, Error> {
     Ok(times)
 }
 
+/// The least time that a look-ahead of so many frames takes, and that those frames take by themselves.
+fn look_ahead(tiles: u32, crates: u32) -> Result<[Duration; 2], Error> {
+    let (mut session, mut least) = (set_up(tiles, crates)?.offline()?, [Duration::MAX; 2]);
+    for _ in 0..200 {
+        session.advance(|_| 2)?;
+        let began = Instant::now();
+        let steps = session.look_ahead(|copy| {
+            let began = Instant::now();
+            (0..LOOK_AHEAD_FRAMES).try_for_each(|_| copy.step(&[2, 2]).map(drop))?;
+            Ok(began.elapsed())
+        })?;
+        least = [least[0].min(began.elapsed()), least[1].min(steps)];
+    }
+    Ok(least)
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let argument = |place, default| std::env::args().nth(place).map_or(Ok(default), |text| text.parse());
     let (tiles, crates) = (argument(1, 100_000)?, argument(2, 20)?);
@@ -83,5 +101,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("{tiles} tiles and {crates} crates, {} updates of two players", least.len());
     println!("median {:.3?}, slowest {:.3?} (update {slowest_update})", least[least.len() / 2], least[least.len() - 1]);
     println!("slowest in any one run {:.3?}", runs.iter().flatten().max().copied().unwrap_or_default());
+    let [whole, steps] = look_ahead(tiles, crates)?;
+    println!("a look-ahead of {LOOK_AHEAD_FRAMES} frames {whole:.1?}, of which they take {steps:.1?}");
     Ok(())
 }
