@@ -20,3 +20,9 @@ mod world {}
 
 #[doc = include_str!("../../docs/lobby.md")]
 mod lobby {}
+
+#[doc = include_str!("../../docs/training.md")]
+mod training {}
+
+#[doc = include_str!("../../docs/replays.md")]
+mod replays {}
