@@ -1,4 +1,4 @@
-//! The six benchmark scenes, as data that any engine can build.
+//! The benchmark scenes, as data that any engine can build.
 //!
 //! Gravity is (0, -10), a step is 1/60 s with 4 substeps, and every shape has density 1, friction
 //! 0.6 and no restitution.
@@ -54,8 +54,8 @@ pub struct HingePlan {
 /// Everything that an engine needs to build and drive a scene.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// One of [`Scene::NAMES`].
-    pub name: &'static str,
+    /// One of [`Scene::NAMES`], or that of a file.
+    pub name: String,
     /// Whether bodies may sleep.
     pub sleeping: bool,
     /// Whether shapes collide at all.
@@ -64,14 +64,17 @@ pub struct Scene {
     pub bodies: Vec<BodyPlan>,
     /// Created after the bodies.
     pub hinges: Vec<HingePlan>,
-    fighters: Vec<usize>,
-    props: Vec<usize>,
+    /// The bodies that are kicked in every step.
+    pub fighters: Vec<usize>,
+    /// Those that are kicked every two seconds.
+    pub props: Vec<usize>,
     random_table: Vec<f32>,
 }
 
 impl Scene {
     /// Every scene.
-    pub const NAMES: [&str; 6] = ["duel", "brawl", "level", "pyramid", "tumbler", "joints"];
+    pub const NAMES: [&str; 9] =
+        ["duel", "brawl", "level", "tiles", "ragdolls", "sprawl", "pyramid", "tumbler", "joints"];
 
     /// The velocity changes to apply just before step `frame`, each after the index of its body.
     /// They depend on the frame alone, so they replay after a restore.
@@ -80,11 +83,20 @@ impl Scene {
             let run = if ((frame + 30) / 60 + k).is_multiple_of(2) { 0.15 } else { -0.15 };
             (body, Vec2::new(run, if (frame + 30 * k).is_multiple_of(120) { 9.0 } else { 0.0 }))
         });
-        let random = |index: u32| self.random_table[index as usize % self.random_table.len()];
         let due = (0..).zip(&self.props).filter(move |(k, _)| (frame + 7 * k).is_multiple_of(120));
         fighters.chain(due.map(move |(k, &body)| {
             let index = 2 * (61 * frame + k);
-            (body, Vec2::new(8.0 * random(index) - 4.0, 2.0 + 4.0 * random(index + 1)))
+            (body, Vec2::new(8.0 * self.random(index) - 4.0, 2.0 + 4.0 * self.random(index + 1)))
         }))
+    }
+
+    /// The extra kick of a wrong guess about the frames after `frame`, after the index of its body.
+    pub fn guess(&self, frame: u32) -> (usize, Vec2) {
+        let body = self.fighters.first().or(self.props.first()).copied().unwrap_or(self.bodies.len() - 1);
+        (body, Vec2::new(0.1 + 0.3 * self.random(frame), 0.0))
+    }
+
+    fn random(&self, index: u32) -> f32 {
+        self.random_table[index as usize % self.random_table.len()]
     }
 }

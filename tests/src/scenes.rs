@@ -4,6 +4,8 @@ use maul_core::Vec2;
 
 use crate::{BodyPlan, HingePlan, Outline, Scene};
 
+const BRAWL_PLATFORMS: [[f32; 2]; 3] = [[-12.0, 3.0], [12.0, 3.0], [0.0, 9.0]];
+
 fn slab(half_width: f32, half_height: f32) -> Outline {
     Outline::Box { half: Vec2::new(half_width, half_height), offset: Vec2::ZERO }
 }
@@ -16,13 +18,29 @@ fn grid(rows: u32, columns: u32) -> impl Iterator<Item = (f32, f32)> {
 impl Scene {
     /// The scene of this name, if there is one.
     pub fn named(name: &str) -> Option<Self> {
-        let builders: [fn(&mut Self); 6] =
-            [Self::duel, Self::brawl, Self::level, Self::pyramid, Self::tumbler, Self::joints];
-        let (name, build) = Self::NAMES.into_iter().zip(builders).find(|(known, _)| *known == name)?;
+        let builders: [fn(&mut Self); Self::NAMES.len()] = [
+            Self::duel,
+            Self::brawl,
+            Self::level,
+            Self::tiles,
+            Self::ragdolls,
+            Self::sprawl,
+            Self::pyramid,
+            Self::tumbler,
+            Self::joints,
+        ];
+        let (_, build) = Self::NAMES.into_iter().zip(builders).find(|(known, _)| *known == name)?;
+        let mut scene = Self::empty(name);
+        build(&mut scene);
+        Some(scene)
+    }
+
+    /// With no bodies, which may sleep and collide.
+    pub fn empty(name: &str) -> Self {
         let congruential =
             std::iter::successors(Some(12345u32), |z| Some(z.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
-        let mut scene = Self {
-            name,
+        Self {
+            name: name.to_owned(),
             sleeping: true,
             colliding: true,
             bodies: Vec::new(),
@@ -30,9 +48,7 @@ impl Scene {
             fighters: Vec::new(),
             props: Vec::new(),
             random_table: congruential.skip(1).take(4093).map(|z| (z / 256) as f32 / (1 << 24) as f32).collect(),
-        };
-        build(&mut scene);
-        Some(scene)
+        }
     }
 
     /// The scene `copies` times over, each copy `spacing` from the last (m).
@@ -71,7 +87,8 @@ impl Scene {
         self.bodies.len() - 1
     }
 
-    fn hinge(&mut self, bodies: [usize; 2], at: [f32; 2], motor: Option<(f32, f32)>) {
+    /// Joins two of its bodies at a point of the world.
+    pub fn hinge(&mut self, bodies: [usize; 2], at: [f32; 2], motor: Option<(f32, f32)>) {
         let anchors = bodies.map(|body| Vec2::from(at) - self.bodies[body].position);
         self.hinges.push(HingePlan { bodies, anchors, motor });
     }
@@ -111,7 +128,7 @@ impl Scene {
     }
 
     fn brawl(&mut self) {
-        self.room(20.0, [[-12.0, 3.0], [12.0, 3.0], [0.0, 9.0]]);
+        self.room(20.0, BRAWL_PLATFORMS);
         (0..4).for_each(|k| self.fighter(-9.0 + 6.0 * k as f32));
         let mut previous = 0;
         for (_, i) in grid(1, 20) {
@@ -136,6 +153,41 @@ impl Scene {
             }
         }
         grid(2, 16).for_each(|(row, column)| self.prop(2, [2.0 + 0.9 * column, 1.0 + row]));
+    }
+
+    fn tiles(&mut self) {
+        for (row, column) in grid(3, 160) {
+            self.add(false, [0.25 + 0.5 * column, -0.25 - 0.5 * row], &[slab(0.25, 0.25)]);
+        }
+        for (wall, height) in grid(2, 60) {
+            self.add(false, [-0.25 + 80.5 * wall, 0.25 + 0.5 * height], &[slab(0.25, 0.25)]);
+        }
+        (0..4).for_each(|k| self.fighter(10.0 + 15.0 * k as f32));
+        grid(2, 60).for_each(|(row, column)| self.prop(3, [2.0 + 1.25 * column, 3.0 + row]));
+    }
+
+    fn ragdolls(&mut self) {
+        self.room(30.0, BRAWL_PLATFORMS);
+        let capsule = |half_length, radius| [Outline::Capsule { half_length, radius }];
+        for (row, column) in grid(2, 20) {
+            let (x, y) = (-27.0 + 2.8 * column, 12.0 + 4.0 * row);
+            let torso = self.add(true, [x, y], &capsule(0.3, 0.18));
+            self.props.push(torso);
+            let head = self.add(true, [x, y + 0.7], &[Outline::Circle { radius: 0.2 }]);
+            self.hinge([torso, head], [x, y + 0.5], None);
+            for (across, up) in [(-0.32, 0.35), (0.32, 0.35), (-0.12, -0.45), (0.12, -0.45)] {
+                let (x, y) = (x + across, y + up);
+                let upper = self.add(true, [x, y - 0.22], &capsule(0.14, 0.08));
+                self.hinge([torso, upper], [x, y], None);
+                let lower = self.add(true, [x, y - 0.66], &capsule(0.14, 0.07));
+                self.hinge([upper, lower], [x, y - 0.44], None);
+            }
+        }
+    }
+
+    fn sprawl(&mut self) {
+        self.brawl();
+        *self = self.tiled(10, Vec2::new(50.0, 0.0));
     }
 
     fn pyramid(&mut self) {
@@ -188,6 +240,10 @@ mod tests {
     #[test]
     fn the_scenes_have_their_documented_sizes() {
         let sizes = Scene::NAMES.map(|name| Scene::named(name).map(|scene| (scene.bodies.len(), scene.hinges.len())));
-        assert_eq!(sizes, [(39, 0), (281, 21), (7034, 0), (5051, 0), (2002, 1), (2500, 4895)].map(Some));
+        assert_eq!(
+            sizes,
+            [(39, 0), (281, 21), (7034, 0), (724, 0), (407, 360), (2810, 210), (5051, 0), (2002, 1), (2500, 4895)]
+                .map(Some)
+        );
     }
 }

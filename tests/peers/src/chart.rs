@@ -24,7 +24,7 @@ pub fn draw(rows: &[Row]) -> String {
     let (mut body, mut y) = (text(16.0, 26.0, BOLD, "Time to roll back 8 frames (shorter is better)"), 44.0);
     for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
         let slowest = scene.iter().map(|row| row.frame_us).max_by(f64::total_cmp).unwrap_or(1.0);
-        body += &text(16.0, y + 13.0, BOLD, scene[0].scene);
+        body += &text(16.0, y + 13.0, BOLD, &scene[0].scene.replace('&', "&amp;").replace('<', "&lt;"));
         for row in scene {
             let (name, colour, ratio) = match row.engine {
                 "maul" => ("Maul", "#d9480f", String::new()),

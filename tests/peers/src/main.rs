@@ -11,6 +11,7 @@ mod memory;
 mod particles;
 mod quality;
 mod scale;
+mod scene_file;
 mod session;
 mod terrain;
 mod threads;
@@ -38,7 +39,10 @@ struct Options {
     /// How many times to take each figure; the least is kept
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// The scenes to run [default: all]
+    /// Run the scene in this JSON file. It may be repeated
+    #[arg(long = "scene", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The scenes to run [default: all, unless there is a --scene]
     #[arg(value_parser = Scene::NAMES)]
     scenes: Vec<String>,
     #[command(flatten)]
@@ -46,7 +50,7 @@ struct Options {
 }
 
 #[derive(Args)]
-#[group(multiple = false, conflicts_with_all = ["json", "chart", "scenes", "maul_only"])]
+#[group(multiple = false, conflicts_with_all = ["json", "chart", "scenes", "files", "maul_only"])]
 #[command(next_help_heading = "Instead")]
 struct Instead {
     /// Check that small scenes move as they do in Box2D
@@ -110,10 +114,11 @@ fn print_scene(rows: &[Row]) {
     for row in rows {
         let mut notes: Vec<_> = row.quality.iter().map(|(name, value)| format!("{name} {value:.3}")).collect();
         notes.extend(row.ring_64_bytes.map(|bytes| format!("64-frame ring {:.2} MB", bytes as f64 / 1e6)));
-        let Row { scene, engine, step_us, save_us, restore_us, hash_us, frame_us, exact, .. } = row;
+        let Row { scene, engine, step_us, save_us, restore_us, hash_us, frame_us, correction_us, exact, .. } = row;
         println!(
-            "{scene:8} {engine:7} {step_us:9.1} {save_us:9.1} {restore_us:9.1} {hash_us:9.1} {frame_us:10.1} {:7.2}  {exact:5}  {}",
+            "{scene:8} {engine:7} {step_us:9.1} {save_us:9.1} {restore_us:9.1} {hash_us:9.1} {frame_us:10.1} {:7.2} {correction_us:10.1} {:7.2}  {exact:5}  {}",
             frame_us / rows[0].frame_us,
+            correction_us / rows[0].correction_us,
             notes.join(", ")
         );
     }
@@ -121,14 +126,18 @@ fn print_scene(rows: &[Row]) {
 
 /// Returns whether Maul resimulated every scene exactly.
 fn compare(options: &Options) -> Outcome<bool> {
+    let runs_all = options.scenes.is_empty() && options.files.is_empty();
+    let chosen = Scene::NAMES.into_iter().filter(|name| runs_all || options.scenes.iter().any(|chosen| chosen == name));
+    let files = options.files.iter().map(|path| scene_file::open(path)).collect::<Outcome<Vec<_>>>()?;
     if !options.json {
         println!("Times are in microseconds. A frame is a restore, then 8 times a step, a save and a hash.");
-        println!("scene    engine       step      save   restore      hash      frame  ÷ maul  exact  quality (m)");
+        println!("In a correction, seven of those steps have been played before, with another guess for one body.");
+        println!(
+            "scene    engine       step      save   restore      hash      frame  ÷ maul correction  ÷ maul  exact  quality (m)"
+        );
     }
-    let chosen =
-        Scene::NAMES.into_iter().filter(|name| options.scenes.is_empty() || options.scenes.iter().any(|s| s == name));
     let mut all = Vec::new();
-    for scene in chosen.filter_map(Scene::named) {
+    for scene in chosen.filter_map(Scene::named).chain(files) {
         let rows = measure(&scene, options);
         if !options.json {
             print_scene(&rows);

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use maul_tests::{Scene, Stage};
 use serde::Serialize;
 
-use crate::engines::{Engine, Maul};
+use crate::engines::{Engine, Maul, Reuse};
 use crate::quality::Quality;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -20,13 +20,14 @@ const LONG_RING_FRAMES: u32 = 64;
 /// Times are microseconds of this thread's CPU time, each the least of its repeats.
 #[derive(Serialize)]
 pub struct Row {
-    pub scene: &'static str,
+    pub scene: String,
     pub engine: &'static str,
     pub step_us: f64,
     pub save_us: f64,
     pub restore_us: f64,
     pub hash_us: f64,
     pub frame_us: f64,
+    pub correction_us: f64,
     pub exact: bool,
     pub quality: BTreeMap<&'static str, f64>,
     /// What a ring of 64 frames holds, on `level` only.
@@ -37,13 +38,14 @@ pub struct Row {
 impl Row {
     fn new<E: Engine>(scene: &Scene) -> Self {
         Self {
-            scene: scene.name,
+            scene: scene.name.clone(),
             engine: E::NAME,
             step_us: f64::MAX,
             save_us: f64::MAX,
             restore_us: f64::MAX,
             hash_us: f64::MAX,
             frame_us: f64::MAX,
+            correction_us: f64::MAX,
             exact: false,
             quality: BTreeMap::new(),
             ring_64_bytes: None,
@@ -120,6 +122,20 @@ pub fn roll_back(engine: &mut impl Engine, scene: &Scene, from: u32) {
     }
 }
 
+/// The same, with a wrong guess in all frames but the first.
+pub fn correct(engine: &mut impl Engine, scene: &Scene, from: u32) {
+    let (body, change) = scene.guess(from);
+    engine.restore(from);
+    for frame in from..from + ROLLBACK_DEPTH {
+        if frame > from {
+            engine.kick(body, change);
+        }
+        advance(engine, scene, frame);
+        engine.save(frame + 1);
+        black_box(engine.hash());
+    }
+}
+
 /// The least time of a rollback frame (µs) for each of several Maul worlds, which take turns.
 pub fn rollback_frames<const N: usize>(worlds: [(&Scene, Stage); N], repeats: u32) -> [f64; N] {
     let mut benches = worlds.map(|(scene, stage)| {
@@ -146,7 +162,7 @@ fn long_ring_bytes<E: Engine>(scene: &Scene) -> Option<usize> {
 impl<E: Engine> Bench<'_, E> {
     /// The steps, and the rollback frames, in a batch.
     fn batch(&self) -> (u32, u32) {
-        match self.scene.name {
+        match self.scene.name.as_str() {
             "duel" | "brawl" => (240, 120),
             "level" => (240, 8),
             _ => (16, 2),
@@ -154,8 +170,9 @@ impl<E: Engine> Bench<'_, E> {
     }
 
     /// Returns to the warm state, by way of a few frames that fill the ring and warm the caches.
-    fn reset(&mut self) {
+    fn reset(&mut self, reuse: Reuse) {
         self.engine.rewind(&self.start);
+        self.engine.set_reuse(reuse);
         for frame in WARM_UP..WARM_UP + ROLLBACK_DEPTH {
             self.engine.save(frame);
             self.engine.hash();
@@ -166,10 +183,18 @@ impl<E: Engine> Bench<'_, E> {
 
     fn time_frames(&mut self) {
         let frames = self.batch().1;
-        self.reset();
+        self.reset(Reuse::Off);
         let start = cpu_us();
         (WARM_UP..WARM_UP + frames).for_each(|from| roll_back(&mut self.engine, self.scene, from));
         keep_least(&mut self.row.frame_us, (cpu_us() - start) / f64::from(frames));
+    }
+
+    fn time_corrections(&mut self) {
+        let frames = self.batch().1;
+        self.reset(Reuse::On);
+        let start = cpu_us();
+        (WARM_UP..WARM_UP + frames).for_each(|from| correct(&mut self.engine, self.scene, from));
+        keep_least(&mut self.row.correction_us, (cpu_us() - start) / f64::from(frames));
     }
 
     fn fingerprint(&mut self) -> (u64, Vec<[u64; 8]>) {
@@ -186,7 +211,7 @@ impl<E: Engine> Bench<'_, E> {
             advance(&mut self.engine, scene, frame);
             straight.push(self.fingerprint());
         }
-        self.reset();
+        self.reset(Reuse::On);
         let last_body = scene.bodies.len() - 1;
         (WARM_UP..WARM_UP + frames).all(|from| {
             for wrong in 0..WRONG_STEPS {
@@ -208,16 +233,17 @@ impl<E: Engine> Contender for Bench<'_, E> {
     fn repeat(&mut self) {
         let (scene, (steps, frames)) = (self.scene, self.batch());
 
-        self.reset();
+        self.reset(Reuse::Off);
         self.engine.restore(WARM_UP);
         let start = cpu_us();
         (WARM_UP..WARM_UP + steps).for_each(|frame| advance(&mut self.engine, scene, frame));
         keep_least(&mut self.row.step_us, (cpu_us() - start) / f64::from(steps));
 
         self.time_frames();
+        self.time_corrections();
 
         // The same frames again, with a clock around each part.
-        self.reset();
+        self.reset(Reuse::Off);
         let (mut restore, mut save, mut hash) = (0.0, 0.0, 0.0);
         for from in WARM_UP..WARM_UP + frames {
             restore += wall_us(|| self.engine.restore(from));

@@ -8,7 +8,7 @@ use std::process::Command;
 use maul_tests::Scene;
 
 use crate::engines::{Box2d, Engine, Maul};
-use crate::measure::{Outcome, RING_FRAMES, WARM_UP, advance, roll_back, scene_named};
+use crate::measure::{Outcome, RING_FRAMES, WARM_UP, advance, correct, scene_named};
 
 const ROLLBACKS: u32 = 30;
 
@@ -25,7 +25,7 @@ fn resident_and_allocated<E: Engine>(scene: &Scene) -> Outcome<[usize; 2]> {
     let mut engine = E::new(scene, RING_FRAMES);
     (0..WARM_UP).for_each(|frame| advance(&mut engine, scene, frame));
     engine.save(WARM_UP);
-    (WARM_UP..WARM_UP + ROLLBACKS).for_each(|from| roll_back(&mut engine, scene, from));
+    (WARM_UP..WARM_UP + ROLLBACKS).for_each(|from| correct(&mut engine, scene, from));
     let allocated = engine.world_bytes().zip(engine.ring_bytes()).ok_or("the engine cannot tell")?;
     Ok([resident_bytes()? - before, allocated.0 + allocated.1])
 }

@@ -39,7 +39,7 @@ impl Quality {
         let bodies = || {
             scene.bodies.iter().enumerate().map(|(index, plan)| (plan.position.as_dvec2(), engine.body(index).position))
         };
-        match scene.name {
+        match scene.name.as_str() {
             "brawl" | "joints" => {
                 let (peak, mean) =
                     (greatest(self.gaps.iter().copied()), self.gaps.iter().sum::<f64>() / self.gaps.len() as f64);

@@ -39,12 +39,20 @@ impl BodyState {
     }
 }
 
+/// Whether an engine may take results from an earlier playing of a frame.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    Off,
+    On,
+}
+
 /// A world with a ring of saved frames. Bodies go by their index in the scene.
 pub trait Engine {
     const NAME: &str;
     type Checkpoint;
 
     fn new(scene: &Scene, ring_frames: u32) -> Self;
+    fn set_reuse(&mut self, _: Reuse) {}
     fn kick(&mut self, body: usize, change: Vec2);
     fn step(&mut self);
     fn save(&mut self, frame: u32);
