@@ -45,6 +45,8 @@ mod fluid;
 
 mod terrain;
 
+mod reuse;
+
 mod step;
 
 mod op;
@@ -73,9 +75,9 @@ pub use types::{
     ContactData, ContactEnd, ContactPoint, Counters, Crush, Debris, DistanceJointDef, ExplosionDef, Filter,
     FilterJointDef, FrameNumber, GearJointDef, Island, JointBreak, JointDef, JointId, JointKind, Mixing, MotionLocks,
     MotorJointDef, MouseJointDef, MoverMove, MoverPlane, ParticleDef, ParticleFlags, ParticleId, ParticleSettings,
-    PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef, RevoluteJointDef, SensorEvent, ShapeDef,
-    ShapeId, StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef, WaterVolumeId, WeldJointDef,
-    WheelJointDef, WorldDef,
+    PrismaticJointDef, Profile, PulleyJointDef, QueryFilter, RatchetJointDef, ReuseStats, RevoluteJointDef,
+    SensorEvent, ShapeDef, ShapeId, StepReport, TerrainEdit, TerrainMaterial, TerrainSettings, WaterVolumeDef,
+    WaterVolumeId, WeldJointDef, WheelJointDef, WorldDef,
 };
 #[cfg(feature = "testing")]
 #[doc(hidden)]

@@ -24,6 +24,7 @@ mod properties;
 mod queries;
 mod rebuilding;
 mod restoring;
+mod reuse;
 mod sleep;
 mod snapshots;
 mod support;

@@ -1,6 +1,6 @@
 //! Sensors that test only where things end a step. The narrow phase and the sweeps leave their pairs alone.
 
-use super::manifolds::refresh;
+use super::manifolds::{collide, refresh};
 use super::narrow_phase::{drift, follower_pose};
 use super::{pairs, touches};
 use crate::error::Error;
@@ -74,7 +74,7 @@ impl EndOfStepSensors {
             if drift(before.pose, pose, link.reach) < before.slack {
                 continue;
             }
-            match (before.is_touching(), refresh(kernels, state, contact, pose, dt)) {
+            match (before.is_touching(), refresh(state, contact, pose, collide(kernels, state, contact, pose), dt)) {
                 (false, true) => touches::begin(state, contact),
                 (true, false) => {
                     let pair = touches::pair_of(state, contact);

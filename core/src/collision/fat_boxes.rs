@@ -42,6 +42,7 @@ pub(crate) fn place(state: &mut State, shape: ShapeSlot) {
         state.shapes.fat_boxes[shape] = Aabb { min: tight.min - pad, max: tight.max + pad };
         state.shapes.moved.insert(shape);
         enter_tree(state, shape);
+        state.shapes.note_edit(shape);
     }
 }
 
@@ -53,6 +54,7 @@ pub(crate) fn enter_tree(state: &mut State, shape: ShapeSlot) {
 }
 
 pub(crate) fn withdraw(shapes: &mut Shapes, shape: ShapeSlot) {
+    shapes.note_edit(shape);
     shapes.static_tree.remove(shape);
     shapes.movable_tree.remove(shape);
     shapes.fat_boxes.clear(shape);

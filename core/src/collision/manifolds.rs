@@ -21,52 +21,90 @@ const CURVED_SLACK_SHARE: f32 = 0.005;
 /// Impulses carry over while the normal turns by less than about 25°.
 const SAME_NORMAL_COS: f32 = 0.9;
 
-/// Collides a contact's shapes with the follower at `pose`. Returns whether they touch.
+/// How two shapes stand. It follows from their pose, the shapes themselves, and the ground around one that is not dynamic.
+#[derive(Clone, Copy)]
+pub(crate) struct Finding {
+    pub proximity: Proximity,
+    /// For the contact's row (m).
+    pub slack: f32,
+    /// Whether a one-way platform has yet to say if it holds.
+    pub has_one_way: bool,
+}
+
+/// Where the narrow phase gets its findings.
+pub(crate) trait Collider {
+    /// What [`collide`] gives.
+    fn find(&mut self, kernels: Kernels, state: &State, contact: ContactSlot, pose: RelativePose) -> Finding;
+}
+
+/// Computes each finding.
+pub(crate) struct Afresh;
+
+impl Collider for Afresh {
+    #[inline(always)]
+    fn find(&mut self, kernels: Kernels, state: &State, contact: ContactSlot, pose: RelativePose) -> Finding {
+        collide(kernels, state, contact, pose)
+    }
+}
+
+/// Collides a contact's shapes with the follower at `pose`.
 #[inline(always)]
-pub(super) fn refresh(kernels: Kernels, state: &mut State, contact: ContactSlot, pose: RelativePose, dt: f32) -> bool {
-    let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
+pub(crate) fn collide(kernels: Kernels, state: &State, contact: ContactSlot, pose: RelativePose) -> Finding {
+    let (link, row) = (&state.contacts.links[contact], &state.contacts.rows[contact]);
     let follower = usize::from(link.follower_is_b.get());
-    let (first, second) =
-        (&state.shapes.convex[before.shapes[1 - follower]], &state.shapes.convex[before.shapes[follower]]);
+    let (first, second) = (&state.shapes.convex[row.shapes[1 - follower]], &state.shapes.convex[row.shapes[follower]]);
     let corners = if link.sensor.get() { SharpCorners::Measure } else { SharpCorners::Ignore };
-    let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), pose, ..before };
     let mut proximity = if first.is_one_sided() {
-        let points = &state.shapes.geometry[before.shapes[1 - follower]].points;
+        let points = &state.shapes.geometry[row.shapes[1 - follower]].points;
         geometry::link::collide(kernels, first, points, second, pose, corners)
     } else {
         manifold::collide(kernels, first, second, pose, corners)
     };
-    let (thickness, is_link) = (first.thickness + second.thickness, first.is_one_sided());
     // A verdict that rests on more than the two shapes' poses is reached afresh in every step.
     let mut is_provisional = false;
-    if !link.sensor.get() {
-        if let Proximity::Touching(touch) = proximity
-            && let Some(smoothed) = without_ghosts(state, &link, &before, touch, pose)
-        {
-            (proximity, is_provisional) = (smoothed, true);
-        }
-        if before.shapes.iter().any(|&shape| state.shapes.traits[shape].one_way != Vec2::ZERO) {
-            proximity = through_one_way(state, contact, proximity, dt);
-        }
+    if !link.sensor.get()
+        && let Proximity::Touching(touch) = proximity
+        && let Some(smoothed) = without_ghosts(state, link, row, touch, pose)
+    {
+        proximity = smoothed;
+        is_provisional = true;
     }
+    let slack = match proximity {
+        Proximity::Apart(gap) => max(gap - SPECULATIVE_DISTANCE, 0.0),
+        // An overlap with a link ends as soon as the visitor is behind it, however deep it was.
+        Proximity::Touching(_) if link.sensor.get() && first.is_one_sided() => 0.0,
+        Proximity::Touching(touch) if link.sensor.get() => (touch.separation - LINEAR_SLOP).abs(),
+        Proximity::Touching(_) if is_provisional => 0.0,
+        Proximity::Touching(touch) => {
+            let share = if touch.curved { CURVED_SLACK_SHARE } else { FLAT_SLACK_SHARE };
+            min(share * (first.thickness + second.thickness), MAX_TOUCHING_SLACK)
+        }
+    };
+    let has_one_way =
+        !link.sensor.get() && row.shapes.iter().any(|&shape| state.shapes.traits[shape].one_way != Vec2::ZERO);
+    Finding { proximity, slack, has_one_way }
+}
+
+/// Stores what was found with the follower at `pose`. Returns whether the shapes touch.
+#[inline(always)]
+pub(super) fn refresh(state: &mut State, contact: ContactSlot, pose: RelativePose, finding: Finding, dt: f32) -> bool {
+    let Finding { mut proximity, mut slack, has_one_way } = finding;
+    if has_one_way && is_passing(state, contact, &proximity, dt) {
+        proximity = Proximity::Apart(0.0);
+        slack = 0.0;
+    }
+    let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
+    let mut row = Contact { point_count: 0, plane_on_b: false.into(), outdated: false.into(), slack, pose, ..before };
     match proximity {
-        Proximity::Apart(gap) => {
-            row.slack = max(gap - SPECULATIVE_DISTANCE, 0.0);
+        Proximity::Apart(_) => {
             if before.is_touching() {
                 state.contacts.manifolds.clear(contact);
                 state.contacts.impulses.clear(contact);
                 state.contacts.rolling_impulses.clear(contact);
             }
         }
-        Proximity::Touching(touch) if link.sensor.get() => {
-            row.point_count = (touch.separation <= LINEAR_SLOP).into();
-            // An overlap with a link ends as soon as the visitor is behind it, however deep it was.
-            row.slack = if is_link { 0.0 } else { (touch.separation - LINEAR_SLOP).abs() };
-        }
+        Proximity::Touching(touch) if link.sensor.get() => row.point_count = (touch.separation <= LINEAR_SLOP).into(),
         Proximity::Touching(touch) => {
-            let share = if touch.curved { CURVED_SLACK_SHARE } else { FLAT_SLACK_SHARE };
-            let slack = min(share * thickness, MAX_TOUCHING_SLACK);
-            row.slack = if is_provisional { 0.0 } else { slack };
             row.point_count = touch.point_count;
             row.plane_on_b = (touch.flipped == link.follower_is_b.get()).into();
             if before.is_touching() {
@@ -101,10 +139,10 @@ fn without_ghosts(
     })
 }
 
-/// Notes whether a one-way platform lets the other shape pass, and if so has them apart.
+/// Notes whether a one-way platform lets the other shape pass, and returns that.
 #[cold]
-fn through_one_way(state: &mut State, contact: ContactSlot, proximity: Proximity, dt: f32) -> Proximity {
-    let passage = match &proximity {
+fn is_passing(state: &mut State, contact: ContactSlot, proximity: &Proximity, dt: f32) -> bool {
+    let passage = match proximity {
         Proximity::Apart(_) => Passage::SOLID,
         Proximity::Touching(touch) => {
             let plane = usize::from(touch.flipped == state.contacts.links[contact].follower_is_b.get());
@@ -112,7 +150,7 @@ fn through_one_way(state: &mut State, contact: ContactSlot, proximity: Proximity
         }
     };
     state.contacts.passages.set(contact, passage);
-    if passage == Passage::SOLID { proximity } else { Proximity::Apart(0.0) }
+    passage != Passage::SOLID
 }
 
 /// Hands the old points' impulses to the new points that stand in their places.

@@ -18,6 +18,8 @@ pub(crate) mod touches;
 
 pub(crate) use broad_phase::BroadPhase;
 pub(crate) use end_of_step::EndOfStepSensors;
+pub(crate) use manifolds::{Afresh, Collider, Finding, collide};
 pub(crate) use narrow_phase::NarrowPhase;
+pub(crate) use paths::Path;
 pub(crate) use sensor_sweeps::SensorSweeper;
 pub(crate) use sweeps::Sweeper;

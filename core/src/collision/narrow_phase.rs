@@ -4,7 +4,7 @@
 //! apart, the slack is their distance, so no touch is missed. For shapes that touch it is small, and
 //! the old manifold serves meanwhile, after Erin Catto's contact recycling in Box2D.
 
-use super::manifolds::refresh;
+use super::manifolds::{Collider, refresh};
 use super::touches;
 use crate::error::Error;
 use crate::math::tuning::SPECULATIVE_DISTANCE;
@@ -49,7 +49,13 @@ impl NarrowPhase {
 
     /// Whatever order the work is done in, the same contacts are collided once each and the same
     /// bodies wake. Colours and events, which do depend on order, are settled last, pair by pair.
-    pub(crate) fn update(&mut self, state: &mut State, dt: f32, kernels: Kernels, workers: Workers) {
+    pub(crate) fn update(
+        &mut self,
+        state: &mut State,
+        dt: f32,
+        (kernels, workers): (Kernels, Workers),
+        collider: &mut impl Collider,
+    ) {
         self.begun.clear();
         state.contacts.active.list_into(&mut self.work);
         state.joints.active.list_into(&mut self.joints);
@@ -60,7 +66,7 @@ impl NarrowPhase {
         let mut any_woken = false;
         loop {
             for index in 0..self.work.len() {
-                self.visit(kernels, state, self.work[index], self.poses[index], dt);
+                self.visit((kernels, collider), state, self.work[index], self.poses[index], dt);
             }
             self.work.clear();
             if !self.flood.spread(state, &mut self.work) {
@@ -116,7 +122,14 @@ impl NarrowPhase {
     }
 
     #[inline(always)]
-    fn visit(&mut self, kernels: Kernels, state: &mut State, contact: ContactSlot, pose: RelativePose, dt: f32) {
+    fn visit(
+        &mut self,
+        (kernels, collider): (Kernels, &mut impl Collider),
+        state: &mut State,
+        contact: ContactSlot,
+        pose: RelativePose,
+        dt: f32,
+    ) {
         let (link, before) = (state.contacts.links[contact], state.contacts.rows[contact]);
         let awake = [state.bodies.awake.contains(link.bodies[0]), state.bodies.awake.contains(link.bodies[1])];
         if !(awake[0] | awake[1] | before.outdated.get()) {
@@ -128,7 +141,8 @@ impl NarrowPhase {
             if link.sensor.get() && state.shapes.meet_at_end_of_step(before.shapes) {
                 return;
             }
-            touching = refresh(kernels, state, contact, pose, dt);
+            let finding = collider.find(kernels, state, contact, pose);
+            touching = refresh(state, contact, pose, finding, dt);
             if touching && !before.is_touching() {
                 self.begun.push(contact);
             } else if !touching && before.is_touching() {

@@ -119,6 +119,7 @@ pub(crate) fn destroy_where(state: &mut State, shape: ShapeSlot, doomed: impl Fn
 
 /// Ends the pairs that a shape may no longer have, and has the next step look for new ones.
 pub(crate) fn refilter(state: &mut State, shape: ShapeSlot) {
+    state.shapes.note_edit(shape);
     destroy_where(state, shape, |state, other| !may_pair(state, shape, other));
     if state.bodies.rows[state.shapes.rows[shape].body].enabled.get() {
         state.shapes.moved.insert(shape);
@@ -127,6 +128,7 @@ pub(crate) fn refilter(state: &mut State, shape: ShapeSlot) {
 
 /// Takes up a change to a shape's material or geometry.
 pub(crate) fn relink(state: &mut State, shape: ShapeSlot) {
+    state.shapes.note_edit(shape);
     state.for_each_contact(shape, |state, end| {
         let link = link_for(state, state.contacts.rows[end.slot].shapes);
         state.contacts.links.set(end.slot, link);

@@ -17,7 +17,7 @@ const LEAF_LEN: usize = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Path {
+pub(crate) struct Path {
     /// Around everywhere that the shape goes.
     pub bounds: Aabb,
     pub shape: ShapeSlot,

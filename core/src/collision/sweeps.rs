@@ -80,6 +80,11 @@ impl Sweeper {
         }
     }
 
+    /// Of the last run, before any was cut short.
+    pub(crate) fn paths(&self) -> &[Path] {
+        &self.fast.list
+    }
+
     fn find_fast(&mut self, state: &State, bodies: &SolverBodies) {
         self.fast.list.clear();
         for (row, body) in bodies.iter() {

@@ -92,6 +92,11 @@ impl Water {
         }
     }
 
+    /// The bodies that [`Self::steady_light_floats`] changes.
+    pub(crate) fn light_floats(&self) -> impl Iterator<Item = BodySlot> + Clone {
+        self.light_floats.iter().map(|float| float.body)
+    }
+
     pub(crate) fn steady_light_floats(&self, bodies: &mut SolverBodies) {
         self.light_floats.iter().for_each(|float| bodies.steady(float.body, float.mass, float.inertia));
     }

@@ -100,6 +100,7 @@ pub(crate) fn set_geometry(state: &mut State, shape: ShapeSlot, geometry: &Geome
 
 pub(crate) fn set_one_way(state: &mut State, shape: ShapeSlot, solid_side: Vec2) {
     waking::wake_pressing(state, shape);
+    state.shapes.note_edit(shape);
     state.shapes.traits.set(shape, ShapeTraits { one_way: unit_or_zero(solid_side), ..state.shapes.traits[shape] });
     pairs::outdate(state, shape);
     if state.shapes.traits[shape].one_way == Vec2::ZERO {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::OpLog;
 use crate::error::Error;
 use crate::math::{Kernels, with_default_float_mode};
+use crate::reuse::Reuse;
 use crate::state::State;
 use crate::step::{Profiler, Stepper};
 use crate::threads::{Executor, Thresholds};
@@ -23,6 +24,7 @@ pub(super) trait Transaction {
 pub(crate) struct Simulation {
     pub state: State,
     pub stepper: Stepper,
+    pub reuse: Reuse,
     pub kernels: Kernels,
     pub executor: Option<Arc<dyn Executor>>,
     pub thresholds: Thresholds,
@@ -36,6 +38,7 @@ impl Simulation {
         Ok(Self {
             stepper: Stepper::new(state.capacities[()])?,
             state,
+            reuse: Reuse::default(),
             kernels: Kernels::best(),
             executor: None,
             thresholds: Thresholds::TUNED,
@@ -68,6 +71,7 @@ impl Clone for Simulation {
         Self {
             state: self.state.clone(),
             stepper: self.stepper.clone(),
+            reuse: self.reuse.clone(),
             executor: self.executor.clone(),
             log: None,
             ..*self

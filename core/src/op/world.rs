@@ -17,10 +17,10 @@ impl Operation for Step {
         Ok(())
     }
     fn apply(&self, simulation: &mut Simulation, (): (), (): ()) -> StepReport {
-        let Simulation { state, stepper, kernels, executor, thresholds, profiler, last_step, .. } = simulation;
+        let Simulation { state, stepper, reuse, kernels, executor, thresholds, profiler, last_step, .. } = simulation;
         let is_large = last_step.constraints >= thresholds.constraints;
         let workers = Workers::new(if is_large { executor.as_deref() } else { None }, thresholds);
-        *last_step = stepper.step(state, self.dt, self.substeps, *kernels, workers, profiler);
+        *last_step = stepper.step(state, self.dt, self.substeps, (*kernels, workers), reuse, profiler);
         *last_step
     }
 }
@@ -46,9 +46,16 @@ impl Operation for RestoreSnapshot {
     }
 }
 
-// These two only mark the log: a `History` does the saving and restoring.
-impl Edit for SaveFrame {
-    fn apply(&self, _: &mut State, (): ()) {}
+// These two change no primary state: a `History` does the saving and restoring.
+impl Operation for SaveFrame {
+    type Plan = ();
+    type Output = ();
+    fn check(&self, _: &State, (): ()) -> Result<(), Error> {
+        Ok(())
+    }
+    fn apply(&self, simulation: &mut Simulation, (): (), (): ()) {
+        simulation.reuse.note_save(&mut simulation.state);
+    }
 }
 
 impl Edit for RestoreFrame {

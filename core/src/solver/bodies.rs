@@ -53,6 +53,16 @@ impl BodyAccess {
     }
 }
 
+/// How a body has moved in a step.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Course {
+    /// Of its centre of mass (m), and its turn (rad).
+    pub travel: Vec3,
+    /// At the end (m/s).
+    pub velocity: Vec2,
+}
+
 /// The spare rows of two threads are a cache line apart.
 const SPARE_STRIDE: usize = 8;
 /// The dominance of bodies that are not dynamic: above every `i8`.
@@ -198,12 +208,17 @@ impl SolverBodies {
         }
     }
 
-    /// Fills the rows, and uses up the forces.
-    pub(crate) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing, workers: Workers) {
-        let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
+    /// Lists the bodies that a step moves, in ascending order. Whole islands may be taken off the list.
+    pub(crate) fn list(&mut self, bodies: &mut Bodies) -> &mut Vec<BodySlot> {
         bodies.awake.members().list_into(&mut self.slots);
         self.indices.reach(self.slots.last().map_or(0, |last| last.index() + 1));
         self.leave_out_frozen(bodies);
+        &mut self.slots
+    }
+
+    /// Fills the rows of the listed bodies, and uses up their forces.
+    pub(crate) fn load(&mut self, state: &mut State, Timing { h, .. }: Timing, workers: Workers) {
+        let (gravity, bodies) = (state.settings[()].gravity, &mut state.bodies);
         let rows = (BodyIndex::FIRST_BODY + self.slots.len()).next_multiple_of(LANES);
         self.velocities.reset(rows + (workers.count() - 1) * SPARE_STRIDE, [0.0; 4]);
         for column in [&mut self.travel, &mut self.retention, &mut self.gain] {
@@ -240,6 +255,49 @@ impl SolverBodies {
             self.gain[row] = [gain.x, gain.y, h * inverse[2] * load.torque, 0.0];
             bodies.loads.clear(slot);
         }
+    }
+
+    /// After the substeps, adds rows for bodies that were taken off the list, so that sweeps can meet them. Returns what
+    /// [`Self::remove_passengers`] takes.
+    pub(crate) fn add_passengers(
+        &mut self,
+        bodies: &Bodies,
+        passengers: impl Iterator<Item = (BodySlot, Course)>,
+    ) -> usize {
+        let count = self.slots.len();
+        self.resize(BodyIndex::FIRST_BODY + count);
+        for (body, Course { travel, velocity }) in passengers {
+            self.indices[body.index()] = BodyIndex(self.travel.len() as u32);
+            self.slots.push(body);
+            self.travel.push(travel.extend(0.0).to_array());
+            self.velocities.push([velocity.x, velocity.y, 0.0, 0.0]);
+            self.center_offsets.push(bodies.motion[body].rotation.apply(bodies.rows[body].local_center));
+        }
+        count
+    }
+
+    pub(crate) fn remove_passengers(&mut self, count: usize) {
+        self.slots.truncate(count);
+        self.resize(BodyIndex::FIRST_BODY + count);
+        self.resize(self.inverse_masses.len());
+    }
+
+    fn resize(&mut self, rows: usize) {
+        self.travel.resize(rows, [0.0; 4]);
+        self.velocities.resize(rows, [0.0; 4]);
+        self.center_offsets.resize(rows, Vec2::ZERO);
+    }
+
+    /// Of a row, after the substeps.
+    #[inline]
+    pub(crate) fn course(&self, row: usize) -> Course {
+        Course { travel: Vec3::from_slice(&self.travel[row]), velocity: Vec2::from_slice(&self.velocities[row]) }
+    }
+
+    /// Whether a cap has slowed a row in this step.
+    #[inline]
+    pub(crate) fn is_capped(&self, row: usize) -> bool {
+        self.capped.get(row) == Some(&1)
     }
 
     /// Has an awake body answer to everything in this step as if it had at least this mass along y, and this inertia.

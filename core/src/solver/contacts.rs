@@ -17,7 +17,7 @@ use crate::math::{Kernels, Softness, each_side, with_lanes};
 use crate::state::{Capacities, Colour, State};
 use crate::store::{ScratchList, scratch};
 use crate::threads::{Thresholds, Workers};
-use crate::types::{ContactSlot, StepReport, Timing};
+use crate::types::{ContactSlot, Timing};
 
 /// Whether each step asserts that its threads share no row that one of them writes.
 const CHECKS_RACES: bool = cfg!(any(debug_assertions, feature = "testing"));
@@ -59,13 +59,11 @@ impl ContactSolver {
         bodies: &SolverBodies,
         (pressing, colours): (&[ContactSlot], &[Colour]),
         thresholds: &Thresholds,
-        report: &mut StepReport,
     ) {
         let by_colour = self.by_colour.reach(pressing.len());
         let ends = sort_by_colour(pressing, colours, by_colour);
         let overflow = ends[usize::from(Colour::OVERFLOW.0)];
         state.contacts.sort_by_pair(&mut by_colour[..overflow]);
-        (report.constraints, report.overflow_constraints) = (pressing.len() as u32, overflow as u32);
 
         self.phases.clear();
         let mut packer = self.schedule.packer(bodies.row_count());
@@ -73,7 +71,6 @@ impl ContactSolver {
         let mut packed = 0;
         for colour in usize::from(Colour::OVERFLOW.0) + 1..Colour::COUNT {
             let (start, len) = (ends[colour - 1], ends[colour] - ends[colour - 1]);
-            report.colours += u32::from(len > 0);
             if len >= thresholds.thick_colour {
                 self.phases.push(pack_mixed(state, bodies, &mut packer, &by_colour[packed..start]));
                 // What does not fill a batch is packed with the next colours.

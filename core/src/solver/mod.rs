@@ -22,14 +22,14 @@ mod schedule;
 mod sparse;
 mod spatial;
 
-pub(crate) use bodies::SolverBodies;
+pub(crate) use bodies::{Course, SolverBodies};
 
 use crate::error::Error;
 use crate::math::Kernels;
 use crate::state::{Capacities, Colour, State};
 use crate::store::scratch;
 use crate::threads::Workers;
-use crate::types::{ContactSlot, JointSlot, StepReport, Timing};
+use crate::types::{ContactSlot, JointSlot, Timing};
 
 scratch! {
     struct Solver {
@@ -59,12 +59,10 @@ impl Solver {
         joints: &[JointSlot],
         timing: Timing,
         (kernels, workers): (Kernels, Workers),
-        report: &mut StepReport,
     ) {
         self.joints.prepare(state, &mut self.bodies, joints, timing, kernels);
-        self.contacts.order(state, &self.bodies, contacts, workers.thresholds, report);
+        self.contacts.order(state, &self.bodies, contacts, workers.thresholds);
         self.contacts.prepare(state, &self.bodies, timing, kernels, workers);
-        report.constraints += joints.len() as u32;
     }
 
     pub(crate) fn substep(&mut self, timing: Timing, bounce_threshold: f32, kernels: Kernels, workers: Workers) {

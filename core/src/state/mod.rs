@@ -7,10 +7,11 @@ mod contacts;
 mod events;
 mod fluids;
 mod joints;
+mod shape_edits;
 mod shapes;
 mod terrain;
 
-pub(crate) use bodies::{Bodies, Body, CharacterRow, Motion, Override};
+pub(crate) use bodies::{Bodies, Body, CharacterRow, Load, Motion, Override};
 use bytemuck::Zeroable;
 pub(crate) use capacities::Capacities;
 pub(crate) use chains::{Chain, Chains};
@@ -19,6 +20,7 @@ pub(crate) use events::{BeginRow, Events, PairRow};
 pub(crate) use fluids::{BOND_OFFSETS, ParticleModel, ParticleMotion, Particles, Volume, Volumes};
 use glam::Vec2;
 pub(crate) use joints::{BreakRow, Channel, Joint, JointDrive, JointImpulse, JointSetup, Joints};
+pub(crate) use shape_edits::{ShapeEdit, ShapeEdits, ShapesVersion};
 pub(crate) use shapes::{GeometryRow, Shape, ShapeBounds, ShapeTraits, Shapes};
 pub(crate) use terrain::{AnchorRow, MaterialRow, Strip, TILE, Terrain, TerrainLayout, Tile};
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::Capacities;
+use super::{Capacities, ShapeEdit, ShapeEdits, ShapesVersion};
 use crate::error::Error;
 use crate::geometry::{Convex, Geometry, LocalBox};
 use crate::math::domain::{COEFFICIENT, DENSITY, LOCAL, RADIUS, VELOCITY};
@@ -124,6 +124,7 @@ tables! {
         pub static_tree: Tree<ShapeSlot>,
         /// The fat boxes of all other enabled bodies.
         pub movable_tree: Tree<ShapeSlot>,
+        pub edits: ShapeEdits,
     }
 }
 
@@ -145,7 +146,19 @@ impl Shapes {
             of_body: Adjacency::new(sizes.bodies as usize + 1, len)?,
             static_tree: Tree::new(len)?,
             movable_tree: Tree::new(len)?,
+            edits: ShapeEdits::new()?,
         })
+    }
+
+    /// Must be called for any change to what a shape collides with, or how. A static shape that moves needs it in both places.
+    #[inline]
+    pub(crate) fn note_edit(&mut self, shape: ShapeSlot) {
+        if self.edits.version() != ShapesVersion::UNKNOWN {
+            let is_static = self.static_tree.contains(shape);
+            let region = if is_static { self.fat_boxes[shape] } else { Aabb::zeroed() };
+            let body = self.rows[shape].body;
+            self.edits.push(ShapeEdit { region, shape, body, is_static: is_static.into(), padding: [0; 7] });
+        }
     }
 
     /// Whether a pair is tested at the end of a step, and at no other time.

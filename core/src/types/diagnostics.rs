@@ -31,6 +31,16 @@ pub struct Counters {
     pub misuse: u64,
 }
 
+/// How much work rollbacks have been spared, from [`World::reuse_stats`](crate::World::reuse_stats).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReuseStats {
+    /// The sum over all steps of the bodies that each moved.
+    pub bodies_moved: u64,
+    /// Those of them that took their results from an earlier playing of the step.
+    pub bodies_reused: u64,
+}
+
 /// Where the last step's time went, from [`World::profile`](crate::World::profile).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -23,7 +23,7 @@ pub(crate) use argument::Argument;
 pub use body_def::{BodyDef, BodyKind, MotionLocks};
 pub use chain_def::ChainDef;
 pub use character_def::{CharacterDef, CharacterShape};
-pub use diagnostics::{Counters, Profile};
+pub use diagnostics::{Counters, Profile, ReuseStats};
 pub use events::{ContactBegin, ContactData, ContactEnd, ContactPoint, Crush, JointBreak, SensorEvent, StepReport};
 pub use fluid_def::{ExplosionDef, ParticleDef, ParticleFlags, ParticleSettings, WaterVolumeDef};
 pub use ids::{BodyId, ChainId, FrameNumber, JointId, ParticleId, ShapeId, WaterVolumeId};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::World;
 use crate::math::with_default_float_mode;
-use crate::types::{Counters, Profile, StepReport};
+use crate::types::{Counters, Profile, ReuseStats, StepReport};
 
 impl World {
     /// Counts of what it holds and of what has gone wrong. It reads every contact.
@@ -30,6 +30,11 @@ impl World {
     /// The report of the last step that this value took. It is not state, so a restore does not rewind it.
     pub fn last_step(&self) -> StepReport {
         self.simulation.last_step
+    }
+
+    /// How much this value's steps have [reused](Self::set_reuse_enabled). It is not state, so a restore does not rewind it.
+    pub fn reuse_stats(&self) -> ReuseStats {
+        self.simulation.reuse.stats
     }
 
     /// Has each step timed by `clock`, which gives the time since any fixed moment, or with `None`

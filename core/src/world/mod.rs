@@ -238,10 +238,23 @@ impl World {
         self.simulation.executor.clone()
     }
 
+    /// Whether a step that is played again after a restore takes the results of its earlier playing, for each island that
+    /// is bit for bit what it was. That is on by default, and applies while the world is saved in a [`History`]. Like the
+    /// backend, it is not state and changes no result. Turning it off frees its memory.
+    pub fn set_reuse_enabled(&mut self, enabled: bool) {
+        self.simulation.reuse.set_enabled(enabled);
+    }
+
+    /// Whether that is [on](Self::set_reuse_enabled).
+    pub fn is_reuse_enabled(&self) -> bool {
+        self.simulation.reuse.is_enabled()
+    }
+
     /// The bytes that the world has reserved. The system maps only those that have been used.
     #[doc(alias = "m2World_GetMemoryUsage")]
     pub fn memory_bytes(&self) -> usize {
         self.simulation.stepper.memory_bytes()
+            + self.simulation.reuse.memory_bytes()
             + self.state().tables().iter().map(|table| table.memory_bytes()).sum::<usize>()
     }
 }

@@ -3,7 +3,7 @@
 use maul_core::{History, Vec2, World};
 use maul_tests::{DT, SUBSTEPS, Scene, Stage};
 
-use super::{BodyState, Engine};
+use super::{BodyState, Engine, Reuse};
 
 pub struct Maul {
     stage: Stage,
@@ -22,6 +22,10 @@ impl Engine for Maul {
 
     fn new(scene: &Scene, ring_frames: u32) -> Self {
         Self::on_stage(Stage::new(scene).unwrap(), ring_frames)
+    }
+
+    fn set_reuse(&mut self, reuse: Reuse) {
+        self.stage.world.set_reuse_enabled(reuse == Reuse::On);
     }
 
     fn kick(&mut self, body: usize, change: Vec2) {
