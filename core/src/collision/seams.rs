@@ -4,16 +4,16 @@
 //! a *ghost* is told from a real feature by the shapes around it, when the contact is made. Nothing is
 //! stored, so tiles may come and go, and may belong to any number of bodies.
 
-use fearless_simd::Fallback;
 use glam::{DVec2, Vec2};
 
+use super::glance::Glance;
+use super::neighbours::Neighbours;
 use super::one_way;
 use crate::geometry::manifold::{Manifold, Proximity, Touch};
 use crate::geometry::{Convex, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Aabb, Position, RelativePose, Rot, Transform, clamp, max, min};
+use crate::math::{Aabb, Kernels, RelativePose, Rot, Transform, clamp, max, min};
 use crate::state::State;
-use crate::store::Bounds;
 use crate::types::ShapeSlot;
 
 /// Shapes that come this close are flush (m).
@@ -23,39 +23,51 @@ const LEVEL: f64 = 1e-5;
 
 /// A piece of static or kinematic ground as a visitor sees it, about the origin of the piece's body.
 pub(crate) struct Surroundings<'a, Solid> {
-    pub state: &'a State,
-    pub piece: ShapeSlot,
-    pub visitor: Placed,
+    state: &'a State,
+    piece: ShapeSlot,
+    visitor: Placed,
     /// Whether the visitor collides with a shape.
-    pub is_solid: Solid,
+    is_solid: Solid,
+    /// Of the piece's body.
+    frame: Transform,
+    neighbours: Neighbours,
 }
 
-impl<Solid: Fn(ShapeSlot) -> bool> Surroundings<'_, Solid> {
-    fn frame(&self) -> Transform {
-        self.state.bodies.transform(self.state.shapes.rows[self.piece].body)
+impl<'a, Solid: Fn(ShapeSlot) -> bool> Surroundings<'a, Solid> {
+    #[inline(always)]
+    pub(crate) fn new(state: &'a State, piece: ShapeSlot, visitor: Placed, is_solid: Solid) -> Self {
+        let frame = state.bodies.transform(state.shapes.rows[piece].body);
+        Self { state, piece, visitor, is_solid, frame, neighbours: Neighbours::of(state, piece) }
     }
 
-    /// Whether any other piece near `point` that can stop the visitor passes `test`. Static pieces all
-    /// belong together, and kinematic ones to their own body.
+    /// Whether any other piece near `point` that can stop the visitor passes `test`.
     pub(crate) fn any_neighbour(&self, point: DVec2, test: impl Fn(&Placed) -> bool) -> bool {
-        let (shapes, body) = (&self.state.shapes, self.state.shapes.rows[self.piece].body);
-        let (origin, is_static): (Position, _) = (self.frame().position, self.state.bodies.rows[body].is_static());
+        self.any_neighbour_by(point, |_| None, test)
+    }
+
+    /// The same. `glance` gives what `test` would, where that is plain to see.
+    #[inline(always)]
+    fn any_neighbour_by(
+        &self,
+        point: DVec2,
+        glance: impl Fn(&Glance) -> Option<bool>,
+        test: impl Fn(&Placed) -> bool,
+    ) -> bool {
+        let (state, origin) = (self.state, self.frame.position);
         let near = Aabb::new(origin + point, origin + point).grown(SPECULATIVE_DISTANCE);
-        let (bounds, mut found) = (Bounds::around(&near), false);
-        let tree = if is_static { &shapes.static_tree } else { &shapes.movable_tree };
-        tree.search(
-            |node| node.overlapping(Fallback::new(), bounds),
-            |other| {
-                let row = &shapes.rows[other];
-                let is_kin = other != self.piece && (is_static || row.body == body) && !row.sensor.get();
-                if !found && is_kin && shapes.fat_boxes[other].overlaps(&near) && (self.is_solid)(other) {
-                    let Transform { position, rotation } = self.state.bodies.transform(row.body);
-                    let neighbour = Placed::new(&shapes.convex[other], position - origin, rotation);
-                    found = self.faces_visitor(other, &neighbour) && test(&neighbour);
-                }
-            },
-        );
-        found
+        self.neighbours.any(state, &near, &|other| {
+            let Transform { position, rotation } = state.bodies.transform(state.shapes.rows[other].body);
+            let (convex, offset) = (&state.shapes.convex[other], position - origin);
+            let verdict = Glance::at(convex, offset, rotation).and_then(|view| glance(&view));
+            if verdict == Some(false) || !(self.is_solid)(other) {
+                return false;
+            }
+            let is_two_sided = !convex.is_one_sided() && state.shapes.traits[other].one_way == Vec2::ZERO;
+            (verdict.is_some() && is_two_sided) || {
+                let neighbour = Placed::new(convex, offset, rotation);
+                self.faces_visitor(other, &neighbour) && test(&neighbour)
+            }
+        })
     }
 
     /// Links and one-way platforms are there only from one side, but a row of platforms is one from any.
@@ -72,13 +84,14 @@ impl<Solid: Fn(ShapeSlot) -> bool> Surroundings<'_, Solid> {
 
     /// Whether a neighbour meets `point`, on the piece's surface, and goes on from there toward `normal`.
     fn is_buried(&self, point: Vec2, normal: Vec2) -> bool {
-        let [point, normal] = [point, normal].map(|local| self.frame().rotation.apply(local).as_dvec2());
+        let [point, normal] = [point, normal].map(|local| self.frame.rotation.apply(local).as_dvec2());
         self.is_buried_along(point, normal)
     }
 
     /// The same along the world's axes.
     pub(crate) fn is_buried_along(&self, point: DVec2, normal: DVec2) -> bool {
-        self.any_neighbour(point, |neighbour| {
+        let glance = |view: &Glance| view.goes_on_from(point, normal, FLUSH);
+        self.any_neighbour_by(point, glance, |neighbour| {
             let gap = neighbour.gap_to(&Placed::disc(point, 0.0));
             let base = if gap.distance > 0.0 { gap.point } else { point };
             let stands_out = |&corner: &DVec2| normal.dot(corner - base) + neighbour.radius > LEVEL;
@@ -109,15 +122,20 @@ impl<Solid: Fn(ShapeSlot) -> bool> Surroundings<'_, Solid> {
     /// where it is nearest that middle. One of the two alone may lie under the foot of a wall or a ramp.
     fn is_hidden(&self, face: usize, point: Vec2) -> bool {
         let (piece, rotation, eye) =
-            (&self.state.shapes.convex[self.piece], self.frame().rotation, self.visitor.middle());
+            (&self.state.shapes.convex[self.piece], self.frame.rotation, self.visitor.middle());
         let (start, normal, (along, width)) = (piece.vertex(face), piece.normal(face), span(piece, face));
         [point, rotation.unapply(eye.as_vec2())].into_iter().all(|point| {
             let inset = min(2.0 * FLUSH, 0.5 * width);
             let on_face = start + clamp(along.dot(point - start), inset, width - inset) * along;
-            let spot = Placed::disc(rotation.apply(on_face + (piece.radius + FLUSH) * normal).as_dvec2(), 0.0);
-            self.any_neighbour(spot.middle(), |neighbour| {
-                neighbour.gap_to(&spot).distance <= 0.0 || neighbour.first_impact(&spot, eye - spot.middle()).is_some()
-            })
+            let spot = rotation.apply(on_face + (piece.radius + FLUSH) * normal).as_dvec2();
+            self.any_neighbour_by(
+                spot,
+                |view| view.blocks(spot, eye),
+                |neighbour| {
+                    let disc = Placed::disc(spot, 0.0);
+                    neighbour.gap_to(&disc).distance <= 0.0 || neighbour.first_impact(&disc, eye - spot).is_some()
+                },
+            )
         })
     }
 
@@ -125,7 +143,7 @@ impl<Solid: Fn(ShapeSlot) -> bool> Surroundings<'_, Solid> {
     fn is_entombed(&self) -> bool {
         let middle = Placed::disc(self.visitor.middle(), 0.0);
         let holds = |shape: &Placed| shape.gap_to(&middle).distance <= 0.0;
-        holds(&Placed::new(&self.state.shapes.convex[self.piece], DVec2::ZERO, self.frame().rotation))
+        holds(&Placed::new(&self.state.shapes.convex[self.piece], DVec2::ZERO, self.frame.rotation))
             || self.any_neighbour(middle.middle(), holds)
     }
 }
@@ -140,6 +158,7 @@ fn span(convex: &Convex, face: usize) -> (Vec2, f32) {
 /// `pose` is the visitor's in its frame.
 #[inline]
 pub(super) fn smooth(
+    kernels: Kernels,
     state: &State,
     piece: ShapeSlot,
     visitor: ShapeSlot,
@@ -161,11 +180,12 @@ pub(super) fn smooth(
             return None;
         }
     }
-    examine(state, piece, visitor, touch, pose)
+    examine(kernels, state, piece, visitor, touch, pose)
 }
 
 #[inline(never)]
 fn examine(
+    kernels: Kernels,
     state: &State,
     piece: ShapeSlot,
     visitor: ShapeSlot,
@@ -174,12 +194,11 @@ fn examine(
 ) -> Option<Proximity> {
     let (ground, guest) = (&state.shapes.convex[piece], &state.shapes.convex[visitor]);
     let turn: Rot = state.bodies.motion[state.shapes.rows[piece].body].rotation;
-    let around = Surroundings {
-        state,
-        piece,
-        visitor: Placed::new(guest, turn.apply(pose.translation).as_dvec2(), turn.compose(pose.rotation)),
-        is_solid: |other| super::pairs::may_pair(state, visitor, other),
-    };
+    let placed = Placed::new(guest, turn.apply(pose.translation).as_dvec2(), turn.compose(pose.rotation));
+    let mut around = Surroundings::new(state, piece, placed, |other| super::pairs::may_pair(state, visitor, other));
+    // Nearly all that is asked is about where the two meet.
+    let [a, b] = [piece, visitor].map(|shape| state.shapes.fat_boxes[shape].grown(2.0 * SPECULATIVE_DISTANCE));
+    around.neighbours.gather(state, a.intersection(b), kernels);
     let Manifold { normal, points, .. } = touch.manifold;
     let (points, normal) =
         (&points[..touch.point_count.into()], if touch.flipped { -pose.rotation.apply(normal) } else { normal });

@@ -47,7 +47,7 @@ fn past_seams(
     let (visitor, point) = (mover.moved(f64::from(hit.fraction) * travel), hit.point - origin);
     // The fraction has the precision of an f32.
     let tolerance = AT_CORNER + 1e-7 * travel.length();
-    let around = Surroundings { state, piece, visitor: mover, is_solid: |other| is_seen(state, other, filter) };
+    let around = Surroundings::new(state, piece, mover, |other| is_seen(state, other, filter));
     for (start, end, normal) in outline.faces() {
         let (corner, other) = if point.distance(start) < point.distance(end) { (start, end) } else { (end, start) };
         let outward = (corner - other).normalize();

@@ -78,7 +78,7 @@ fn is_seam(state: &State, piece: ShapeSlot, gap: &Gap, mover: &Probe, filter: Qu
     if is_face || row.sensor.get() || state.bodies.rows[row.body].is_dynamic() {
         return false;
     }
-    let around = Surroundings { state, piece, visitor, is_solid: |other| is_seen(state, other, filter) };
+    let around = Surroundings::new(state, piece, visitor, |other| is_seen(state, other, filter));
     around.any_neighbour(gap.point, |neighbour| {
         neighbour.gap_to(&Placed::disc(gap.point, 0.0)).distance <= LINEAR_SLOP.into()
             && neighbour.gap_to(&visitor).distance < gap.distance - 1e-9
