@@ -64,7 +64,7 @@ pub(crate) fn collide(kernels: Kernels, state: &State, contact: ContactSlot, pos
     let mut is_provisional = false;
     if !link.sensor.get()
         && let Proximity::Touching(touch) = proximity
-        && let Some(smoothed) = without_ghosts(kernels, state, link, row, touch, pose)
+        && let Some(smoothed) = without_ghosts(state, link, row, touch, pose)
     {
         proximity = smoothed;
         is_provisional = true;
@@ -121,7 +121,6 @@ pub(super) fn refresh(state: &mut State, contact: ContactSlot, pose: RelativePos
 /// What to use in place of a touch with a seam of the ground, if it is one.
 #[inline(always)]
 fn without_ghosts(
-    kernels: Kernels,
     state: &State,
     link: &ContactLink,
     row: &Contact,
@@ -131,10 +130,10 @@ fn without_ghosts(
     let ground = link.dynamic.iter().position(|flag| !flag.get())?;
     let (piece, visitor) = (row.shapes[ground], row.shapes[1 - ground]);
     if ground != usize::from(link.follower_is_b.get()) {
-        return seams::smooth(kernels, state, piece, visitor, &touch, pose);
+        return seams::smooth(state, piece, visitor, &touch, pose);
     }
     let swapped = |touch: Touch| Touch { flipped: !touch.flipped, ..touch };
-    seams::smooth(kernels, state, piece, visitor, &swapped(touch), pose.inverse()).map(|smoothed| match smoothed {
+    seams::smooth(state, piece, visitor, &swapped(touch), pose.inverse()).map(|smoothed| match smoothed {
         Proximity::Touching(touch) => Proximity::Touching(swapped(touch)),
         apart => apart,
     })

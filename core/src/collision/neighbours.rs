@@ -3,13 +3,13 @@
 
 use fearless_simd::Fallback;
 
-use crate::math::{Aabb, Kernels, with_lanes};
+use crate::math::Aabb;
 use crate::state::State;
 use crate::store::{Bounds, Tree};
 use crate::types::{BodySlot, ShapeSlot};
 
-/// A tile has eight.
-const MAX_GATHERED: usize = 12;
+/// With more, searching the tree is quicker.
+const MAX_GATHERED: usize = 16;
 
 pub(super) struct Neighbours {
     piece: ShapeSlot,
@@ -34,25 +34,25 @@ impl Neighbours {
         if self.body.is_none() { &state.shapes.static_tree } else { &state.shapes.movable_tree }
     }
 
-    /// Searches the tree once, for all later questions within `region`.
+    /// Between the broad phase and the solver, takes the shapes that are paired with `visitor`. Within its fat box, no
+    /// other can stop it, so most questions need no search.
     #[inline(always)]
-    pub(super) fn gather(&mut self, state: &State, region: Aabb, kernels: Kernels) {
-        let (tree, bounds, mut count) = (self.tree(state), Bounds::around(&region), 0);
-        with_lanes!(kernels, simd => tree.search(
-            #[inline(always)]
-            |node| node.overlapping(simd, bounds),
-            #[inline(always)]
-            |other| {
-                if other != self.piece {
-                    self.gathered[count % MAX_GATHERED] = other;
-                    count += 1;
-                }
-            },
-        ));
-        if count <= MAX_GATHERED {
-            self.region = Some(region);
-            self.count = count;
+    pub(super) fn gather(&mut self, state: &State, visitor: ShapeSlot) {
+        // Some pair has found no room.
+        if state.shapes.moved.members().iter().next().is_some() {
+            return;
         }
+        for (visited, end) in state.contacts.of_shape.of(visitor).enumerate() {
+            if visited == MAX_GATHERED {
+                return;
+            }
+            let other = state.contacts.other_shape(end);
+            let body = state.shapes.rows[other].body;
+            self.gathered[self.count] = other;
+            self.count +=
+                usize::from((other != self.piece) & (self.body.is_some() | state.bodies.rows[body].is_static()));
+        }
+        self.region = Some(state.shapes.fat_boxes[visitor]);
     }
 
     /// Whether one whose fat box overlaps `near` passes `test`.

@@ -12,7 +12,7 @@ use super::one_way;
 use crate::geometry::manifold::{Manifold, Proximity, Touch};
 use crate::geometry::{Convex, Placed};
 use crate::math::tuning::{LINEAR_SLOP, SPECULATIVE_DISTANCE};
-use crate::math::{Aabb, Kernels, RelativePose, Rot, Transform, clamp, max, min};
+use crate::math::{Aabb, RelativePose, Rot, Transform, clamp, max, min};
 use crate::state::State;
 use crate::types::ShapeSlot;
 
@@ -158,7 +158,6 @@ fn span(convex: &Convex, face: usize) -> (Vec2, f32) {
 /// `pose` is the visitor's in its frame.
 #[inline]
 pub(super) fn smooth(
-    kernels: Kernels,
     state: &State,
     piece: ShapeSlot,
     visitor: ShapeSlot,
@@ -180,12 +179,11 @@ pub(super) fn smooth(
             return None;
         }
     }
-    examine(kernels, state, piece, visitor, touch, pose)
+    examine(state, piece, visitor, touch, pose)
 }
 
 #[inline(never)]
 fn examine(
-    kernels: Kernels,
     state: &State,
     piece: ShapeSlot,
     visitor: ShapeSlot,
@@ -196,9 +194,7 @@ fn examine(
     let turn: Rot = state.bodies.motion[state.shapes.rows[piece].body].rotation;
     let placed = Placed::new(guest, turn.apply(pose.translation).as_dvec2(), turn.compose(pose.rotation));
     let mut around = Surroundings::new(state, piece, placed, |other| super::pairs::may_pair(state, visitor, other));
-    // Nearly all that is asked is about where the two meet.
-    let [a, b] = [piece, visitor].map(|shape| state.shapes.fat_boxes[shape].grown(2.0 * SPECULATIVE_DISTANCE));
-    around.neighbours.gather(state, a.intersection(b), kernels);
+    around.neighbours.gather(state, visitor);
     let Manifold { normal, points, .. } = touch.manifold;
     let (points, normal) =
         (&points[..touch.point_count.into()], if touch.flipped { -pose.rotation.apply(normal) } else { normal });

@@ -43,13 +43,6 @@ impl Aabb {
             & (other.max.y <= self.max.y)
     }
 
-    /// Inside out if they do not overlap.
-    pub(crate) fn intersection(self, other: Self) -> Self {
-        let corner =
-            |a: Position, b: Position, pick: fn(f64, f64) -> f64| Position::new(pick(a.x, b.x), pick(a.y, b.y));
-        Self { min: corner(self.min, other.min, max), max: corner(self.max, other.max, min) }
-    }
-
     pub(crate) fn grown(self, margin: f32) -> Self {
         Self { min: self.min - f64::from(margin), max: self.max + f64::from(margin) }
     }
