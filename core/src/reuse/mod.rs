@@ -203,13 +203,6 @@ impl Reuse {
         }
     }
 
-    /// Has the fat boxes of the reused bodies follow them.
-    pub(crate) fn follow(&self, state: &mut State) {
-        if let Mode::Recall(place) = self.mode {
-            self.recall.follow(state, &self.records.held[place].solution);
-        }
-    }
-
     pub(crate) fn memory_bytes(&self) -> usize {
         let working = self.spoilage.memory_bytes() + self.islands.memory_bytes() + self.recall.memory_bytes();
         self.records.memory_bytes() + self.versions.memory_bytes() + working

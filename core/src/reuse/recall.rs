@@ -210,7 +210,7 @@ impl Recall {
         reused.map(|(entry, outcome)| (entry.slot, outcome.course))
     }
 
-    /// Writes what the solver, the sweeps and sleep would have.
+    /// Writes what the solver, the sweeps and sleep would have, and has the fat boxes follow.
     pub(super) fn apply(&self, state: &mut State, solution: &Solution) {
         for entry in solution.contacts.iter().filter(|entry| !self.is_touched(entry.island)) {
             state.contacts.impulses[entry.slot] = entry.after.0;
@@ -226,13 +226,9 @@ impl Recall {
                 if outcome.fell_asleep {
                     state.bodies.awake.remove(entry.slot);
                 }
+                fat_boxes::follow(state, entry.slot, outcome.course.travel.truncate());
             }
         }
-    }
-
-    /// Has the fat boxes of the reused bodies follow them.
-    pub(super) fn follow(&self, state: &mut State, solution: &Solution) {
-        self.courses(solution).for_each(|(body, course)| fat_boxes::follow(state, body, course.travel.truncate()));
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

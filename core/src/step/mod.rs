@@ -106,7 +106,6 @@ impl Stepper {
         for (row, body) in self.solver.bodies.iter() {
             fat_boxes::follow(state, body, self.solver.bodies.travel_of(row).0);
         }
-        reuse.follow(state);
         let unseen = self.end_of_step.run(state, dt, kernels);
         report.contacts_dropped = report.contacts_dropped.saturating_add(unseen);
         profiler.charge(|profile| &mut profile.pairs);
