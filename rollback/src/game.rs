@@ -57,7 +57,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// and terrain. Put the ids of its objects in `self`, since those of the old world mean nothing there.
     ///
     /// Like a step, it may read nothing but `self` and the context. A peer that joins later calls it too, in place of being sent the
-    /// level. The session gives the new world the old one's backend and executor.
+    /// level. The session gives the new world the old one's backend, executor and choice of reuse.
     ///
     /// # Errors
     /// An error ends the match, within [`Error::Step`].

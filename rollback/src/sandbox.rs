@@ -70,6 +70,7 @@ impl<G: LiveGame> Sandbox<G> {
         let mut world = self.game.next_world(&self.terms.context)?;
         world.set_backend(self.world.backend())?;
         world.set_executor(self.world.executor());
+        world.set_reuse_enabled(self.world.is_reuse_enabled());
         let history = std::mem::replace(&mut self.history, History::new(MAX_HISTORY_FRAMES)?);
         let world = std::mem::replace(&mut self.world, world);
         if self.depth > 0 {

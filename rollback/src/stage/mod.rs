@@ -150,8 +150,11 @@ impl Stage {
         if is_new {
             self.correct_poses();
         }
-        let steps = self.simulation.world.step_count();
+        let (steps, before) = (self.simulation.world.step_count(), self.simulation.world.reuse_stats());
         self.simulation.play(inputs)?;
+        if !is_new {
+            self.stats.count_reuse(before, self.simulation.world.reuse_stats());
+        }
         if self.simulation.world.step_count() != steps {
             self.stats.contacts_dropped += u64::from(self.simulation.world.last_step().contacts_dropped);
         }

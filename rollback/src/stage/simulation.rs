@@ -351,5 +351,6 @@ impl Simulation {
 fn make_successor(world: &mut World, old: &World) -> Result<(), Error> {
     world.set_backend(old.backend())?;
     world.set_executor(old.executor());
+    world.set_reuse_enabled(old.is_reuse_enabled());
     Ok(world.start_recording()?)
 }

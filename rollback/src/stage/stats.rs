@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use maul_core::ReuseStats;
+
 /// A session's figures so far. None of them influences play.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,6 +16,11 @@ pub struct Stats {
     pub deepest_rollback: u32,
     /// The frames that corrections played again.
     pub resimulated_frames: u64,
+    /// The sum over those frames of the bodies that moved.
+    pub resimulated_bodies: u64,
+    /// Those of them that the correction had not touched, and that took their earlier results: see
+    /// [`World::set_reuse_enabled`](maul_core::World::set_reuse_enabled).
+    pub reused_bodies: u64,
     /// The ticks spent waiting for another peer.
     pub stalled_ticks: u64,
     /// The round trip to the slowest of the playing peers.
@@ -38,6 +45,12 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Takes the world's figures from around a frame that is played again.
+    pub(crate) fn count_reuse(&mut self, before: ReuseStats, after: ReuseStats) {
+        self.resimulated_bodies += after.bodies_moved.saturating_sub(before.bodies_moved);
+        self.reused_bodies += after.bodies_reused.saturating_sub(before.bodies_reused);
+    }
+
     pub(crate) fn count_rollback(&mut self, depth: u32) {
         if depth > 0 {
             self.rollbacks += 1;

@@ -184,3 +184,27 @@ fn memory_and_bandwidth_stay_flat() {
     assert!(growth < 128 << 10, "{readings:?}");
     assert!(room[2].session.frame().0 + 120 > room[0].session.frame().0, "{}", room.describe());
 }
+
+#[test]
+fn a_peer_that_reuses_results_stays_in_sync_with_one_that_does_not() -> Outcome {
+    // Only two of the four boxes are shoved, and the others never sleep.
+    let setup = |reuses| {
+        let (game, mut world) = shove(Fault::None);
+        world.set_sleep_enabled(false).unwrap();
+        world.body_mut(game.boxes[2]).unwrap().set_transform([-20.0, 0.5], Rot::IDENTITY).unwrap();
+        world.body_mut(game.boxes[3]).unwrap().set_transform([20.0, 0.5], Rot::IDENTITY).unwrap();
+        world.set_reuse_enabled(reuses);
+        Session::builder(game, world).frames(300)
+    };
+    let mut room = Room::new([setup(true), setup(false)], counting, bad_link(0.1), 1);
+    room.play_out();
+    room.assert_in_sync(0..2);
+    let [reusing, plain] = [0, 1].map(|id| room[id].session.stats());
+    assert!(
+        reusing.resimulated_frames > 300 && reusing.resimulated_bodies == 4 * reusing.resimulated_frames,
+        "{reusing:?}"
+    );
+    assert!(reusing.reused_bodies >= 2 * reusing.resimulated_frames - 20 && plain.reused_bodies == 0, "{reusing:?}");
+    assert!(!setup(true).sync_test(4)?.world().is_reuse_enabled());
+    Ok(())
+}

@@ -217,8 +217,10 @@ impl<G: LiveGame> SessionBuilder<G> {
     ///
     /// # Errors
     /// Those of [`Self::online`].
-    pub fn sync_test(self, distance: u8) -> Result<Session<G>, Error> {
+    pub fn sync_test(mut self, distance: u8) -> Result<Session<G>, Error> {
         Error::unless_within("distance", distance, 1..=MAX_PREDICTION)?;
+        // Every frame must really be computed again.
+        self.world.set_reuse_enabled(false);
         let (mut stage, _) = self.set_stage()?;
         let Simulation { game, world, limit, .. } = &stage.simulation;
         let copy = Simulation::new(
