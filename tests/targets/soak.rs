@@ -1,5 +1,6 @@
-//! `soak [FRAMES [SEED]]` plays random ops on one world that keeps mispredicting and rolling back, and on a twin
-//! that never does. Their hashes must be equal after every frame, and the world valid.
+//! `soak [FRAMES [SEED]]` plays random ops on a world that keeps mispredicting and rolling back, and on a twin
+//! that never does. Their hashes must be equal after every frame, and the world valid. It reuses results, so a third world
+//! follows it through every wrong guess without that, and is compared after every step.
 
 use std::collections::VecDeque;
 
@@ -9,6 +10,8 @@ use maul_tests::{DT, SUBSTEPS};
 
 const WINDOW: u32 = 8;
 const OPS_PER_FRAME: usize = 3;
+/// The world is small and crowded, and every frame has ops that edit its shapes.
+const LEAST_REUSED_SHARE: f64 = 0.15;
 const FRAMES_BETWEEN_CHECKS: u32 = 500;
 
 /// Returns the ops that were accepted.
@@ -18,46 +21,92 @@ fn play_anew(world: &mut World, generator: &mut OpGenerator) -> Result<Vec<Op>, 
     world.step(DT, SUBSTEPS).map(|_| ops)
 }
 
-/// Returns the last hash and the number of rollbacks.
-fn soak(frames: u32, seed: u64) -> Result<(Hash, u32), Error> {
-    let (mut twin, mut history) = (World::new(OpGenerator::world_def())?, History::new(WINDOW + 2)?);
-    let (mut world, mut recent, mut rollbacks) = (twin.clone(), VecDeque::new(), 0);
+/// A world that reuses results and one that does not, each with its history.
+struct Pair([(World, History); 2]);
+
+impl Pair {
+    fn new(world: &World) -> Result<Self, Error> {
+        let mut pair = Self([(world.clone(), History::new(WINDOW + 2)?), (world.clone(), History::new(WINDOW + 2)?)]);
+        pair.0[1].0.set_reuse_enabled(false);
+        pair.0.iter_mut().try_for_each(|(world, history)| history.save(world, 0))?;
+        Ok(pair)
+    }
+
+    fn world(&self) -> &World {
+        &self.0[0].0
+    }
+
+    fn restore(&mut self, frame: u32) -> Result<(), Error> {
+        self.0.iter_mut().try_for_each(|(world, history)| history.restore(world, frame))
+    }
+
+    /// After a wrong guess, some of the ops may be refused.
+    fn play<'a>(&mut self, frame: u32, ops: impl Iterator<Item = &'a Op> + Clone) -> Result<(), Error> {
+        for (world, history) in &mut self.0 {
+            ops.clone().for_each(|op| _ = Replayer::default().apply(world, op));
+            world.step(DT, SUBSTEPS)?;
+            history.save(world, frame + 1)?;
+        }
+        let [reusing, plain] = self.0.each_ref().map(|(world, _)| (world.hash_parts(), world.last_step()));
+        assert_eq!(reusing, plain, "with and without reuse, in frame {frame}");
+        Ok(())
+    }
+}
+
+struct Report {
+    hash: Hash,
+    rollbacks: u32,
+    /// Of the bodies that moved in frames that were played again.
+    reused_share: f64,
+}
+
+fn soak(frames: u32, seed: u64) -> Result<Report, Error> {
+    // With room for several islands.
+    let mut twin = World::new(OpGenerator::world_def().body_capacity(64).shape_capacity(160))?;
+    let (mut pair, mut recent, mut rollbacks, mut resimulated) = (Pair::new(&twin)?, VecDeque::new(), 0, 0);
     let (mut truth, mut guesses, mut random) =
         (OpGenerator::new(seed, 0.01), OpGenerator::new(!seed, 0.01), Random::new(seed));
-    history.save(&mut world, 0)?;
     for newest in 0..frames {
         if newest % FRAMES_BETWEEN_CHECKS == 0 {
-            world.validate().unwrap_or_else(|error| panic!("in frame {newest}: {error}"));
+            pair.world().validate().unwrap_or_else(|error| panic!("in frame {newest}: {error}"));
             truth.remember(&twin);
         }
         recent.truncate(WINDOW as usize - 1);
         recent.push_front(play_anew(&mut twin, &mut truth)?);
-        let mut depth = 0;
+        pair.play(newest, recent[0].iter())?;
         if random.chance(0.25) {
-            play_anew(&mut world, &mut guesses)?;
-            (depth, rollbacks) = (random.below(recent.len() as u32), rollbacks + 1);
-            history.restore(&mut world, newest - depth)?;
+            // Once with a wrong op in the first frame, and then as it really was.
+            let (depth, before) = (random.below(recent.len() as u32), pair.world().reuse_stats());
+            for is_wrong in [true, false] {
+                pair.restore(newest - depth)?;
+                let mut wrong = is_wrong.then(|| guesses.any(pair.world()));
+                for back in (0..=depth).rev() {
+                    pair.play(newest - back, wrong.take().iter().chain(&recent[back as usize]))?;
+                }
+                rollbacks += 1;
+            }
+            resimulated += pair.world().reuse_stats().bodies_moved - before.bodies_moved;
         }
-        for back in (0..=depth).rev() {
-            recent[back as usize].iter().try_for_each(|op| Replayer::default().apply(&mut world, op))?;
-            world.step(DT, SUBSTEPS)?;
-            history.save(&mut world, newest - back + 1)?;
-        }
-        assert_eq!(world.hash_parts(), twin.hash_parts(), "in frame {newest}");
+        assert_eq!(pair.world().hash_parts(), twin.hash_parts(), "in frame {newest}");
     }
+    let world = pair.world();
     assert_eq!(world.hash_parts(), hash_from_scratch(&twin));
-    world.validate().map(|()| (world.hash(), rollbacks))
+    world.validate()?;
+    let reused_share = world.reuse_stats().bodies_reused as f64 / resimulated as f64;
+    assert!(frames < 1000 || reused_share > LEAST_REUSED_SHARE, "only {reused_share:.2} was reused");
+    Ok(Report { hash: world.hash(), rollbacks, reused_share })
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let argument = |place, default| std::env::args().nth(place).map_or(Ok(default), |text| text.parse());
     let frames: u32 = argument(1, 1_000_000)?;
-    let (hash, rollbacks) = soak(frames, argument(2, 1)?.into())?;
+    let Report { hash, rollbacks, reused_share } = soak(frames, argument(2, 1)?.into())?;
     println!("{frames} frames and {rollbacks} rollbacks ended in a valid world, with the hash {hash} on both sides");
+    println!("{:.0}% of the bodies in the frames that were played again were reused", 100.0 * reused_share);
     Ok(())
 }
 
 #[test]
 fn a_short_soak_ends_valid_and_equal() {
-    assert!(soak(1500, 1).unwrap().1 > 300);
+    assert!(soak(1500, 1).unwrap().rollbacks > 600);
 }
