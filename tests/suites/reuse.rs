@@ -229,6 +229,55 @@ fn a_contact_in_another_slot_is_reused_all_the_same() -> Outcome {
     Ok(())
 }
 
+/// Plays some frames twice, the second time after `change`, which must alter where `witness` ends up.
+fn assert_change_is_felt(world: World, witness: BodyId, change: impl Fn(&mut World) -> Result<(), Error>) -> Outcome {
+    let (mut twins, mut ends) = (Twins::new(world)?, Vec::new());
+    for is_changed in [false, true] {
+        twins.restore(0)?;
+        twins.play(0, |world| assert!(!is_changed || change(world).is_ok()))?;
+        (1..8).try_for_each(|frame| twins.play(frame, |_| {}).map(drop))?;
+        ends.push(twins.worlds[0].body(witness)?.position());
+    }
+    assert_ne!(ends[0], ends[1]);
+    Ok(())
+}
+
+/// None of these shows in the rows of the island that it alters.
+#[test]
+fn a_change_beyond_an_island_is_felt() -> Outcome {
+    let mut world = weightless_world();
+    let floor = world.create_body(BodyDef::fixed())?;
+    let ledge = world.create_shape(floor, ShapeDef::rectangle(5.0, 0.1))?;
+    let stone =
+        world.spawn(BodyDef::dynamic().position([0.0, 1.0]).linear_velocity([0.0, -90.0]), ShapeDef::circle(0.1));
+    assert_change_is_felt(world.clone(), stone, |world| world.shape_mut(ledge)?.set_filter(Filter::new(1, 0)))?;
+    world.shape_mut(ledge)?.set_one_way([0.0, 1.0])?;
+    assert_change_is_felt(world, stone, |world| world.body_mut(stone)?.drop_through())?;
+
+    // A ball meets the corner of the next tile only if its own tile is gone.
+    let mut world = weightless_world();
+    let lift = world.create_body(BodyDef::kinematic())?;
+    let tile = |x| ShapeDef::new(Polygon::rectangle(0.5, 0.5).transformed([x, -0.5], Rot::IDENTITY));
+    let first = world.create_shape(lift, tile(-0.5))?;
+    world.create_shape(lift, tile(0.5))?;
+    let ball =
+        world.spawn(BodyDef::dynamic().position([-0.1, 0.48]).linear_velocity([1.0, 0.0]), ShapeDef::circle(0.5));
+    assert_change_is_felt(world, ball, |world| world.destroy_shape(first))?;
+
+    // The plank has used up the colours for contacts between dynamic bodies.
+    let mut world = weightless_world();
+    let plank = world.spawn(BodyDef::dynamic(), ShapeDef::rectangle(20.0, 0.1));
+    let drop_ball = |world: &mut World, x: u32| {
+        let def = BodyDef::dynamic().position([f64::from(x) - 15.0, 0.3]).linear_velocity([0.0, -1.0]);
+        world.spawn(def, ShapeDef::circle(0.2))
+    };
+    (0..26).for_each(|x| _ = drop_ball(&mut world, x));
+    assert_change_is_felt(world, plank, |world| {
+        drop_ball(world, 26);
+        Ok(())
+    })
+}
+
 #[test]
 fn a_deeper_rollback_is_reused_from_its_second_time_on() -> Outcome {
     let mut twins = stacks()?.0;
