@@ -278,6 +278,35 @@ fn a_change_beyond_an_island_is_felt() -> Outcome {
     })
 }
 
+/// Its joints are solved together, and it has more loops than that has room for. Which of them are left out must not
+/// depend on how other islands fill the solver's batches.
+#[test]
+fn a_welded_grid_is_solved_alike_with_and_without_the_other_islands() -> Outcome {
+    for chains in [17, 20, 23] {
+        let mut world = World::new(WorldDef::default().joint_capacity(400).sleep_enabled(false))?;
+        let mut welded = |corner: f64, columns: u32, rows: u32| -> Outcome<BodyId> {
+            let mut bodies = Vec::new();
+            for place in 0..columns * rows {
+                let def = if place == 0 { BodyDef::fixed() } else { BodyDef::dynamic() };
+                let position = [corner + f64::from(place % columns), f64::from(place / columns)];
+                bodies.push(world.spawn(def.position(position), ShapeDef::circle(0.3)));
+                for (back, anchor, exists) in [(1, Vec2::X, place % columns > 0), (columns, Vec2::Y, place >= columns)]
+                {
+                    if exists {
+                        let def = WeldJointDef::new(bodies[(place - back) as usize], bodies[place as usize]);
+                        world.create_joint(def.local_anchor_a(0.5 * anchor).local_anchor_b(-0.5 * anchor))?;
+                    }
+                }
+            }
+            Ok(bodies[bodies.len() - 1])
+        };
+        (0..chains).try_for_each(|chain| welded(20.0 + 5.0 * f64::from(chain), 4, 1).map(drop))?;
+        let tip = welded(0.0, 12, 12)?;
+        assert_change_is_felt(world, tip, |world| world.body_mut(tip)?.apply_impulse([1.0, 0.0]))?;
+    }
+    Ok(())
+}
+
 #[test]
 fn a_deeper_rollback_is_reused_from_its_second_time_on() -> Outcome {
     let mut twins = stacks()?.0;

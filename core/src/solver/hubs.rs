@@ -153,6 +153,13 @@ impl HubSolver {
                 self.search(state, bodies, hub, row);
             }
         }
+        // Which loops find room depends on their order, and that of the schedule depends on other islands.
+        for (&joint, link) in joints.iter().zip(links) {
+            let [a, b] = link.map(|row| self.nodes[row.get()]);
+            if a != NONE && b != NONE && state.joints.rows[joint].kind() != JointKind::Filter {
+                self.system.couple(a as usize, b as usize);
+            }
+        }
         for (position, indices) in (0..).zip(schedule) {
             let rows = indices.write.as_flattened();
             if rows.iter().fold(NONE, |all, row| all & self.nodes[row.get()]) != NONE {
