@@ -281,27 +281,37 @@ fn a_change_beyond_an_island_is_felt() -> Outcome {
 /// Its joints are solved together, and it has more loops than that has room for. Which of them are left out must not
 /// depend on how other islands fill the solver's batches.
 #[test]
-fn a_welded_grid_is_solved_alike_with_and_without_the_other_islands() -> Outcome {
-    for chains in [17, 20, 23] {
-        let mut world = World::new(WorldDef::default().joint_capacity(400).sleep_enabled(false))?;
-        let mut welded = |corner: f64, columns: u32, rows: u32| -> Outcome<BodyId> {
+fn a_jointed_grid_is_solved_alike_with_and_without_the_other_islands() -> Outcome {
+    for seed in 0..60 {
+        let mut random = Random::new(seed);
+        let (chains, side) = (1 + random.below(16), 5 + random.below(4));
+        let mut world = World::new(WorldDef::default().joint_capacity(600).sleep_enabled(false))?;
+        let mut grid = |corner: f64, columns: u32, rows: u32| -> Outcome<BodyId> {
             let mut bodies = Vec::new();
             for place in 0..columns * rows {
                 let def = if place == 0 { BodyDef::fixed() } else { BodyDef::dynamic() };
                 let position = [corner + f64::from(place % columns), f64::from(place / columns)];
                 bodies.push(world.spawn(def.position(position), ShapeDef::circle(0.3)));
-                for (back, anchor, exists) in [(1, Vec2::X, place % columns > 0), (columns, Vec2::Y, place >= columns)]
-                {
+                for (back, anchor, exists) in [
+                    (1, Vec2::X, place % columns > 0),
+                    (columns, Vec2::Y, place >= columns),
+                    (columns + 1, Vec2::ONE, place > columns && place % columns > 0 && random.chance(0.5)),
+                ] {
                     if exists {
-                        let def = WeldJointDef::new(bodies[(place - back) as usize], bodies[place as usize]);
-                        world.create_joint(def.local_anchor_a(0.5 * anchor).local_anchor_b(-0.5 * anchor))?;
+                        let (a, b, half) = (bodies[(place - back) as usize], bodies[place as usize], 0.5 * anchor);
+                        let hinge = RevoluteJointDef::new(a, b).local_anchor_a(half).local_anchor_b(-half);
+                        match if seed < 30 { 0 } else { random.below(3) } {
+                            0 => world.create_joint(WeldJointDef::new(a, b).local_anchor_a(half).local_anchor_b(-half)),
+                            1 => world.create_joint(hinge.motor_enabled(true).max_motor_torque(0.1)),
+                            _ => world.create_joint(DistanceJointDef::new(a, b)),
+                        }?;
                     }
                 }
             }
             Ok(bodies[bodies.len() - 1])
         };
-        (0..chains).try_for_each(|chain| welded(20.0 + 5.0 * f64::from(chain), 4, 1).map(drop))?;
-        let tip = welded(0.0, 12, 12)?;
+        (0..chains).try_for_each(|chain| grid(20.0 + 5.0 * f64::from(chain), 4, 1).map(drop))?;
+        let tip = grid(0.0, side, side)?;
         assert_change_is_felt(world, tip, |world| world.body_mut(tip)?.apply_impulse([1.0, 0.0]))?;
     }
     Ok(())
@@ -336,5 +346,22 @@ fn nothing_is_recorded_of_one_large_pile_or_of_a_world_that_is_not_saved() -> Ou
     let before = world.memory_bytes();
     world.run(100);
     assert_eq!(world.memory_bytes(), before);
+    Ok(())
+}
+
+#[test]
+fn the_memory_of_one_deep_rollback_is_given_back() -> Outcome {
+    let Twins { worlds: [mut world, _], histories: [mut history, _] } = stacks()?.0;
+    let mut play = |world: &mut World, frames: std::ops::Range<u32>| -> Outcome<usize> {
+        history.restore(world, frames.start)?;
+        for frame in frames {
+            world.run(1);
+            history.save(world, frame + 1)?;
+        }
+        Ok(world.memory_bytes())
+    };
+    let usual = play(&mut world, 0..60)?;
+    assert!(play(&mut world, 0..60)? > usual + 500_000);
+    assert!(play(&mut world, 60..8100)? < usual + 50_000);
     Ok(())
 }
