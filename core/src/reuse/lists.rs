@@ -19,6 +19,11 @@ pub(super) fn start<T>(list: &mut Vec<T>, len: usize) {
     }
 }
 
+/// Loose bodies settle into heaps with about three contacts to every two of them.
+pub(super) fn contact_room(contacts: usize, bodies: usize) -> usize {
+    contacts.max(3 * bodies / 2)
+}
+
 pub(super) fn memory_of<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
 }

@@ -121,14 +121,17 @@ impl Reuse {
         let step = state.clock[()].steps;
         let place = if self.is_enabled { self.records.place_for(step) } else { None };
         let Some(place) = place else { return Mode::Plain };
-        let (record, conditions) = (&mut self.records.held[place], conditions_of(state, timing));
+        let (record, conditions) = (&self.records.held[place], conditions_of(state, timing));
         let shapes = self.versions.name(&mut state.shapes.edits);
-        if record.step == Some(step)
-            && record.conditions == conditions
-            && self.spoilage.find(state, &self.versions, [record.shapes, shapes], kernels)
-        {
-            return Mode::Recall(place);
+        if record.step == Some(step) {
+            if record.conditions == conditions
+                && self.spoilage.find(state, &self.versions, [record.shapes, shapes], kernels)
+            {
+                return Mode::Recall(place);
+            }
+            self.records.discard(place);
         }
+        let record = &mut self.records.held[place];
         record.step = None;
         record.conditions = conditions;
         record.shapes = shapes;

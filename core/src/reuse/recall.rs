@@ -3,7 +3,7 @@
 //! An island is *touched* if any of its bodies, contacts, joints or anchors differs, is missing, or has gained a
 //! constraint. A new link between two islands shows on both, so no mark has to spread.
 
-use super::lists::{memory_of, same, start};
+use super::lists::{contact_room, memory_of, same, start};
 use super::solution::{Island, Solution, Workload, form_of, is_moving};
 use super::spoilage::Spoilage;
 use crate::collision::fat_boxes;
@@ -67,8 +67,9 @@ impl Recall {
 
     /// Of the bodies that are left. Those between two that cannot move are of no use to the solver.
     fn list_contacts(&mut self, state: &State, bodies: &[BodySlot], work: Workload) {
-        start(&mut self.contacts, work.contacts.len());
-        start(&mut self.colours, work.contacts.len());
+        let room = contact_room(work.contacts.len(), self.body_islands.len());
+        start(&mut self.contacts, room);
+        start(&mut self.colours, room);
         for &body in bodies.iter().filter(|&&body| state.bodies.rows[body].is_dynamic()) {
             for end in state.contacts.pressing_of_body.of(body) {
                 let link = &state.contacts.links[end.slot];

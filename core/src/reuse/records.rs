@@ -1,5 +1,7 @@
 //! The records of the last few steps, and when keeping them is worth its cost.
 
+use std::cmp::Reverse;
+
 use super::findings::Findings;
 use super::solution::Solution;
 use crate::state::ShapesVersion;
@@ -7,6 +9,8 @@ use crate::state::ShapesVersion;
 /// Enough for the usual rollback. A deeper one raises it, up to the most.
 const FIRST_DEPTH: usize = 8;
 const MAX_DEPTH: usize = 64;
+/// The depth falls again if for so many steps no rollback has used half of it.
+const REVIEW_STEPS: u32 = 4000;
 /// Recording stops after so many steps without a save, or without a step that is played again.
 const MAX_STEPS_UNSAVED: u32 = 64;
 const MAX_STEPS_UNREPEATED: u32 = 600;
@@ -32,6 +36,9 @@ pub(super) struct Record {
 pub(super) struct Records {
     pub held: Vec<Record>,
     depth: usize,
+    /// The deepest rollback since the depth was last reviewed, and the steps since then.
+    deepest: usize,
+    steps_unreviewed: u32,
     /// The step count that has never been stepped from.
     frontier: u64,
     steps_unsaved: u32,
@@ -43,7 +50,17 @@ pub(super) struct Records {
 impl Records {
     pub(super) fn new() -> Self {
         let (depth, steps_unsaved) = (FIRST_DEPTH, MAX_STEPS_UNSAVED);
-        Self { held: Vec::new(), depth, frontier: 0, steps_unsaved, steps_unrepeated: 0, poor_steps: 0, rest_steps: 0 }
+        Self {
+            held: Vec::new(),
+            depth,
+            deepest: 0,
+            steps_unreviewed: 0,
+            frontier: 0,
+            steps_unsaved,
+            steps_unrepeated: 0,
+            poor_steps: 0,
+            rest_steps: 0,
+        }
     }
 
     pub(super) fn note_save(&mut self) {
@@ -59,8 +76,9 @@ impl Records {
             self.held.iter_mut().for_each(|record| record.step = None);
             self.frontier = step;
         } else {
-            self.depth = self.depth.max(age as usize);
+            self.deepest = self.deepest.max(age as usize);
         }
+        self.review_depth();
         self.frontier = self.frontier.max(step.saturating_add(1));
         if self.rest_steps > 0 {
             self.rest_steps -= 1;
@@ -78,6 +96,20 @@ impl Records {
         (0..self.held.len()).min_by_key(|&place| self.held[place].step)
     }
 
+    fn review_depth(&mut self) {
+        self.depth = self.depth.max(self.deepest);
+        self.steps_unreviewed += 1;
+        if self.steps_unreviewed == REVIEW_STEPS {
+            self.steps_unreviewed = 0;
+            let deepest = std::mem::take(&mut self.deepest).max(FIRST_DEPTH);
+            if self.depth > 2 * deepest {
+                self.depth = deepest;
+                self.held.sort_unstable_by_key(|record| Reverse(record.step));
+                self.held.truncate(deepest);
+            }
+        }
+    }
+
     pub(super) fn rest(&mut self) {
         self.rest_steps = REST_STEPS;
         self.poor_steps = 0;
@@ -87,8 +119,13 @@ impl Records {
     pub(super) fn judge(&mut self, place: usize, reused: usize, bodies: usize) {
         if 4 * reused >= bodies {
             self.poor_steps = 0;
-            return;
+        } else {
+            self.discard(place);
         }
+    }
+
+    /// For a record that has been of little use or none.
+    pub(super) fn discard(&mut self, place: usize) {
         self.held[place].step = None;
         self.poor_steps += 1;
         if self.poor_steps == MAX_POOR_STEPS {

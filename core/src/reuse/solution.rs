@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::lists::{memory_of, same, start};
+use super::lists::{contact_room, memory_of, same, start};
 use crate::collision::Path;
 use crate::geometry::manifold::Manifold;
 use crate::math::{Aabb, Kernels, with_lanes};
@@ -236,7 +236,7 @@ impl Solution {
     }
 
     fn add_contacts(&mut self, state: &State, contacts: &[ContactSlot], islands: &Islands) {
-        start(&mut self.contacts, contacts.len());
+        start(&mut self.contacts, contact_room(contacts.len(), self.bodies.len()));
         for &slot in contacts {
             let (row, link) = (&state.contacts.rows[slot], &state.contacts.links[slot]);
             let island = islands.of_either(link.bodies);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::state::{ShapeEdit, ShapeEdits, ShapesVersion};
 
 /// Older edits are forgotten, and with them the way to their versions.
-const MAX_EDITS: usize = 2048;
+const MAX_EDITS: usize = 1024;
 
 #[derive(Clone, Default)]
 pub(super) struct Versions {
@@ -31,6 +31,9 @@ impl Versions {
     }
 
     fn add(&mut self, origin: Option<(ShapesVersion, ShapeEdit)>) -> ShapesVersion {
+        if origin.is_some() {
+            self.origins.reserve_exact(MAX_EDITS - self.origins.len());
+        }
         if self.origins.len() == MAX_EDITS {
             self.origins.pop_front();
         }
