@@ -4,7 +4,7 @@
 
 use std::sync::Mutex;
 
-use maul_core::testing::{OpGenerator, hash_from_scratch};
+use maul_core::testing::{OpGenerator, always_reuse, hash_from_scratch};
 use maul_core::{Backend, History, Op, Replayer, World};
 use maul_fuzz::{repair, step};
 
@@ -43,6 +43,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// Plays the same steps three times beside a world that reuses nothing: twice as they are, and then among `ops`.
 fn play_again(world: World, ops: &[Op]) {
     let mut sides = [world.clone(), world].map(|world| (world, History::default()));
+    always_reuse(&mut sides[0].0);
     sides[1].0.set_reuse_enabled(false);
     sides.iter_mut().for_each(|(world, history)| history.save(world, 0).unwrap());
     for ops in [&[], &[], ops] {

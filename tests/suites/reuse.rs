@@ -69,6 +69,9 @@ fn mispredict(
     usual: impl Fn(&mut World, u32),
 ) -> Outcome<[u64; 2]> {
     let (mut twins, mut recent, mut totals) = (Twins::new(world)?, VecDeque::<Vec<Op>>::new(), [0; 2]);
+    if random.chance(0.5) {
+        testing::always_reuse(&mut twins.worlds[0]);
+    }
     for newest in 0..100 {
         if newest % 25 == 0 {
             generator.remember(&twins.worlds[1]);

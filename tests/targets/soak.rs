@@ -4,20 +4,25 @@
 
 use std::collections::VecDeque;
 
-use maul_core::testing::{OpGenerator, hash_from_scratch};
+use maul_core::testing::{OpGenerator, always_reuse, hash_from_scratch};
 use maul_core::{Error, Hash, History, Op, Random, Replayer, World};
 use maul_tests::{DT, SUBSTEPS};
 
 const WINDOW: u32 = 8;
-const OPS_PER_FRAME: usize = 3;
-/// The world is small and crowded, and every frame has ops that edit its shapes.
+/// Busy spells, in which nearly everything is edited, take turns with calm ones, in which one frame in eight has an op.
+const SPELL_FRAMES: u32 = 125;
+const BUSY_OPS_PER_FRAME: usize = 6;
+/// One op often reaches most of so small a world. And many of its bodies are kinematic, bullets or at the speed cap, which
+/// are never reused.
 const LEAST_REUSED_SHARE: f64 = 0.15;
 const FRAMES_BETWEEN_CHECKS: u32 = 500;
 
 /// Returns the ops that were accepted.
-fn play_anew(world: &mut World, generator: &mut OpGenerator) -> Result<Vec<Op>, Error> {
+fn play_anew(world: &mut World, generator: &mut OpGenerator, frame: u32) -> Result<Vec<Op>, Error> {
     let try_one = |_| Some(generator.any(world)).filter(|op| Replayer::default().apply(world, op).is_ok());
-    let ops = (0..OPS_PER_FRAME).filter_map(try_one).collect();
+    let is_busy = (frame / SPELL_FRAMES).is_multiple_of(2);
+    let count = if is_busy { BUSY_OPS_PER_FRAME } else { frame.is_multiple_of(8).into() };
+    let ops = (0..count).filter_map(try_one).collect();
     world.step(DT, SUBSTEPS).map(|_| ops)
 }
 
@@ -27,6 +32,7 @@ struct Pair([(World, History); 2]);
 impl Pair {
     fn new(world: &World) -> Result<Self, Error> {
         let mut pair = Self([(world.clone(), History::new(WINDOW + 2)?), (world.clone(), History::new(WINDOW + 2)?)]);
+        always_reuse(&mut pair.0[0].0);
         pair.0[1].0.set_reuse_enabled(false);
         pair.0.iter_mut().try_for_each(|(world, history)| history.save(world, 0))?;
         Ok(pair)
@@ -61,8 +67,7 @@ struct Report {
 }
 
 fn soak(frames: u32, seed: u64) -> Result<Report, Error> {
-    // With room for several islands.
-    let mut twin = World::new(OpGenerator::world_def().body_capacity(64).shape_capacity(160))?;
+    let mut twin = World::new(OpGenerator::world_def())?;
     let (mut pair, mut recent, mut rollbacks, mut resimulated) = (Pair::new(&twin)?, VecDeque::new(), 0, 0);
     let (mut truth, mut guesses, mut random) =
         (OpGenerator::new(seed, 0.01), OpGenerator::new(!seed, 0.01), Random::new(seed));
@@ -72,7 +77,7 @@ fn soak(frames: u32, seed: u64) -> Result<Report, Error> {
             truth.remember(&twin);
         }
         recent.truncate(WINDOW as usize - 1);
-        recent.push_front(play_anew(&mut twin, &mut truth)?);
+        recent.push_front(play_anew(&mut twin, &mut truth, newest)?);
         pair.play(newest, recent[0].iter())?;
         if random.chance(0.25) {
             // Once with a wrong op in the first frame, and then as it really was.

@@ -39,6 +39,8 @@ enum Mode {
 
 pub(crate) struct Reuse {
     is_enabled: bool,
+    /// Whether it gives up records that serve badly. Tests turn that off, so that more is reused.
+    pub is_thrifty: bool,
     pub stats: ReuseStats,
     mode: Mode,
     records: Records,
@@ -52,6 +54,7 @@ impl Default for Reuse {
     fn default() -> Self {
         Self {
             is_enabled: true,
+            is_thrifty: true,
             stats: ReuseStats::default(),
             mode: Mode::Plain,
             records: Records::new(),
@@ -129,7 +132,9 @@ impl Reuse {
             {
                 return Mode::Recall(place);
             }
-            self.records.discard(place);
+            if self.is_thrifty {
+                self.records.discard(place);
+            }
         }
         let record = &mut self.records.held[place];
         record.step = None;
@@ -162,7 +167,9 @@ impl Reuse {
                 self.recall.divide(state, (solution, &self.spoilage), (bodies, work), light_floats);
                 let (left, reused) = (self.recall.workload(), moving - bodies.len());
                 self.stats.bodies_reused += reused as u64;
-                self.records.judge(place, reused, moving);
+                if self.is_thrifty {
+                    self.records.judge(place, reused, moving);
+                }
                 left
             }
         }

@@ -90,6 +90,11 @@ pub fn lower_thread_thresholds(world: &mut World) {
     world.simulation.thresholds = crate::threads::Thresholds::LOWEST;
 }
 
+/// Has the world go on reusing results, however few there are to reuse.
+pub fn always_reuse(world: &mut World) {
+    world.simulation.reuse.is_thrifty = false;
+}
+
 /// One field of one row of primary state.
 #[derive(Clone, Debug)]
 pub struct FieldSite {
