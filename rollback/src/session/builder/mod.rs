@@ -213,7 +213,7 @@ impl<G: LiveGame> SessionBuilder<G> {
 
     /// Plays offline, beside a copy that rolls back `distance` frames (1 to 32) on every frame and
     /// takes the game's state from its serialised form. State that a rollback or a rejoin would lose
-    /// then shows as an [`Event::Desync`](crate::Event::Desync), with no network.
+    /// then shows as an [`Event::Desync`](crate::Event::Desync), with no network. Neither side [reuses](World::set_reuse_enabled) results.
     ///
     /// # Errors
     /// Those of [`Self::online`].
