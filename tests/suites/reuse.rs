@@ -179,7 +179,8 @@ fn a_change_spoils_only_its_own_neighbourhood() -> Outcome {
     let (_, stacks, tiles) = stacks()?;
     let ball = |world: &mut World| world.spawn(BodyDef::dynamic().position([6.4, 2.1]), ShapeDef::circle(0.1));
     let wall = |world: &mut World| world.spawn(BodyDef::fixed().position([7.0, 0.5]), ShapeDef::rectangle(0.1, 0.5));
-    let changes: [(&dyn Fn(&mut World), u64); 7] = [
+    type Change<'a> = &'a dyn Fn(&mut World);
+    let changes: [(Change, u64); 7] = [
         (&|_| {}, 0),
         (&|world| world.body_mut(stacks[3][1]).unwrap().apply_impulse([0.1, 0.0]).unwrap(), 2),
         (&|world| _ = ball(world), 3),
