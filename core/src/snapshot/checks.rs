@@ -8,9 +8,14 @@ use crate::collision::pairs;
 use crate::error::Error;
 use crate::geometry::ShapeKind;
 use crate::joint_kinds::{self, JointRef};
+use crate::math::limits::MAX_LOCAL;
 use crate::state::{Capacities, Colour, GeometryRow, Passage, State};
 use crate::store::{Key, Occupied, Pool, Tables, image};
 use crate::types::{BodySlot, ContactSlot, JointKind, JointSlot, ShapeSlot};
+
+/// How far a fat box may reach from its body along each axis (m). The widest holds the largest shape at both ends of
+/// a character's longest walk, and spans under 6 × [`MAX_LOCAL`]. Far from the origin, rounding can double that.
+const MAX_FAT_REACH: f64 = 20.0 * MAX_LOCAL as f64;
 
 /// Names the object in the error of each rule that it breaks.
 pub(super) fn rules_for(kind: &'static str, slot: impl Key) -> impl Fn(bool, &str) -> Result<(), Error> {
@@ -155,7 +160,13 @@ fn check_shape(state: &State, shape: ShapeSlot) -> Result<(), Error> {
         "it is one-way, but not solid toward a unit direction",
     )?;
     ensure(fat_box.min.cmple(fat_box.max).all(), "its fat box is inside out")?;
-    ensure(state.bodies.rows[body].enabled.get() || !shapes.moved.contains(shape), "it seeks pairs while disabled")
+    if !state.bodies.rows[body].enabled.get() {
+        return ensure(!shapes.moved.contains(shape), "it seeks pairs while disabled");
+    }
+    // Shapes pair up by their fat boxes, and the offset between their bodies is then cast to f32.
+    let position = state.bodies.motion[body].position;
+    let is_near = [fat_box.min, fat_box.max].iter().all(|&end| (end - position).abs().max_element() < MAX_FAT_REACH);
+    ensure(is_near, "its fat box reaches far from its body")
 }
 
 fn check_joint(state: &State, joint: JointSlot) -> Result<(), Error> {
@@ -213,4 +224,59 @@ pub(super) fn check_pairs(state: &State) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::*;
+    use crate::math::{Random, Rot, Transform};
+    use crate::objects::{bodies, characters};
+    use crate::{BodyDef, Polygon, ShapeDef, World, WorldDef};
+
+    const BODY: BodySlot = BodySlot(1);
+    const SHAPE: ShapeSlot = ShapeSlot(1);
+
+    fn state_with(polygon: Polygon) -> State {
+        let mut world = World::new(WorldDef::default().body_capacity(1).shape_capacity(1)).unwrap();
+        let body = world.create_body(BodyDef::default()).unwrap();
+        world.create_shape(body, ShapeDef::new(polygon).density(1e-3)).unwrap();
+        crate::snapshot::load(&world.snapshot()).unwrap()
+    }
+
+    #[test]
+    fn a_fat_box_that_would_pair_distant_bodies_is_refused() {
+        let spoilers: [fn(&mut State, DVec2); 4] = [
+            |state, far| state.shapes.fat_boxes[SHAPE].max += far,
+            |state, far| state.shapes.fat_boxes[SHAPE].min -= far,
+            |state, far| state.bodies.motion[BODY].position += far,
+            |state, far| state.bodies.motion[BODY].position -= far,
+        ];
+        for spoil in spoilers {
+            for far in [1e7, 1e140, f64::MAX].into_iter().flat_map(|far| DVec2::AXES.map(|axis| far * axis)) {
+                let mut state = state_with(Polygon::rectangle(0.5, 0.5));
+                spoil(&mut state, far);
+                let refusal = check_rows(&state).unwrap_err();
+                assert_eq!(refusal, Error::damaged("shape 1", "its fat box reaches far from its body"));
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_shape_passes_after_the_longest_walks_anywhere() {
+        let mut state = state_with(Polygon::rectangle(MAX_LOCAL, MAX_LOCAL).rounded(MAX_LOCAL));
+        let mut random = Random::new(1);
+        // Rounding is at its worst near 2^70 m, where neighbouring positions are about a shape apart.
+        for start in (0..80).chain([200, 1023]).map(|exponent| f64::from_bits((1023 + exponent) << 52)) {
+            bodies::teleport(&mut state, BODY, Transform::at(DVec2::new(start, -start)));
+            for _ in 0..50 {
+                let stride = Vec2::from_array([(); 2].map(|()| MAX_LOCAL * random.between(-2.0, 2.0).clamp(-1.0, 1.0)));
+                let position = state.bodies.motion[BODY].position + stride.as_dvec2();
+                let rotation = Rot::from_angle(random.between(0.0, 6.3));
+                characters::walk_to(&mut state, BODY, Transform::new(position, rotation));
+                assert_eq!(check_rows(&state), Ok(()), "at {position}");
+            }
+        }
+    }
 }
