@@ -22,9 +22,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [form, rest @ ..] = bytes else { return };
     let points = points(*form, rest);
     let terrain = TerrainSettings::default().width(64).height(64).chunk_size(32);
-    let mut world = World::new(WorldDef::default().body_capacity(64).shape_capacity(256).terrain(terrain)).unwrap();
+    let mut pieces = Polygon::decompose(&points).unwrap_or_default();
+    pieces.extend(Polygon::hull(&points, 0.0));
+    // A long sliver is covered by hundreds of strips.
+    let shapes = 256 + pieces.len() as u32;
+    let mut world = World::new(WorldDef::default().body_capacity(64).shape_capacity(shapes).terrain(terrain)).unwrap();
     let body = world.create_body(BodyDef::fixed()).unwrap();
-    for piece in Polygon::decompose(&points).unwrap_or_default().into_iter().chain(Polygon::hull(&points, 0.0)) {
+    for piece in pieces {
         world.create_shape(body, ShapeDef::new(piece)).expect("a piece is a valid polygon");
     }
     _ = world.create_chain(body, ChainDef::closed(points.clone()));
