@@ -26,11 +26,12 @@ impl Polygon {
     /// Splits an outline of up to 4,096 points, in either winding, into convex polygons.
     ///
     /// Nothing is left out. The cover is exact, except that a polygon has no edge under 0.01 m: where points are
-    /// closer than that, or a part is narrower, it is true to within 0.011 m.
+    /// closer than that, or a part is narrower, it is true to within 0.011 m. Such a part takes one or two polygons
+    /// for each metre of its length.
     ///
     /// # Errors
     /// [`Error::Limit`] for too many points or one too far out; [`Error::Invalid`] if the outline
-    /// touches or crosses itself.
+    /// touches or crosses itself, or if its narrow parts bring it to over 16,384 polygons.
     #[doc(alias = "m2DecomposeOutline")]
     pub fn decompose(outline: &[impl Into<Vec2> + Copy]) -> Result<Vec<Self>, Error> {
         Self::decompose_with_holes(outline, &[[Vec2::ZERO; 0]; 0])
