@@ -134,6 +134,7 @@ fn swarm(folder: &Path) -> Outcome {
 fn main() -> Outcome {
     let folder = std::env::args_os().nth(1).ok_or("give the folder")?;
     let folder = Path::new(&folder);
+    std::fs::create_dir_all(folder)?;
     pairs(folder)?;
     record(&folder.join("one.tape"), court(WorldDef::default())?, 1, false, &|_| Ok(()))?;
     tiles(&folder.join("tiles.tape"))?;
